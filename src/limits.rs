@@ -1,0 +1,129 @@
+//! How much a stranger's text may cost, and the errors that say so.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::text::grouped;
+
+pub(crate) const ROLL_BYTES: usize = 10_000;
+pub(crate) const ROLL_DEPTH: usize = 100;
+pub(crate) const SIDES: i64 = 1_000_000_000_000_000_000;
+pub(crate) const FILE_BYTES: usize = 16 << 20;
+pub(crate) const FILE_DEPTH: usize = 1_000;
+/// Macros deepen the code they are given, so their output gets more room than a file.
+pub(crate) const EXPANSION_DEPTH: usize = 4 * FILE_DEPTH;
+
+/// The adjustable limits of an engine. `u64::MAX` lifts one.
+///
+/// ```
+/// let limits = lambdice::Limits::default().with_dice(1_000).with_steps(100_000);
+/// assert_eq!(limits.dice(), 1_000);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    dice: u64,
+    steps: u64,
+    memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { dice: 100_000, steps: 10_000_000, memory: 64 << 20 }
+    }
+}
+
+impl Limits {
+    /// Dice drawn in one evaluation: 100,000 by default.
+    pub fn dice(&self) -> u64 {
+        self.dice
+    }
+
+    /// Steps in one evaluation: 10 million by default.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Bytes that one engine may hold, call stack included: 64 MiB by default.
+    pub fn memory(&self) -> u64 {
+        self.memory
+    }
+
+    /// These limits with another number of dice.
+    #[must_use]
+    pub fn with_dice(self, dice: u64) -> Limits {
+        Limits { dice, ..self }
+    }
+
+    /// These limits with another number of steps.
+    #[must_use]
+    pub fn with_steps(self, steps: u64) -> Limits {
+        Limits { steps, ..self }
+    }
+
+    /// These limits with another number of bytes. The heap has 32-bit
+    /// addresses, so more than 8 GiB counts as 8 GiB.
+    #[must_use]
+    pub fn with_memory(self, bytes: u64) -> Limits {
+        Limits { memory: bytes.min(8 << 30), ..self }
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        usize::try_from(self.memory).unwrap_or(usize::MAX).min(usize::MAX / 8)
+    }
+
+    pub(crate) fn too_many_dice(&self) -> Error {
+        Error::limit(format!("over the limit of {} dice in one evaluation", grouped(self.dice)))
+    }
+
+    pub(crate) fn too_many_steps(&self) -> Error {
+        Error::limit(format!("over the limit of {} steps in one evaluation", grouped(self.steps)))
+    }
+
+    pub(crate) fn too_much_memory(&self) -> Error {
+        Error::limit(format!("over the memory limit of {}", size(self.memory)))
+    }
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    if bytes > 0 && bytes.is_multiple_of(1 << 20) { format!("{} MiB", grouped(bytes >> 20)) } else { format!("{} bytes", grouped(bytes)) }
+}
+
+pub(crate) fn too_deep(limit: usize) -> Error {
+    Error::limit(format!("over the nesting limit of {} deep", grouped(limit as u64)))
+}
+
+pub(crate) fn check_file_size(text: &str) -> Result<()> {
+    if text.len() > FILE_BYTES {
+        return Err(Error::limit(format!("over the limit of {} for a script or file", size(FILE_BYTES as u64))));
+    }
+    Ok(())
+}
+
+/// Runs one level of a recursive walk, on a new stack segment if this one is
+/// nearly full. The nesting limits then hold on any thread, in any build.
+#[inline]
+pub(crate) fn deeper<T>(walk: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, walk)
+}
+
+/// Stops an engine's work from another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// Makes the engine's current call return [`ErrorKind::Interrupted`]; a
+    /// simulation returns what it has so far. An idle engine is not affected.
+    pub fn interrupt(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn clear(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(Error::new(ErrorKind::Interrupted, "interrupted")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,175 @@
+//! Bytecode, and the immutable units that hold it.
+//!
+//! The machine has registers: a frame is a window on the stack. Register 0
+//! holds the return word, register 1 the procedure, and the arguments follow.
+//! A call lays out the callee's frame from register `a` up, and its value comes
+//! back in `a`; everything above `a` is then dead. Jumps count from the next
+//! instruction, so a unit can be placed anywhere.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::ir::{Builtin, Key};
+use super::runtime::Native;
+use super::syntax::Syntax;
+use super::value::Value;
+use crate::error::{Source, Span};
+
+pub(crate) type Reg = u16;
+
+/// The register of the running procedure.
+pub(crate) const SELF: Reg = 1;
+/// The register of the first argument.
+pub(crate) const ARGS: Reg = 2;
+
+// The outcomes of comparing two numbers, as the bits of a mask.
+pub(crate) const LESS: u8 = 1;
+pub(crate) const EQUAL: u8 = 2;
+pub(crate) const GREATER: u8 = 4;
+pub(crate) const UNORDERED: u8 = 8;
+
+/// One instruction. `a` is where the result goes, unless it says otherwise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Op {
+    /// Where the lowest frame returns to.
+    Bottom,
+    /// The start of a procedure. It is read by calls, and never run.
+    Enter { params: Reg, rest: bool, size: u32, cost: u32 },
+    Move { a: Reg, b: Reg },
+    Const { a: Reg, value: Value },
+    Global { a: Reg, cell: Value },
+    Variable { a: Reg, cell: Value },
+    /// Stores register `b`.
+    Define { b: Reg, cell: Value },
+    Captured { a: Reg, index: u32 },
+    /// Puts register `a` in a new cell, and the cell in `a`.
+    Box { a: Reg },
+    Unbox { a: Reg, b: Reg },
+    /// Stores `c` in the cell in `b`.
+    SetBox { b: Reg, c: Reg },
+    /// A procedure that captures the `n` registers from `b`.
+    Closure { a: Reg, b: Reg, n: Reg, to: i32 },
+    Jump { to: i32 },
+    /// A jump back, with the registers below `top` in use.
+    Loop { top: Reg, cost: u32, to: i32 },
+    /// Jumps if `b` being this very value is as `when` says.
+    JumpIs { b: Reg, when: bool, to: i32, value: Value },
+    JumpSame { b: Reg, c: Reg, when: bool, to: i32 },
+    JumpPair { b: Reg, when: bool, to: i32 },
+    /// Jumps if the outcome of comparing `b` with `c` is in the mask.
+    Compare { b: Reg, c: Reg, mask: u8, to: i32 },
+    CompareInt { b: Reg, mask: u8, to: i32, value: Value },
+    Call { a: Reg, n: Reg },
+    CallGlobal { a: Reg, n: Reg, cell: Value },
+    TailCall { a: Reg, n: Reg },
+    TailCallGlobal { a: Reg, n: Reg, cell: Value },
+    /// Runs a primitive on the `n` registers from `a`.
+    Native { a: Reg, n: Reg, native: &'static Native },
+    Return { b: Reg },
+    Add { a: Reg, b: Reg, c: Reg },
+    AddInt { a: Reg, b: Reg, value: Value },
+    Sub { a: Reg, b: Reg, c: Reg },
+    Mul { a: Reg, b: Reg, c: Reg },
+    Quotient { a: Reg, b: Reg, c: Reg },
+    Remainder { a: Reg, b: Reg, c: Reg },
+    Modulo { a: Reg, b: Reg, c: Reg },
+    Cons { a: Reg, b: Reg, c: Reg },
+    Car { a: Reg, b: Reg },
+    Cdr { a: Reg, b: Reg },
+    VectorRef { a: Reg, b: Reg, c: Reg },
+    /// Stores `d` at index `c` of `b`.
+    VectorSet { b: Reg, c: Reg, d: Reg },
+    /// Reads a field of `b`, where `c` is a pair of the record type and the field's index.
+    Field { a: Reg, b: Reg, c: Reg },
+    SetField { b: Reg, c: Reg, d: Reg },
+}
+
+const _: () = assert!(size_of::<Op>() == 16);
+
+impl Op {
+    /// The distance of a jump.
+    pub fn target(&mut self) -> Option<&mut i32> {
+        match self {
+            Op::Jump { to }
+            | Op::Loop { to, .. }
+            | Op::JumpIs { to, .. }
+            | Op::JumpSame { to, .. }
+            | Op::JumpPair { to, .. }
+            | Op::Compare { to, .. }
+            | Op::CompareInt { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The value that linking fills in, and that the collector keeps up to date.
+    pub fn operand(&mut self) -> Option<&mut Value> {
+        match self {
+            Op::Const { value: cell, .. }
+            | Op::Global { cell, .. }
+            | Op::Variable { cell, .. }
+            | Op::Define { cell, .. }
+            | Op::CallGlobal { cell, .. }
+            | Op::TailCallGlobal { cell, .. } => Some(cell),
+            _ => None,
+        }
+    }
+}
+
+/// An operand that differs from heap to heap.
+#[derive(Debug)]
+pub(crate) enum Link {
+    Datum(Syntax),
+    Procedure(Builtin),
+    Cell(Key),
+}
+
+#[derive(Debug)]
+pub(crate) struct Procedure {
+    pub code: Range<usize>,
+    pub name: Option<Box<str>>,
+}
+
+/// One compiled program. Its first instruction enters a procedure.
+#[derive(Debug, Default)]
+pub(crate) struct Unit {
+    pub id: u64,
+    pub code: Vec<Op>,
+    /// The expression behind each instruction that can fail, in order.
+    pub spans: smallvec::SmallVec<[(u32, Span); 4]>,
+    pub links: Vec<(u32, Link)>,
+    /// The procedures inside it, inner ones first.
+    pub procedures: Vec<Procedure>,
+    /// The most registers that any of its frames has.
+    pub largest_frame: usize,
+    pub source: Option<Arc<Source>>,
+}
+
+impl Unit {
+    pub fn empty() -> Unit {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Unit { id: NEXT.fetch_add(1, Ordering::Relaxed), ..Unit::default() }
+    }
+
+    pub fn span(&self, at: usize) -> Span {
+        self.spans.binary_search_by_key(&at, |(pc, _)| *pc as usize).map_or(Span::NONE, |found| self.spans[found].1)
+    }
+
+    pub fn link(&self, at: usize) -> Option<&Link> {
+        self.links.binary_search_by_key(&at, |(pc, _)| *pc as usize).ok().map(|found| &self.links[found].1)
+    }
+
+    /// The innermost procedure that holds an instruction.
+    pub fn procedure(&self, at: usize) -> Option<&Procedure> {
+        let first = self.procedures.partition_point(|procedure| procedure.code.end <= at);
+        self.procedures[first..].iter().find(|procedure| procedure.code.start <= at)
+    }
+
+    /// The size of this and of one machine's copy of its code.
+    pub fn bytes(&self) -> usize {
+        size_of::<Unit>()
+            + self.code.len() * 2 * size_of::<Op>()
+            + self.links.len() * size_of::<(u32, Link)>()
+            + self.source.as_ref().map_or(0, |source| source.text.len())
+    }
+}

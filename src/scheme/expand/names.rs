@@ -1,0 +1,131 @@
+//! What a name means at a point in the program.
+//!
+//! Expansion is depth first, so the scopes open where a local macro was defined
+//! are always the outermost of those open where it is used. A depth is
+//! therefore all that an alias needs to find its way back.
+
+use std::sync::Arc;
+
+use super::Expander;
+use crate::error::{Error, Result};
+use crate::scheme::ir::{Var, VarInfo};
+use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
+use crate::scheme::syntax::{Ident, Place, Syntax, Table};
+
+impl Expander<'_> {
+    pub(super) fn place(&self) -> Place {
+        Place { table: self.table, depth: self.depth }
+    }
+
+    pub(super) fn resolve(&self, ident: &Ident) -> Binding {
+        self.resolve_at(ident, self.place())
+    }
+
+    pub(super) fn resolve_at(&self, ident: &Ident, place: Place) -> Binding {
+        self.search(ident, place).unwrap_or_else(|(ident, table)| self.resolve_top(ident, table))
+    }
+
+    /// Resolves a name that the program uses, and remembers that it did.
+    pub(super) fn mention(&mut self, ident: &Ident) -> Binding {
+        self.search(ident, self.place()).unwrap_or_else(|(ident, table)| {
+            if let (Some(used), Table::Program(table), Ident::Symbol(name) | Ident::Defined(name) | Ident::Variable(name)) =
+                (&mut self.used, table, ident)
+            {
+                used.insert((table, name.clone()));
+            }
+            self.resolve_top(ident, table)
+        })
+    }
+
+    /// The binding that a local scope or a macro's output gave, or else the written name and where to look for it.
+    fn search<'i>(&self, mut ident: &'i Ident, mut place: Place) -> Result<Binding, (&'i Ident, Table)> {
+        loop {
+            let visible = self.locals.get(ident).and_then(|all| all.iter().rev().find(|(depth, _)| *depth <= place.depth));
+            if let Some((_, binding)) = visible {
+                return Ok(binding.clone());
+            }
+            let Ident::Alias(alias) = ident else { return Err((ident, place.table)) };
+            if let Some((Table::Program(table), name)) = alias.defined.get()
+                && (*table as usize) < self.scopes.count()
+                && let Some(binding) = self.scopes.get(*table).names.get(name)
+            {
+                return Ok(binding.clone());
+            }
+            (ident, place) = (&alias.original, alias.place);
+        }
+    }
+
+    fn resolve_top(&self, ident: &Ident, table: Table) -> Binding {
+        let language = self.options.language;
+        match (ident, table) {
+            (Ident::Symbol(name), Table::Program(table)) => {
+                let own = self.scopes.get(table).names.get(name).cloned();
+                own.or_else(|| language.find_public(name).map(Binding::Builtin)).unwrap_or_else(|| match name.strip_prefix(USER_PREFIX) {
+                    Some(name) => self.defined(&name.into(), table),
+                    None => self.defined(name, table),
+                })
+            }
+            (Ident::Defined(name) | Ident::Variable(name), Table::Program(table)) => self.defined(name, table),
+            _ => language.find(ident.name()).map_or_else(|| Binding::Global(ident.name().into()), Binding::Builtin),
+        }
+    }
+
+    /// The program's own meaning for a name, which may be yet to come.
+    fn defined(&self, name: &Arc<str>, table: u32) -> Binding {
+        let scope = self.scopes.get(table);
+        let own = |name: &str| scope.names.get(name).filter(|binding| !matches!(binding, Binding::Builtin(_))).cloned();
+        // Dice text cannot spell a hyphen, so there the two are one.
+        let found = (!scope.names.is_empty()).then(|| {
+            own(name).or_else(|| own(&format!("{USER_PREFIX}{name}"))).or_else(|| own(&name.replace('_', "-"))).or_else(|| own(&name.replace('-', "_")))
+        });
+        found.flatten().unwrap_or_else(|| Binding::Global(if &*scope.suffix == PRIVATE { name.clone() } else { scope.key(name) }))
+    }
+
+    /// Whether a form is this standard word, and not a variable of the same name.
+    pub(super) fn is_word(&self, form: &Syntax, word: &str) -> bool {
+        form.ident().is_some_and(|ident| ident.name() == word && matches!(self.resolve(ident), Binding::Builtin(_)))
+    }
+
+    /// Expands something within a new local scope.
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (depth, bound) = (self.depth, self.bound.len());
+        self.depth += 1;
+        let result = work(self);
+        for ident in self.bound.drain(bound..) {
+            if self.locals.get_mut(&ident).is_some_and(|all| all.pop().is_some() && all.is_empty()) {
+                self.locals.remove(&ident);
+            }
+        }
+        self.depth = depth;
+        result
+    }
+
+    /// Binds a name in the innermost scope.
+    pub(super) fn bind(&mut self, name: &Syntax, binding: Binding) -> Result<()> {
+        let ident = identifier(name)?;
+        let all = self.locals.entry(ident.clone()).or_default();
+        if all.last().is_some_and(|(depth, _)| *depth == self.depth) {
+            return Err(Error::syntax(format!("`{name}` is bound twice here"), name.span));
+        }
+        all.push((self.depth, binding));
+        self.bound.push(ident.clone());
+        Ok(())
+    }
+
+    /// A variable that no name refers to yet.
+    pub(super) fn fresh(&mut self, ident: Ident, ready: bool) -> Var {
+        self.vars.push(VarInfo { ident, assigned: false, early: false, uses: 0 });
+        self.ready.push(ready);
+        self.vars.len() - 1
+    }
+
+    pub(super) fn variable(&mut self, name: &Syntax, ready: bool) -> Result<Var> {
+        let var = self.fresh(identifier(name)?.clone(), ready);
+        self.bind(name, Binding::Local(var))?;
+        Ok(var)
+    }
+}
+
+pub(super) fn identifier(form: &Syntax) -> Result<&Ident> {
+    form.ident().ok_or_else(|| Error::syntax("expected a name", form.span))
+}

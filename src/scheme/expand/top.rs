@@ -1,0 +1,118 @@
+//! The top level of a script or library, where forms take effect one after another.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::names::identifier;
+use super::{Expander, Head};
+use crate::error::Result;
+use crate::scheme::ir::{Ir, Key};
+use crate::scheme::language::{Form, Meaning};
+use crate::scheme::rules::Context;
+use crate::scheme::scope::Binding;
+use crate::scheme::syntax::{Ident, Syntax, Table};
+
+impl Expander<'_> {
+    pub(super) fn table_number(&self) -> u32 {
+        if let Table::Program(table) = self.table { table } else { 0 }
+    }
+
+    pub(super) fn top_level(&mut self, forms: &[Syntax]) -> Result<Ir> {
+        let mut out = self.prelude()?;
+        self.top_forms(forms, &mut out)?;
+        Ok(Ir::sequence(out))
+    }
+
+    /// Declares the names that this scope is known to redefine. Each starts with the value it had.
+    pub(super) fn prelude(&mut self) -> Result<Vec<Ir>> {
+        self.spend(self.early.len())?;
+        let (table, mut out) = (self.table_number(), Vec::new());
+        let names: Vec<_> = self.early.iter().filter(|(home, _)| *home == table).map(|(_, name)| name.clone()).collect();
+        for name in names {
+            let (had_one, ident) = (self.scopes.get(table).names.contains_key(&name), Ident::Symbol(name));
+            let old = self.reference(&ident, crate::error::Span::NONE)?;
+            let key = self.declare(&ident);
+            if had_one || matches!(old, Ir::Builtin(_)) {
+                out.push(Ir::Define(key, Box::new(old)));
+            }
+        }
+        Ok(out)
+    }
+
+    pub(super) fn top_forms(&mut self, forms: &[Syntax], out: &mut Vec<Ir>) -> Result<()> {
+        // A macro's output may define helpers that call each other.
+        for form in forms {
+            if let Some([first, _, ..]) = form.items()
+                && self.is_word(first, "define")
+                && let Some(ident @ Ident::Alias(_)) = self.definition(form)?.name.ident()
+            {
+                self.declare(ident);
+            }
+        }
+        forms.iter().try_for_each(|form| self.nested(form.span, |this| this.top_form(form, out)))
+    }
+
+    fn top_form(&mut self, written: &Syntax, out: &mut Vec<Ir>) -> Result<()> {
+        match self.head(written)? {
+            (form, Head::Form(kind @ (Form::Begin | Form::CondExpand))) => {
+                let inner = self.spliced(kind, &form)?;
+                return self.top_forms(inner, out);
+            }
+            (form, Head::Form(Form::Define)) => {
+                let definition = self.definition(&form)?;
+                let ident = identifier(&definition.name)?;
+                if self.is_procedure(&definition) {
+                    self.declare(ident);
+                }
+                let value = self.definition_value(&definition, None)?;
+                out.push(Ir::Define(self.declare(ident), Box::new(value)));
+                return Ok(());
+            }
+            (form, Head::Form(Form::DefineSyntax)) => {
+                let (name, rules) = self.syntax_definition(&form)?;
+                let (table, name) = (self.table_number(), self.top_name(identifier(name)?));
+                self.scopes.to_mut().get_mut(table).bind(name, Binding::Macro(rules));
+            }
+            (form, Head::Form(Form::Import)) => self.import(&form, out)?,
+            (form, Head::Form(Form::DefineLibrary)) => self.define_library(&form, out)?,
+            (form, head) => {
+                out.push(self.expanded(&form, head)?);
+                return Ok(());
+            }
+        }
+        out.push(Ir::unspecified());
+        Ok(())
+    }
+
+    /// The name under which the current scope holds a definition. One that a macro introduced gets a name of its own.
+    fn top_name(&self, ident: &Ident) -> Arc<str> {
+        static INTRODUCED: AtomicU64 = AtomicU64::new(0);
+        match ident {
+            Ident::Symbol(name) => name.clone(),
+            Ident::Alias(alias) => {
+                let unique = || (self.table, format!("{}\0{}", ident.name(), INTRODUCED.fetch_add(1, Ordering::Relaxed)).into());
+                alias.defined.get_or_init(unique).1.clone()
+            }
+            _ => ident.name().into(),
+        }
+    }
+
+    /// Makes a name a variable of the current scope.
+    pub(super) fn declare(&mut self, ident: &Ident) -> Key {
+        let (table, name) = (self.table_number(), self.top_name(ident));
+        let key = self.scopes.get(table).key(&name);
+        let binding = Binding::Global(key.clone());
+        let changes = match self.resolve(ident) {
+            Binding::Builtin(builtin) => matches!(self.options.language.meaning(builtin), Meaning::Native(_) | Meaning::Procedure(..)),
+            Binding::Global(old) => old != key,
+            Binding::Local(_) | Binding::Macro(_) => false,
+        };
+        if changes && self.used.as_ref().is_some_and(|used| used.contains(&(table, name.clone()))) {
+            self.redefined.push((table, name.clone()));
+        }
+        if self.scopes.get(table).names.get(&name) != Some(&binding) {
+            self.scopes.to_mut().get_mut(table).bind(name, binding);
+        }
+        key
+    }
+}

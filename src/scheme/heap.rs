@@ -1,0 +1,304 @@
+//! Where values live: words for whatever holds other values, and blobs for the rest.
+//!
+//! Words are allocated by appending and are moved by the collector; blobs stay
+//! put. A heap can be *frozen*: writes to what it held then are logged, so that
+//! `rewind` brings that moment back. Odds and simulation rest on this.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::value::{BLOB, CELL, Class, FLOAT, OBJECT, PAIR, Value};
+use crate::number::Number;
+
+/// A value of a type that the layers above define.
+pub(crate) trait Foreign: Any + Send + Sync {
+    fn describe(&self) -> &str;
+    fn bytes(&self) -> usize;
+    /// Whether no program could tell the two apart by their contents.
+    fn same(&self, other: &dyn Foreign) -> bool;
+    fn digest(&self, state: &mut dyn Hasher);
+}
+
+impl PartialEq for dyn Foreign {
+    fn eq(&self, other: &dyn Foreign) -> bool {
+        self.same(other)
+    }
+}
+
+impl Eq for dyn Foreign {}
+
+impl Hash for dyn Foreign {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest(state);
+    }
+}
+
+/// A string or bytevector port. Text is held as UTF-8.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Port {
+    pub input: bool,
+    pub textual: bool,
+    pub open: bool,
+    /// What an input port reads, and how far it has got.
+    pub text: Arc<str>,
+    pub at: usize,
+    /// What a binary input port reads, or any output port has been given.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Blob {
+    Free,
+    Number(Number),
+    Symbol(Arc<str>),
+    String(Vec<char>),
+    Bytes(Vec<u8>),
+    Port(Box<Port>),
+    Foreign(Arc<dyn Foreign>),
+}
+
+impl Blob {
+    pub fn bytes(&self) -> usize {
+        size_of::<Blob>()
+            + match self {
+                Blob::Free => 0,
+                Blob::Number(n) => 48 + n.words() * 8,
+                Blob::Symbol(name) => 48 + name.len(),
+                Blob::String(chars) => chars.len() * 4,
+                Blob::Bytes(bytes) => bytes.len(),
+                Blob::Port(port) => size_of::<Port>() + port.text.len() + port.bytes.len(),
+                Blob::Foreign(object) => object.bytes(),
+            }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Heap {
+    pub(super) words: Vec<Value>,
+    pub(super) blobs: Vec<Blob>,
+    pub(super) free_blobs: Vec<usize>,
+    pub(super) blob_bytes: usize,
+    pub(super) symbols: HashMap<Arc<str>, Value>,
+    pub(super) frozen: Frozen,
+}
+
+/// The extent of the heap when it was frozen, and what has been overwritten since.
+#[derive(Clone, Default)]
+pub(super) struct Frozen {
+    pub words: usize,
+    pub blobs: usize,
+    blob_bytes: usize,
+    pub old_words: BTreeMap<usize, Value>,
+    pub old_blobs: BTreeMap<usize, Blob>,
+}
+
+impl Heap {
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.words.len() * 8 + self.blob_bytes
+    }
+
+    #[inline(always)]
+    pub fn word(&self, object: Value, index: usize) -> Value {
+        self.words[object.address() + index]
+    }
+
+    #[inline(always)]
+    pub fn set_word(&mut self, object: Value, index: usize, value: Value) {
+        self.store(object.address() + index, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, address: usize, value: Value) {
+        if address < self.frozen.words {
+            self.log_word(address);
+        }
+        self.words[address] = value;
+    }
+
+    #[cold]
+    fn log_word(&mut self, address: usize) {
+        self.frozen.old_words.entry(address).or_insert(self.words[address]);
+    }
+
+    #[inline(always)]
+    pub fn cons(&mut self, car: Value, cdr: Value) -> Value {
+        let pair = Value::pointer(PAIR, self.words.len());
+        self.words.extend_from_slice(&[car, cdr]);
+        pair
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, value: Value) -> Option<(Value, Value)> {
+        value.is(PAIR).then(|| (self.word(value, 0), self.word(value, 1)))
+    }
+
+    pub fn list_onto(&mut self, items: &[Value], tail: Value) -> Value {
+        items.iter().rev().fold(tail, |list, &item| self.cons(item, list))
+    }
+
+    pub fn list(&mut self, items: &[Value]) -> Value {
+        self.list_onto(items, Value::NIL)
+    }
+
+    #[inline]
+    pub fn cell(&mut self, value: Value) -> Value {
+        self.words.push(value);
+        Value::pointer(CELL, self.words.len() - 1)
+    }
+
+    /// An object or closure: its first word, then the rest.
+    #[inline]
+    pub fn allocate(&mut self, tag: u64, first: Value, rest: &[Value]) -> Value {
+        let object = Value::pointer(tag, self.words.len());
+        self.words.reserve(rest.len() + 1);
+        self.words.push(first);
+        self.words.extend(rest.iter().copied());
+        object
+    }
+
+    #[inline]
+    pub fn object(&mut self, class: Class, fields: &[Value]) -> Value {
+        self.allocate(OBJECT, Value::header(class, fields.len()), fields)
+    }
+
+    pub fn filled_vector(&mut self, length: usize, fill: Value) -> Value {
+        let vector = self.allocate(OBJECT, Value::header(Class::Vector, length), &[]);
+        self.words.resize(self.words.len() + length, fill);
+        vector
+    }
+
+    /// The number of fields, if the value is an object of that class.
+    #[inline(always)]
+    pub fn length(&self, value: Value, class: Class) -> Option<usize> {
+        if value.is(OBJECT) { self.word(value, 0).fields_of(class) } else { None }
+    }
+
+    #[inline]
+    pub fn fields(&self, value: Value, class: Class) -> Option<&[Value]> {
+        self.length(value, class).map(|length| &self.words[value.address() + 1..][..length])
+    }
+
+    #[inline]
+    pub fn float(&mut self, n: f64) -> Value {
+        let bits = n.to_bits();
+        let halves = self.cons(Value::int((bits >> 32) as i64), Value::int((bits & 0xffff_ffff) as i64));
+        Value::pointer(FLOAT, halves.address())
+    }
+
+    #[inline]
+    pub fn as_float(&self, value: Value) -> Option<f64> {
+        value.is(FLOAT).then(|| f64::from_bits(self.word(value, 0).0 << 31 | self.word(value, 1).0 >> 1))
+    }
+
+    #[inline]
+    pub fn number(&mut self, n: Number) -> Value {
+        match n {
+            Number::Int(small) => Value::try_int(small).unwrap_or_else(|| self.add(Blob::Number(Number::Int(small)))),
+            Number::Float(n) => self.float(n),
+            _ => self.add(Blob::Number(n)),
+        }
+    }
+
+    #[inline]
+    pub fn as_number(&self, value: Value) -> Option<Number> {
+        if let Some(n) = value.as_int() {
+            return Some(Number::Int(n));
+        }
+        match self.blob(value) {
+            Some(Blob::Number(n)) => Some(n.clone()),
+            _ => self.as_float(value).map(Number::Float),
+        }
+    }
+
+    pub fn symbol(&mut self, name: &str) -> Value {
+        self.symbols.get(name).copied().unwrap_or_else(|| {
+            let name = Arc::<str>::from(name);
+            let symbol = self.add(Blob::Symbol(name.clone()));
+            self.symbols.insert(name, symbol);
+            symbol
+        })
+    }
+
+    pub fn as_symbol(&self, value: Value) -> Option<&Arc<str>> {
+        if let Blob::Symbol(name) = self.blob(value)? { Some(name) } else { None }
+    }
+
+    pub fn string(&mut self, text: &str) -> Value {
+        self.add(Blob::String(text.chars().collect()))
+    }
+
+    #[inline]
+    pub fn as_chars(&self, value: Value) -> Option<&[char]> {
+        if let Blob::String(chars) = self.blob(value)? { Some(chars) } else { None }
+    }
+
+    pub fn foreign(&mut self, object: Arc<dyn Foreign>) -> Value {
+        self.add(Blob::Foreign(object))
+    }
+
+    pub fn as_foreign<T: Foreign>(&self, value: Value) -> Option<Arc<T>> {
+        let Blob::Foreign(object) = self.blob(value)? else { return None };
+        (object.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    pub fn add(&mut self, blob: Blob) -> Value {
+        self.blob_bytes += blob.bytes();
+        let index = self.free_blobs.pop().unwrap_or_else(|| {
+            self.blobs.push(Blob::Free);
+            self.blobs.len() - 1
+        });
+        self.blobs[index] = blob;
+        Value::pointer(BLOB, index)
+    }
+
+    #[inline]
+    pub fn blob(&self, value: Value) -> Option<&Blob> {
+        value.is(BLOB).then(|| &self.blobs[value.address()])
+    }
+
+    /// A blob to change in place. The caller reports any growth to `grew`.
+    #[inline]
+    pub fn blob_mut(&mut self, value: Value) -> Option<&mut Blob> {
+        let index = value.is(BLOB).then(|| value.address())?;
+        if index < self.frozen.blobs {
+            self.frozen.old_blobs.entry(index).or_insert_with(|| self.blobs[index].clone());
+        }
+        Some(&mut self.blobs[index])
+    }
+
+    pub fn grew(&mut self, bytes: usize) {
+        self.blob_bytes += bytes;
+    }
+
+    /// Makes the present the moment that `rewind` returns to.
+    pub(super) fn freeze(&mut self) {
+        self.free_blobs.clear();
+        self.frozen = Frozen { words: self.words.len(), blobs: self.blobs.len(), blob_bytes: self.blob_bytes, ..Frozen::default() };
+    }
+
+    /// Undoes every write and allocation since `freeze`.
+    #[inline]
+    pub(super) fn rewind(&mut self) {
+        while let Some((address, old)) = self.frozen.old_words.pop_last() {
+            self.words[address] = old;
+        }
+        self.words.truncate(self.frozen.words);
+        if self.blobs.len() > self.frozen.blobs || !self.frozen.old_blobs.is_empty() {
+            for (index, old) in std::mem::take(&mut self.frozen.old_blobs) {
+                self.blobs[index] = old;
+            }
+            for blob in self.blobs.drain(self.frozen.blobs..) {
+                if let Blob::Symbol(name) = blob {
+                    self.symbols.remove(&name);
+                }
+            }
+            self.free_blobs.clear();
+        }
+        self.blob_bytes = self.frozen.blob_bytes;
+    }
+}

@@ -1,0 +1,23 @@
+//! The Scheme interpreter. It knows nothing of dice.
+//!
+//! Text is read into [`syntax`], expanded into [`ir`], compiled into [`code`]
+//! that any number of machines share, and run by a [`vm`] with its own heap.
+
+pub(crate) mod code;
+pub(crate) mod compile;
+pub(crate) mod datum;
+pub(crate) mod expand;
+pub(crate) mod heap;
+pub(crate) mod ir;
+pub(crate) mod language;
+mod prims;
+mod printer;
+pub(crate) mod reader;
+mod rules;
+pub(crate) mod runtime;
+pub(crate) mod scope;
+pub(crate) mod sexp;
+pub(crate) mod standard;
+pub(crate) mod syntax;
+pub(crate) mod value;
+pub(crate) mod vm;

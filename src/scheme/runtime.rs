@@ -1,0 +1,320 @@
+//! What a primitive sees of the machine: the heap, the meter and the host.
+//!
+//! A primitive never runs Scheme. If it needs a call, it says so with a [`Signal`].
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::heap::{Foreign, Heap};
+use super::syntax::Syntax;
+use super::value::Value;
+use crate::error::{Error, Result};
+use crate::limits::{Interrupt, Limits};
+use crate::number::Number;
+
+/// The state that the layer above keeps in a machine.
+pub(crate) trait Host: Any + Send {
+    /// A host for a copy of the machine.
+    fn fork(&self) -> Box<dyn Host>;
+}
+
+/// Why a primitive has no value to give.
+pub(crate) enum Signal {
+    Error(Error),
+    /// `raise` of this object.
+    Raise(Value),
+    /// Call this procedure with these arguments in the primitive's place.
+    Apply(Value, Vec<Value>),
+    /// Call this procedure with the current stack.
+    Capture(Value),
+    /// Return this value to a captured stack.
+    Resume(Value, Value),
+    /// Compile this form and run it in the primitive's place.
+    Eval(Syntax),
+    /// Stop, and let the driver supply the value.
+    Pause(Pause),
+}
+
+/// A question for the driver, and the value that it is about.
+pub(crate) struct Pause {
+    pub question: Box<dyn Any + Send>,
+    pub about: Value,
+}
+
+pub(crate) type Res<T = Value> = std::result::Result<T, Box<Signal>>;
+
+impl From<Error> for Box<Signal> {
+    #[cold]
+    fn from(error: Error) -> Box<Signal> {
+        Box::new(Signal::Error(error))
+    }
+}
+
+/// A procedure written in Rust. The machine checks the number of arguments.
+#[derive(Debug)]
+pub(crate) struct Native {
+    pub name: &'static str,
+    pub least: usize,
+    pub most: usize,
+    pub run: fn(&mut Runtime, &[Value]) -> Res,
+}
+
+/// No upper bound on the number of arguments.
+pub(crate) const MANY: usize = usize::MAX;
+
+pub(crate) const fn native(name: &'static str, least: usize, most: usize, run: fn(&mut Runtime, &[Value]) -> Res) -> Native {
+    Native { name, least, most, run }
+}
+
+type HostBody = dyn Fn(Vec<Syntax>) -> Result<Syntax> + Send + Sync;
+
+/// A procedure that the embedding program supplies.
+pub(crate) struct HostFunction {
+    pub name: String,
+    pub arity: usize,
+    pub pure: bool,
+    pub body: Box<HostBody>,
+}
+
+impl Foreign for HostFunction {
+    fn describe(&self) -> &str {
+        "procedure"
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<HostFunction>()
+    }
+
+    fn same(&self, other: &dyn Foreign) -> bool {
+        std::ptr::addr_eq(self, other)
+    }
+
+    fn digest(&self, state: &mut dyn std::hash::Hasher) {
+        state.write(self.name.as_bytes());
+    }
+}
+
+pub(crate) type Resolver = Arc<dyn Fn(&str) -> Option<Syntax> + Send + Sync>;
+pub(crate) type Sink = Box<dyn FnMut(&str) -> Result<()> + Send>;
+
+/// The values that the embedding program gives to names.
+#[derive(Clone, Default)]
+pub(crate) struct Variables {
+    pub bound: foldhash::HashMap<String, Syntax>,
+    pub resolver: Option<Resolver>,
+}
+
+/// Where text written to the console goes.
+pub(crate) enum Console {
+    /// Kept for the host to take. Each evaluation starts it afresh.
+    Buffer(String),
+    Stream(Sink),
+    Discard,
+}
+
+/// The state of `dynamic-wind`, handlers and parameters, which `stdlib/` keeps here by number.
+pub(crate) const REGISTERS: usize = 4;
+pub(crate) const HANDLERS: usize = 0;
+/// The procedure that passes a condition to the handlers.
+pub(crate) const RAISE: usize = 1;
+
+/// The most steps between two looks at the interrupt and the size of the heap.
+const SLICE: i64 = 4096;
+
+pub(crate) struct Runtime {
+    pub heap: Heap,
+    /// Steps until the next safepoint; below zero, one is due.
+    pub(super) fuel: i64,
+    /// Steps left beyond `fuel`.
+    reserve: i64,
+    pub limits: Limits,
+    pub interrupt: Interrupt,
+    pub(super) registers: [Value; REGISTERS],
+    pub variables: Variables,
+    pub console: Console,
+    /// Refuse whatever could answer differently when asked again.
+    pub pure: bool,
+    /// Collect garbage at every chance.
+    pub stress: bool,
+    host: Box<dyn Host>,
+}
+
+impl Runtime {
+    pub(super) fn new(host: Box<dyn Host>) -> Runtime {
+        Runtime {
+            heap: Heap::default(),
+            fuel: 0,
+            reserve: 0,
+            limits: Limits::default(),
+            interrupt: Interrupt::default(),
+            registers: [Value::NIL; REGISTERS],
+            variables: Variables::default(),
+            console: Console::Buffer(String::new()),
+            pure: false,
+            stress: false,
+            host,
+        }
+    }
+
+    /// A copy that shares the interrupt and writes nowhere.
+    pub(super) fn fork(&self) -> Runtime {
+        Runtime {
+            heap: self.heap.clone(),
+            interrupt: self.interrupt.clone(),
+            variables: self.variables.clone(),
+            console: Console::Discard,
+            host: self.host.fork(),
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn host<T: Host>(&mut self) -> &mut T {
+        (&mut *self.host as &mut dyn Any).downcast_mut().expect("a language's primitives run only with its own host")
+    }
+
+    /// Gives a new evaluation all its steps.
+    #[inline]
+    pub fn refuel(&mut self) {
+        self.set_steps(self.limits.steps().min(1 << 62) as i64);
+    }
+
+    #[inline]
+    fn set_steps(&mut self, steps: i64) {
+        self.fuel = steps.min(if self.stress { 0 } else { SLICE });
+        self.reserve = steps - self.fuel;
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        (self.fuel + self.reserve).max(0) as u64
+    }
+
+    /// Starts the next slice of steps, if there is one.
+    pub(super) fn next_slice(&mut self) -> Result<()> {
+        self.overdrawn()?;
+        self.set_steps(self.fuel + self.reserve);
+        Ok(())
+    }
+
+    /// Pays for work before it is done.
+    #[inline]
+    pub fn charge(&mut self, steps: usize) -> Result<()> {
+        self.fuel = self.fuel.saturating_sub(steps.min(1 << 60) as i64);
+        if self.fuel < 0 { self.overdrawn() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn overdrawn(&self) -> Result<()> {
+        if self.fuel < -self.reserve { Err(self.limits.too_many_steps()) } else { self.interrupt.check() }
+    }
+
+    /// Pays for an allocation before it is made. Garbage is not collected
+    /// here, so this refuses only what could never fit; the exact test comes
+    /// at the safepoint that the charge brings on.
+    #[inline]
+    pub fn afford(&mut self, bytes: usize) -> Result<()> {
+        let limit = self.limits.memory_bytes();
+        if bytes > limit || self.heap.bytes() + bytes > (3 * limit).max(1 << 20) {
+            return Err(self.limits.too_much_memory());
+        }
+        self.charge(bytes / 64)
+    }
+
+    /// The error for an argument of the wrong type.
+    #[cold]
+    pub fn expected(&self, what: &str, got: Value) -> Box<Signal> {
+        Error::value(format!("expected {what}, got {}", self.heap.sketch(got))).into()
+    }
+
+    #[inline]
+    pub fn number(&self, value: Value) -> Res<Number> {
+        self.heap.as_number(value).ok_or_else(|| self.expected("a number", value))
+    }
+
+    /// A length or a count.
+    #[inline]
+    pub fn natural(&self, value: Value) -> Res<usize> {
+        match self.heap.as_number(value) {
+            Some(Number::Int(n @ 0..)) => Ok(usize::try_from(n).unwrap_or(usize::MAX)),
+            // More than any memory holds, which the caller will find.
+            Some(n @ Number::Big(_)) if n.sign().is_some_and(|sign| sign.is_gt()) => Ok(usize::MAX),
+            _ => Err(self.expected("a whole number that is not negative", value)),
+        }
+    }
+
+    /// A position below `length`.
+    #[inline]
+    pub fn index(&self, value: Value, length: usize) -> Res<usize> {
+        match value.as_int().and_then(|n| usize::try_from(n).ok()) {
+            Some(index) if index < length => Ok(index),
+            _ => Err(self.expected(&format!("an index below {length}"), value)),
+        }
+    }
+
+    /// The optional start and end arguments of a procedure on a sequence.
+    pub fn range(&self, bounds: &[Value], length: usize) -> Res<std::ops::Range<usize>> {
+        let end = bounds.get(1).map_or(Ok(length), |&end| self.index(end, length + 1))?;
+        Ok(bounds.first().map_or(Ok(0), |&start| self.index(start, end + 1))?..end)
+    }
+
+    pub fn chars(&self, value: Value) -> Res<&[char]> {
+        self.heap.as_chars(value).ok_or_else(|| self.expected("a string", value))
+    }
+
+    pub fn text(&mut self, value: Value) -> Res<String> {
+        self.charge(self.chars(value)?.len() / 4)?;
+        Ok(self.chars(value)?.iter().collect())
+    }
+
+    /// The number of pairs that `list` starts with and what ends them, or `None` if nothing does.
+    pub fn measure(&mut self, list: Value) -> Res<Option<(usize, Value)>> {
+        let (mut rest, mut landmark, mut length) = (list, Value::NIL, 0usize);
+        while let Some((_, next)) = self.heap.pair(rest) {
+            if rest == landmark {
+                self.charge(length / 4)?;
+                return Ok(None);
+            }
+            length += 1;
+            if length.is_power_of_two() {
+                landmark = rest;
+            }
+            rest = next;
+        }
+        self.charge(length / 4)?;
+        Ok(Some((length, rest)))
+    }
+
+    pub fn length(&mut self, list: Value) -> Res<usize> {
+        match self.measure(list)? {
+            Some((length, Value::NIL)) => Ok(length),
+            Some(_) => Err(self.expected("a list", list)),
+            None => Err(Error::value("expected a list, got a circular one").into()),
+        }
+    }
+
+    /// The items of a proper list.
+    pub fn items(&mut self, mut list: Value) -> Res<Vec<Value>> {
+        let mut items = Vec::with_capacity(self.length(list)?);
+        while let Some((item, rest)) = self.heap.pair(list) {
+            items.push(item);
+            list = rest;
+        }
+        Ok(items)
+    }
+
+    /// What the embedding program says that a name means.
+    pub fn variable(&mut self, name: &str) -> Result<Option<Value>> {
+        let Variables { bound, resolver } = &self.variables;
+        bound.get(name).cloned().or_else(|| resolver.as_ref()?(name)).map(|datum| self.heap.import(&datum)).transpose()
+    }
+
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        match &mut self.console {
+            Console::Buffer(buffer) if buffer.len() + text.len() > self.limits.memory_bytes() => return Err(self.limits.too_much_memory()),
+            Console::Buffer(buffer) => buffer.push_str(text),
+            Console::Stream(sink) => sink(text)?,
+            Console::Discard => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! What names mean at top level, for the user and for each library.
+//!
+//! A copy is cheap and shares everything until it is changed, which is how a
+//! failed load is undone and how a roll keeps its definitions to itself.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::ir::{Builtin, Key, Var};
+use super::rules::Macro;
+
+#[derive(Clone)]
+pub(crate) enum Binding {
+    Local(Var),
+    Global(Key),
+    Builtin(Builtin),
+    Macro(Arc<Macro>),
+}
+
+impl PartialEq for Binding {
+    fn eq(&self, other: &Binding) -> bool {
+        match (self, other) {
+            (Binding::Local(a), Binding::Local(b)) => a == b,
+            (Binding::Global(a), Binding::Global(b)) => a == b,
+            (Binding::Builtin(a), Binding::Builtin(b)) => a == b,
+            (Binding::Macro(a), Binding::Macro(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+/// Put before a name to reach the program's definition of it where the standard one is in the way.
+pub(crate) const USER_PREFIX: &str = "user:";
+
+/// Ends the key of a variable that only its own program can name.
+pub(crate) const PRIVATE: &str = "\0#";
+
+#[derive(Clone, Default)]
+pub(crate) struct Scope {
+    pub names: HashMap<Arc<str>, Binding>,
+    /// What follows a name in the keys of this scope's variables.
+    pub suffix: Arc<str>,
+    pub library: Option<Arc<str>>,
+    pub exports: Vec<(Arc<str>, Binding)>,
+    /// The size of the names and macros held.
+    bytes: usize,
+}
+
+impl Scope {
+    pub fn bind(&mut self, name: Arc<str>, binding: Binding) {
+        let size = |binding: &Binding| 64 + name.len() + if let Binding::Macro(rules) = binding { rules.bytes } else { 0 };
+        self.bytes = self.bytes + size(&binding) - self.names.get(&name).map_or(0, size);
+        self.names.insert(name, binding);
+    }
+
+    /// The key that a variable defined here has.
+    pub fn key(&self, name: &Arc<str>) -> Key {
+        if self.suffix.is_empty() { name.clone() } else { format!("{name}{}", self.suffix).into() }
+    }
+}
+
+/// The user's scope, then the libraries'.
+#[derive(Clone)]
+pub(crate) struct Scopes(Arc<Vec<Arc<Scope>>>);
+
+impl Default for Scopes {
+    fn default() -> Scopes {
+        Scopes(Arc::new(vec![Arc::default()]))
+    }
+}
+
+impl Scopes {
+    pub fn get(&self, table: u32) -> &Scope {
+        &self.0[table as usize]
+    }
+
+    pub fn get_mut(&mut self, table: u32) -> &mut Scope {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.0)[table as usize])
+    }
+
+    pub fn find_library(&self, name: &str) -> Option<u32> {
+        self.0.iter().position(|scope| scope.library.as_deref() == Some(name)).map(|table| table as u32)
+    }
+
+    /// An empty scope for a library, in place of any earlier one of that name.
+    pub fn open_library(&mut self, name: &str) -> u32 {
+        let suffix = format!("\0({name}){}", self.get(0).suffix).into();
+        let scope = Arc::new(Scope { suffix, library: Some(name.into()), ..Scope::default() });
+        let table = self.find_library(name).map_or(self.0.len(), |table| table as usize);
+        let scopes = Arc::make_mut(&mut self.0);
+        scopes.splice(table..scopes.len().min(table + 1), [scope]);
+        table as u32
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn same(&self, other: &Scopes) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|scope| size_of::<Scope>() + scope.bytes).sum()
+    }
+
+    /// Gives these names their standard meaning again. The user's stay within reach under [`USER_PREFIX`].
+    pub fn uncover(&mut self, names: impl Iterator<Item = (&'static str, Builtin)>) {
+        for (name, builtin) in names {
+            let standard = Binding::Builtin(builtin);
+            if let Some(binding) = self.get(0).names.get(name).filter(|&binding| *binding != standard).cloned() {
+                self.get_mut(0).bind(format!("{USER_PREFIX}{name}").into(), binding);
+                self.get_mut(0).bind(name.into(), standard);
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The inner loop. Each instruction does its common case here and leaves the rest to its primitive.
+
+use super::{Next, Vm};
+use crate::error::Error;
+use crate::scheme::code::{ARGS, Op, SELF};
+use crate::scheme::prims::{lists, numbers, records, vectors};
+use crate::scheme::value::{CLOSURE, PAIR, Value};
+
+/// The bit of a comparison mask that two integers select.
+#[inline(always)]
+fn outcome(a: Value, b: Value) -> u8 {
+    let (a, b) = (a.0 as i64, b.0 as i64);
+    1 << (u8::from(a >= b) + u8::from(a > b))
+}
+
+#[inline(always)]
+fn both_ints(a: Value, b: Value) -> bool {
+    (a.0 | b.0) & 1 == 0
+}
+
+impl Vm {
+    /// Runs from `pc`, in the frame at `base`, until the outer loop is needed.
+    pub(super) fn execute(&mut self, mut pc: usize, mut base: usize) -> Next {
+        let (code, stack, rt) = (&self.code.ops[..], &mut self.stack[..], &mut self.rt);
+
+        let signal = 'run: loop {
+            macro_rules! r {
+                ($register:expr) => {
+                    stack[base + usize::from($register)]
+                };
+            }
+            macro_rules! attempt {
+                ($result:expr) => {
+                    match $result {
+                        Ok(value) => value,
+                        Err(signal) => break 'run signal,
+                    }
+                };
+            }
+            macro_rules! jump {
+                ($to:expr) => {
+                    pc = pc.wrapping_add($to as usize)
+                };
+            }
+            // `$fast` gives the bits of the result for two integers, if it can.
+            macro_rules! arithmetic {
+                ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
+                    let (x, y) = ($x, $y);
+                    let fast: Option<i64> = if both_ints(x, y) { $fast(x.0 as i64, y.0 as i64) } else { None };
+                    r!($a) = match fast {
+                        Some(bits) => Value(bits as u64),
+                        None => attempt!($slow(rt, &[x, y])),
+                    };
+                }};
+            }
+            macro_rules! compare {
+                ($x:expr, $y:expr, $mask:expr, $to:expr) => {{
+                    let (x, y) = ($x, $y);
+                    let outcome = if both_ints(x, y) { outcome(x, y) } else { attempt!(numbers::outcome(rt, x, y)) };
+                    if outcome & $mask != 0 {
+                        jump!($to);
+                    }
+                }};
+            }
+            // Enters the procedure whose frame is laid out at `$slot`.
+            macro_rules! enter {
+                ($callee:expr, $slot:expr, $n:expr) => {{
+                    let (callee, slot, n) = ($callee, $slot, $n);
+                    if callee.is(CLOSURE) {
+                        let entry = rt.heap.word(callee, 0).pc();
+                        if let Op::Enter { params, rest: false, size, cost } = code[entry]
+                            && params == n
+                            && slot + size as usize <= stack.len()
+                            && rt.fuel >= i64::from(cost)
+                        {
+                            rt.fuel -= i64::from(cost);
+                            (pc, base) = (entry + 1, slot);
+                            continue;
+                        }
+                    }
+                    return Next::Call { slot, n: n.into() };
+                }};
+            }
+            macro_rules! tail_call {
+                ($callee:expr, $a:expr, $n:expr) => {{
+                    let callee = $callee;
+                    r!(SELF) = callee;
+                    for index in ARGS..ARGS + $n {
+                        r!(index) = r!($a + index);
+                    }
+                    self.last_tail_call = pc;
+                    enter!(callee, base, $n)
+                }};
+            }
+            macro_rules! global {
+                ($cell:expr) => {
+                    match rt.heap.word($cell, 0) {
+                        Value::UNBOUND => return Next::Lookup { pc, base },
+                        value => value,
+                    }
+                };
+            }
+
+            let op = &code[pc];
+            pc += 1;
+            match *op {
+                Op::Bottom | Op::Enter { .. } => return Next::Bottom,
+                Op::Move { a, b } => r!(a) = r!(b),
+                Op::Const { a, value } => r!(a) = value,
+                Op::Global { a, cell } => r!(a) = global!(cell),
+                Op::Variable { .. } => return Next::Lookup { pc, base },
+                Op::Define { b, cell } => rt.heap.set_word(cell, 0, r!(b)),
+                Op::Captured { a, index } => r!(a) = rt.heap.word(r!(SELF), 1 + index as usize),
+                Op::Box { a } => r!(a) = rt.heap.cell(r!(a)),
+                Op::Unbox { a, b } => match rt.heap.word(r!(b), 0) {
+                    Value::UNBOUND => break Error::value("this variable is used before its definition").into(),
+                    value => r!(a) = value,
+                },
+                Op::SetBox { b, c } => rt.heap.set_word(r!(b), 0, r!(c)),
+                Op::Closure { a, b, n, to } => {
+                    let captured = &stack[base + usize::from(b)..][..n.into()];
+                    r!(a) = rt.heap.allocate(CLOSURE, Value::code(pc.wrapping_add(to as usize), n.into()), captured);
+                }
+                Op::Jump { to } => jump!(to),
+                Op::Loop { top, cost, to } => {
+                    jump!(to);
+                    rt.fuel -= i64::from(cost);
+                    if rt.fuel < 0 {
+                        return Next::Safepoint { pc, base, top: base + usize::from(top) };
+                    }
+                }
+                Op::JumpIs { b, when, to, value } => {
+                    if (r!(b) == value) == when {
+                        jump!(to);
+                    }
+                }
+                Op::JumpSame { b, c, when, to } => {
+                    if rt.heap.eqv(r!(b), r!(c)) == when {
+                        jump!(to);
+                    }
+                }
+                Op::JumpPair { b, when, to } => {
+                    if r!(b).is(PAIR) == when {
+                        jump!(to);
+                    }
+                }
+                Op::Compare { b, c, mask, to } => compare!(r!(b), r!(c), mask, to),
+                Op::CompareInt { b, mask, to, value } => compare!(r!(b), value, mask, to),
+                Op::Call { a, n } => {
+                    r!(a) = Value::return_to(pc, a.into());
+                    enter!(r!(a + 1), base + usize::from(a), n)
+                }
+                Op::CallGlobal { a, n, cell } => {
+                    let callee = global!(cell);
+                    r!(a) = Value::return_to(pc, a.into());
+                    r!(a + 1) = callee;
+                    enter!(callee, base + usize::from(a), n)
+                }
+                Op::TailCall { a, n } => tail_call!(r!(a + 1), a, n),
+                Op::TailCallGlobal { a, n, cell } => tail_call!(global!(cell), a, n),
+                Op::Native { a, n, native } => {
+                    let slot = base + usize::from(a);
+                    rt.fuel -= 1;
+                    match (native.run)(rt, &stack[slot..][..n.into()]) {
+                        Ok(value) => stack[slot] = value,
+                        Err(signal) => {
+                            stack[slot] = Value::return_to(pc, a.into());
+                            return Next::Signal { slot, signal };
+                        }
+                    }
+                    if rt.fuel < 0 {
+                        return Next::Safepoint { pc, base, top: slot + 1 };
+                    }
+                }
+                Op::Return { b } => {
+                    let value = r!(b);
+                    let word = std::mem::replace(&mut stack[base], value);
+                    (pc, base) = (word.pc(), base - word.distance());
+                }
+                Op::Add { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add),
+                Op::AddInt { a, b, value } => arithmetic!(a, r!(b), value, i64::checked_add, numbers::add),
+                Op::Sub { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_sub, numbers::subtract),
+                Op::Mul { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (x >> 1).checked_mul(y), numbers::multiply),
+                Op::Quotient { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (y > 0).then(|| (x / y) << 1), numbers::quotient),
+                Op::Remainder { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_rem, numbers::remainder),
+                Op::Modulo { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (y > 0).then(|| x.rem_euclid(y)), numbers::modulo),
+                Op::Cons { a, b, c } => r!(a) = rt.heap.cons(r!(b), r!(c)),
+                Op::Car { a, b } => r!(a) = attempt!(lists::part(rt, r!(b), 0)),
+                Op::Cdr { a, b } => r!(a) = attempt!(lists::part(rt, r!(b), 1)),
+                Op::VectorRef { a, b, c } => {
+                    let (vector, index) = (r!(b), r!(c));
+                    r!(a) = rt.heap.word(vector, attempt!(vectors::place(rt, vector, index)));
+                }
+                Op::VectorSet { b, c, d } => {
+                    let place = attempt!(vectors::place(rt, r!(b), r!(c)));
+                    rt.heap.set_word(r!(b), place, r!(d));
+                }
+                Op::Field { a, b, c } => r!(a) = rt.heap.word(r!(b), attempt!(records::place(rt, r!(b), r!(c)))),
+                Op::SetField { b, c, d } => {
+                    let place = attempt!(records::place(rt, r!(b), r!(c)));
+                    rt.heap.set_word(r!(b), place, r!(d));
+                }
+            }
+        };
+        self.failure(pc, base, signal)
+    }
+}

@@ -1,0 +1,82 @@
+//! Which registers a waiting frame will still read.
+//!
+//! Two paused runs that differ only in dead registers are the same run, so
+//! clearing those is what lets exact odds merge them.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+use dashu_int::ops::BitTest;
+
+use super::{FLOOR, Vm};
+use crate::scheme::code::{ARGS, Op, Reg, SELF};
+use crate::scheme::value::Value;
+
+/// Changes the registers that are live after an instruction to those live before it.
+fn step_back(op: Op, live: &mut UBig) {
+    let none = 0..0;
+    let (written, read, run): (Option<Reg>, &[Reg], _) = match op {
+        Op::Bottom | Op::Enter { .. } | Op::Jump { .. } | Op::Loop { .. } => return,
+        Op::Const { a, .. } | Op::Global { a, .. } | Op::Variable { a, .. } => (Some(a), &[], none),
+        Op::Move { a, b } | Op::Unbox { a, b } | Op::AddInt { a, b, .. } | Op::Car { a, b } | Op::Cdr { a, b } => (Some(a), &[b], none),
+        Op::Define { b, .. } | Op::JumpIs { b, .. } | Op::JumpPair { b, .. } | Op::CompareInt { b, .. } | Op::Return { b } | Op::Box { a: b } => {
+            (None, &[b], none)
+        }
+        Op::Captured { a, .. } => (Some(a), &[SELF], none),
+        Op::SetBox { b, c } | Op::JumpSame { b, c, .. } | Op::Compare { b, c, .. } => (None, &[b, c], none),
+        Op::Closure { a, b, n, .. } => (Some(a), &[], b..b + n),
+        Op::Call { a, n } | Op::TailCall { a, n } => (Some(a), &[], a + SELF..a + ARGS + n),
+        Op::CallGlobal { a, n, .. } | Op::TailCallGlobal { a, n, .. } => (Some(a), &[], a + ARGS..a + ARGS + n),
+        Op::Native { a, n, .. } => (Some(a), &[], a..a + n),
+        Op::Add { a, b, c }
+        | Op::Sub { a, b, c }
+        | Op::Mul { a, b, c }
+        | Op::Quotient { a, b, c }
+        | Op::Remainder { a, b, c }
+        | Op::Modulo { a, b, c }
+        | Op::Cons { a, b, c }
+        | Op::VectorRef { a, b, c }
+        | Op::Field { a, b, c } => (Some(a), &[b, c], none),
+        Op::VectorSet { b, c, d } | Op::SetField { b, c, d } => (None, &[b, c, d], none),
+    };
+    written.into_iter().for_each(|register| live.clear_bit(register.into()));
+    read.iter().copied().chain(run).for_each(|register| live.set_bit(register.into()));
+}
+
+/// The live registers before each instruction of a unit.
+fn analyse(code: &[Op]) -> Vec<UBig> {
+    let mut live = vec![UBig::ZERO; code.len() + 1];
+    loop {
+        let mut changed = false;
+        for (at, mut op) in code.iter().copied().enumerate().rev() {
+            let ends = matches!(op, Op::Jump { .. } | Op::Loop { .. } | Op::Return { .. } | Op::TailCall { .. } | Op::TailCallGlobal { .. });
+            let mut set = if ends { UBig::ZERO } else { live[at + 1].clone() };
+            if let Some(to) = op.target() {
+                set |= &live[(at + 1).wrapping_add(*to as usize)];
+            }
+            step_back(op, &mut set);
+            changed |= set != live[at];
+            live[at] = set;
+        }
+        if !changed {
+            return live;
+        }
+    }
+}
+
+/// Beyond this many instructions times registers, a unit's registers are all taken to be live.
+const WORTHWHILE: usize = 1 << 28;
+
+impl Vm {
+    pub(super) fn clear_dead_registers(&mut self, mut slot: usize) {
+        let Some(frozen) = &mut self.frozen else { return };
+        while slot > FLOOR {
+            let (pc, base) = (self.stack[slot].pc(), slot - self.stack[slot].distance());
+            if let Some((start, unit)) = self.code.unit_at(pc - 1).filter(|(_, unit)| unit.code.len() * unit.largest_frame < WORTHWHILE) {
+                let live = &frozen.liveness.entry(unit.id).or_insert_with(|| Arc::from(analyse(&unit.code)))[pc - start];
+                (1..slot - base).filter(|&register| !live.bit(register)).for_each(|register| self.stack[base + register] = Value::ZERO);
+            }
+            slot = base;
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The machine: one stack, one heap, and the code that has been linked into it.
+//!
+//! `execute` runs ordinary instructions at full speed and hands everything else
+//! back to the loop here, which never calls itself. So the whole state of a run
+//! is data, and can be limited, interrupted, captured and copied.
+
+mod collect;
+mod continuation;
+mod execute;
+mod link;
+mod liveness;
+mod report;
+pub(crate) mod snapshot;
+
+use std::sync::Arc;
+
+use self::link::Code;
+use super::code::{ARGS, Link, Op, Unit};
+use super::expand::{self, Options};
+use super::ir::key_name;
+use super::language::{Language, Meaning};
+use super::runtime::{HANDLERS, Host, HostFunction, Pause, RAISE, REGISTERS, Res, Runtime, Signal};
+use super::scope::Scopes;
+use super::syntax::Syntax;
+use super::value::{CLOSURE, Class, Value};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Where the lowest frame starts. The two words below it lead to the frames that `call/cc` has moved away.
+const FLOOR: usize = 2;
+
+fn return_to_bottom() -> Value {
+    Value::return_to(0, FLOOR)
+}
+
+/// Why a run stopped.
+pub(crate) enum Stop {
+    Done(Value),
+    Paused(Pause),
+    /// `eval` made code that an exploring machine must `pin` before it tries again.
+    Needs(String, Arc<Unit>),
+}
+
+/// What to do next. A `slot` is the place on the stack of a return word.
+enum Next {
+    Run { pc: usize, base: usize },
+    /// Enter the procedure above the slot with the `n` arguments above that.
+    Call { slot: usize, n: usize },
+    Return { slot: usize, value: Value },
+    Signal { slot: usize, signal: Box<Signal> },
+    /// Look at the limits, with the stack in use below `top`, and then run on.
+    Safepoint { pc: usize, base: usize, top: usize },
+    /// The instruction before `pc` needs the host's variables.
+    Lookup { pc: usize, base: usize },
+    Bottom,
+}
+
+pub(crate) struct Vm {
+    pub rt: Runtime,
+    pub language: &'static Language,
+    pub scopes: Scopes,
+    /// Every word of it is always a valid value, in use or not.
+    stack: Vec<Value>,
+    code: Code,
+    /// Values that the driver needs kept.
+    pub kept: Vec<Value>,
+    /// The slot of the call that is paused.
+    paused: usize,
+    /// How many bytes may be in use before the next collection.
+    threshold: usize,
+    /// The last tail call, which left no frame to place an error in.
+    last_tail_call: usize,
+    /// Whether a continuation has been captured or invoked.
+    pub jumped: bool,
+    frozen: Option<Box<snapshot::Frozen>>,
+}
+
+impl Vm {
+    pub fn new(language: &'static Language, host: Box<dyn Host>) -> Vm {
+        Vm::with(Runtime::new(host), language, Scopes::default(), Code::default())
+    }
+
+    fn with(rt: Runtime, language: &'static Language, scopes: Scopes, code: Code) -> Vm {
+        let (stack, kept) = (Vec::new(), Vec::new());
+        Vm { rt, language, scopes, stack, code, kept, paused: 0, threshold: 0, last_tail_call: 0, jumped: false, frozen: None }
+    }
+
+    /// An idle copy with the same definitions.
+    pub fn fork(&self) -> Vm {
+        Vm::with(self.rt.fork(), self.language, self.scopes.clone(), self.code.clone())
+    }
+
+    pub fn options(&self) -> Options<'_> {
+        Options { limits: self.rt.limits, interrupt: Some(&self.rt.interrupt), ..Options::new(self.language) }
+    }
+
+    /// Readies the machine for a new evaluation. Values from the last one are no longer valid.
+    #[inline]
+    pub fn begin(&mut self) {
+        self.rt.refuel();
+        self.rt.registers = [Value::NIL; REGISTERS];
+        self.last_tail_call = 0;
+        if self.bytes() > self.threshold {
+            self.collect(0);
+        }
+    }
+
+    /// Runs a unit that `link` has placed at `entry`.
+    #[inline]
+    pub fn start(&mut self, entry: usize) -> Result<Stop> {
+        self.make_room(FLOOR + self.code.largest_frame);
+        self.stack[..FLOOR + 2].copy_from_slice(&[Value::FALSE, Value::ZERO, return_to_bottom(), Value::code(entry, 0)]);
+        match self.execute(entry + 1, FLOOR) {
+            Next::Bottom if self.stack[0] == Value::FALSE => Ok(Stop::Done(self.stack[FLOOR])),
+            next => self.drive(next),
+        }
+    }
+
+    pub fn call(&mut self, procedure: Value, arguments: &[Value]) -> Result<Stop> {
+        self.make_room(FLOOR + 1);
+        self.stack[..=FLOOR].copy_from_slice(&[Value::FALSE, Value::ZERO, return_to_bottom()]);
+        let next = self.apply(FLOOR, procedure, arguments);
+        self.drive(next)
+    }
+
+    /// Goes on from a pause, with this as the value of the call that paused.
+    pub fn resume(&mut self, value: Value) -> Result<Stop> {
+        self.drive(Next::Return { slot: self.paused, value })
+    }
+
+    /// Goes on from a pause as if the call that paused had failed.
+    pub fn fail(&mut self, error: Error) -> Result<Stop> {
+        self.drive(Next::Signal { slot: self.paused, signal: error.into() })
+    }
+
+    #[inline]
+    fn make_room(&mut self, size: usize) {
+        if self.stack.len() < size {
+            self.stack.resize(size + size / 8, Value::ZERO);
+        }
+    }
+
+    fn drive(&mut self, mut next: Next) -> Result<Stop> {
+        loop {
+            next = match next {
+                Next::Run { pc, base } => self.execute(pc, base),
+                Next::Call { slot, n } => self.enter(slot, n).unwrap_or_else(|signal| Next::Signal { slot, signal }),
+                Next::Return { slot, value } => {
+                    let word = std::mem::replace(&mut self.stack[slot], value);
+                    let (pc, base) = (word.pc(), slot - word.distance());
+                    if self.rt.fuel < 0 { Next::Safepoint { pc, base, top: slot + 1 } } else { Next::Run { pc, base } }
+                }
+                Next::Safepoint { pc, base, top } => match self.safepoint(top) {
+                    Ok(()) => {
+                        self.make_room(base + self.code.largest_frame);
+                        Next::Run { pc, base }
+                    }
+                    Err(error) => self.failure(pc, base, error.into()),
+                },
+                Next::Lookup { pc, base } => self.lookup(pc, base).unwrap_or_else(|signal| self.failure(pc, base, signal)),
+                Next::Bottom if self.stack[0] == Value::FALSE => return Ok(Stop::Done(self.stack[FLOOR])),
+                Next::Bottom => self.reinstate(self.stack[0], self.stack[1], self.stack[FLOOR]),
+                Next::Signal { slot, signal } => match self.handle(slot, *signal)? {
+                    Ok(next) => next,
+                    Err(stop) => return Ok(stop),
+                },
+            };
+        }
+    }
+
+    /// An instruction failed. It is treated as a call made from just above its frame.
+    fn failure(&mut self, pc: usize, base: usize, signal: Box<Signal>) -> Next {
+        let size = self.code.unit_at(pc - 1).map_or(0, |(_, unit)| unit.largest_frame);
+        self.make_room(base + size + 1);
+        self.stack[base + size] = Value::return_to(pc, size);
+        Next::Signal { slot: base + size, signal }
+    }
+
+    fn handle(&mut self, slot: usize, signal: Signal) -> Result<Result<Next, Stop>> {
+        let handled = self.rt.registers[HANDLERS] != Value::NIL;
+        Ok(Ok(match signal {
+            Signal::Error(error) if handled && error.kind().is_catchable() => {
+                let fields = [Value::bool(error.kind() == ErrorKind::Syntax), self.rt.heap.string(error.message()), Value::NIL];
+                let condition = self.rt.heap.object(Class::Condition, &fields);
+                self.apply(slot, self.rt.registers[RAISE], &[condition])
+            }
+            Signal::Error(error) => return Err(self.place(error, slot)),
+            Signal::Raise(object) if handled => self.apply(slot, self.rt.registers[RAISE], &[object]),
+            Signal::Raise(object) => return Err(self.place(self.uncaught(object), slot)),
+            Signal::Apply(procedure, arguments) => self.apply(slot, procedure, &arguments),
+            Signal::Capture(receiver) => self.capture(slot, receiver).unwrap_or_else(|signal| Next::Signal { slot, signal }),
+            Signal::Resume(frames, value) => self.throw(frames, value),
+            Signal::Eval(form) => match self.eval(&form) {
+                Ok(Ok(entry)) => {
+                    let thunk = self.rt.heap.allocate(CLOSURE, Value::code(entry, 0), &[]);
+                    self.apply(slot, thunk, &[])
+                }
+                Ok(Err(stop)) => return Ok(Err(stop)),
+                Err(error) => Next::Signal { slot, signal: error.into() },
+            },
+            Signal::Pause(pause) => {
+                self.paused = slot;
+                return Ok(Err(Stop::Paused(pause)));
+            }
+        }))
+    }
+
+    fn apply(&mut self, slot: usize, procedure: Value, arguments: &[Value]) -> Next {
+        let first = slot + usize::from(ARGS);
+        self.make_room(first + arguments.len());
+        self.stack[slot + 1] = procedure;
+        self.stack[first..][..arguments.len()].copy_from_slice(arguments);
+        Next::Call { slot, n: arguments.len() }
+    }
+
+    /// Any call that `execute` does not make itself.
+    fn enter(&mut self, slot: usize, n: usize) -> Res<Next> {
+        let (callee, first) = (self.stack[slot + 1], slot + usize::from(ARGS));
+        if callee.is(CLOSURE) {
+            let entry = self.rt.heap.word(callee, 0).pc();
+            let Op::Enter { params, rest, size, cost } = self.code.ops[entry] else { return Err(self.rt.expected("a procedure", callee)) };
+            let params = usize::from(params);
+            if n < params || (n > params && !rest) {
+                return Err(report::arity(self.code.name_at(entry), params, if rest { usize::MAX } else { params }, n).into());
+            }
+            self.rt.charge(cost as usize + (n - params) / 4)?;
+            let grows = self.stack.len() < slot + size as usize;
+            self.make_room(slot + size as usize);
+            if rest {
+                self.stack[first + params] = self.rt.heap.list(&self.stack[first + params..first + n]);
+            }
+            let (pc, top) = (entry + 1, first + params + usize::from(rest));
+            return Ok(if grows || self.rt.fuel < 0 { Next::Safepoint { pc, base: slot, top } } else { Next::Run { pc, base: slot } });
+        }
+        self.rt.charge(1)?;
+        let arguments = &self.stack[first..first + n];
+        let value = match callee.as_native().map(|id| self.language.meaning(id)) {
+            Some(Meaning::Native(native)) if (native.least..=native.most).contains(&n) => (native.run)(&mut self.rt, arguments)?,
+            Some(Meaning::Native(native)) => return Err(report::arity(Some(native.name), native.least, native.most, n).into()),
+            _ => match self.rt.heap.as_foreign::<HostFunction>(callee) {
+                Some(function) => call_host(&mut self.rt, &function, arguments)?,
+                None => return Err(self.rt.expected("a procedure", callee)),
+            },
+        };
+        Ok(Next::Return { slot, value })
+    }
+
+    /// Finishes an instruction that names a variable of the host's, or a global that has no value.
+    fn lookup(&mut self, pc: usize, base: usize) -> Res<Next> {
+        let key = match self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start)) {
+            Some(Link::Cell(key)) => key_name(key),
+            _ => "?",
+        };
+        self.rt.charge(4)?;
+        let (Op::Global { a, cell } | Op::Variable { a, cell }) = self.code.ops[pc - 1] else { return Err(Error::unbound(key).into()) };
+        let defined = Some(self.rt.heap.word(cell, 0)).filter(|&value| value != Value::UNBOUND);
+        self.stack[base + usize::from(a)] = self.rt.variable(key)?.or(defined).ok_or_else(|| Error::unbound(key))?;
+        Ok(Next::Run { pc, base })
+    }
+
+    /// Compiles a form at run time, and gives its entry.
+    fn eval(&mut self, form: &Syntax) -> Result<Result<usize, Stop>> {
+        let key = self.is_exploring().then(|| form.to_string());
+        if let Some(entry) = key.as_ref().and_then(|key| self.pinned(key)) {
+            return Ok(Ok(entry));
+        }
+        let limits = self.rt.limits.with_steps(self.rt.steps_left());
+        let expansion = expand::program(std::slice::from_ref(form), &self.scopes, Options { limits, ..self.options() });
+        let expansion = expansion.map_err(|error| match error.kind() {
+            ErrorKind::Limit if error.message() == limits.too_many_steps().message() => self.rt.limits.too_many_steps(),
+            _ => error,
+        })?;
+        let changed = !expansion.scopes.same(&self.scopes);
+        self.rt.charge(40 + 8 * expansion.spent + if changed { expansion.scopes.bytes() / 64 } else { 0 })?;
+        let unit = Arc::new(super::compile::program(&expansion.program, self.language, None)?);
+        match key {
+            Some(_) if changed => Err(Error::new(ErrorKind::Unsupported, "`eval` cannot define a name once dice have been rolled")),
+            Some(key) => Ok(Err(Stop::Needs(key, unit))),
+            None => {
+                self.scopes = expansion.scopes;
+                self.link_once(unit).map(Ok)
+            }
+        }
+    }
+}
+
+fn call_host(rt: &mut Runtime, function: &HostFunction, arguments: &[Value]) -> Res {
+    if arguments.len() != function.arity {
+        return Err(report::arity(Some(&function.name), function.arity, function.arity, arguments.len()).into());
+    }
+    if rt.pure && !function.pure {
+        return Err(Error::new(ErrorKind::Unsupported, format!("the host function `{}` is not declared pure", function.name)).into());
+    }
+    rt.charge(8)?;
+    let result = (function.body)(arguments.iter().map(|&argument| rt.export(argument)).collect::<Result<_>>()?)?;
+    let before = rt.heap.bytes();
+    let value = rt.heap.import(&result)?;
+    rt.afford(rt.heap.bytes() - before)?;
+    Ok(value)
+}
