@@ -1,0 +1,177 @@
+//! Pairs and lists. Whatever walks to the end of a list refuses a circular one.
+
+use super::equality::equal;
+use super::truth;
+use crate::error::Error;
+use crate::scheme::runtime::{MANY, Native, Res, Runtime, native};
+use crate::scheme::value::{PAIR, Value};
+
+/// The bytes in a pair.
+pub(super) const PAIR_BYTES: usize = 16;
+
+/// A table of the given primitives and of `car`, `cdr` and their compositions.
+macro_rules! with_paths {
+    ([$($path:ident)*] $($native:expr,)*) => {
+        &[$(native(stringify!($path), 1, 1, |rt, a| follow(rt, a[0], stringify!($path))),)* $($native),*]
+    };
+}
+
+pub(super) const TABLE: &[Native] = with_paths! {
+    [car cdr caar cadr cdar cddr caaar caadr cadar caddr cdaar cdadr cddar cdddr
+     caaaar caaadr caadar caaddr cadaar cadadr caddar cadddr cdaaar cdaadr cdadar cdaddr cddaar cddadr cdddar cddddr]
+    native("cons", 2, 2, |rt, a| Ok(rt.heap.cons(a[0], a[1]))),
+    native("pair?", 1, 1, |_, a| truth(a[0].is(PAIR))),
+    native("null?", 1, 1, |_, a| truth(a[0] == Value::NIL)),
+    native("set-car!", 2, 2, |rt, a| set_part(rt, a[0], 0, a[1])),
+    native("set-cdr!", 2, 2, |rt, a| set_part(rt, a[0], 1, a[1])),
+    native("list", 0, MANY, |rt, a| Ok(rt.heap.list(a))),
+    native("list?", 1, 1, |rt, a| truth(matches!(rt.measure(a[0])?, Some((_, Value::NIL))))),
+    native("length", 1, 1, |rt, a| rt.length(a[0]).map(Value::count)),
+    native("make-list", 1, 2, make_list),
+    native("append", 0, MANY, append),
+    native("reverse", 1, 1, reverse),
+    native("list-copy", 1, 1, list_copy),
+    native("list-tail", 2, 2, |rt, a| tail(rt, a[0], a[1], false)),
+    native("list-ref", 2, 2, |rt, a| tail(rt, a[0], a[1], true).and_then(|pair| part(rt, pair, 0))),
+    native("list-set!", 3, 3, |rt, a| tail(rt, a[0], a[1], true).and_then(|pair| set_part(rt, pair, 0, a[2]))),
+    native("memq", 2, 2, |rt, a| member(rt, a, eqv)),
+    native("memv", 2, 2, |rt, a| member(rt, a, eqv)),
+    native("%member", 2, 2, |rt, a| member(rt, a, equal)),
+    native("assq", 2, 2, |rt, a| assoc(rt, a, eqv)),
+    native("assv", 2, 2, |rt, a| assoc(rt, a, eqv)),
+    native("%assoc", 2, 2, |rt, a| assoc(rt, a, equal)),
+};
+
+/// The car (0) or the cdr (1) of a pair.
+#[inline(always)]
+pub(crate) fn part(rt: &Runtime, pair: Value, index: usize) -> Res {
+    if pair.is(PAIR) { Ok(rt.heap.word(pair, index)) } else { Err(rt.expected("a pair", pair)) }
+}
+
+#[inline]
+fn set_part(rt: &mut Runtime, pair: Value, index: usize, value: Value) -> Res {
+    part(rt, pair, index)?;
+    rt.heap.set_word(pair, index, value);
+    Ok(Value::UNSPECIFIED)
+}
+
+/// Takes the steps that a name such as `cadr` spells.
+#[inline]
+fn follow(rt: &Runtime, pair: Value, name: &str) -> Res {
+    name.as_bytes()[1..name.len() - 1]
+        .iter()
+        .rev()
+        .try_fold(pair, |pair, &letter| part(rt, pair, usize::from(letter == b'd')))
+}
+
+fn make_list(rt: &mut Runtime, args: &[Value]) -> Res {
+    let (length, fill) = (rt.natural(args[0])?, args.get(1).copied().unwrap_or(Value::UNSPECIFIED));
+    rt.afford(length.saturating_mul(PAIR_BYTES))?;
+    Ok((0..length).fold(Value::NIL, |list, _| rt.heap.cons(fill, list)))
+}
+
+/// New pairs with the first `length` items of `list`, followed by `end`.
+fn copy_onto(rt: &mut Runtime, mut list: Value, length: usize, end: Value) -> Res {
+    rt.afford(length * PAIR_BYTES)?;
+    let (mut first, mut last) = (end, None);
+    for _ in 0..length {
+        let pair = rt.heap.cons(rt.heap.word(list, 0), end);
+        match last.replace(pair) {
+            Some(last) => rt.heap.set_word(last, 1, pair),
+            None => first = pair,
+        }
+        list = rt.heap.word(list, 1);
+    }
+    Ok(first)
+}
+
+fn append(rt: &mut Runtime, args: &[Value]) -> Res {
+    let Some((&last, lists)) = args.split_last() else { return Ok(Value::NIL) };
+    lists.iter().rev().try_fold(last, |end, &list| {
+        rt.length(list).and_then(|length| copy_onto(rt, list, length, end))
+    })
+}
+
+fn list_copy(rt: &mut Runtime, args: &[Value]) -> Res {
+    let (length, end) = rt.measure(args[0])?.ok_or_else(circular)?;
+    copy_onto(rt, args[0], length, end)
+}
+
+fn reverse(rt: &mut Runtime, args: &[Value]) -> Res {
+    let length = rt.length(args[0])?;
+    rt.afford(length * PAIR_BYTES)?;
+    let (mut list, mut reversed) = (args[0], Value::NIL);
+    while let Some((item, rest)) = rt.heap.pair(list) {
+        (list, reversed) = (rest, rt.heap.cons(item, reversed));
+    }
+    Ok(reversed)
+}
+
+/// What follows the first `count` items, which must hold one more if `item` is set.
+fn tail(rt: &mut Runtime, list: Value, count: Value, item: bool) -> Res {
+    let too_short = |rt: &Runtime| {
+        Error::value(format!(
+            "{} is past the end of {}",
+            rt.heap.sketch(count),
+            rt.heap.sketch(list)
+        ))
+        .into()
+    };
+    let mut rest = list;
+    for index in 0..rt.natural(count)? {
+        if index % 8 == 7 {
+            rt.charge(1)?;
+        }
+        let Some((_, next)) = rt.heap.pair(rest) else { return Err(too_short(rt)) };
+        rest = next;
+    }
+    if item && !rest.is(PAIR) { Err(too_short(rt)) } else { Ok(rest) }
+}
+
+fn circular() -> Error {
+    Error::value("expected a list, got a circular one")
+}
+
+#[inline]
+fn eqv(rt: &mut Runtime, a: Value, b: Value) -> Res<bool> {
+    Ok(rt.eqv(a, b))
+}
+
+/// The first pair of a list whose item passes the test, or `#f`.
+#[inline]
+fn search(rt: &mut Runtime, list: Value, test: impl Fn(&mut Runtime, Value) -> Res<bool>) -> Res {
+    let (mut rest, mut landmark, mut length) = (list, Value::NIL, 0usize);
+    while let Some((item, next)) = rt.heap.pair(rest) {
+        if rest == landmark {
+            return Err(circular().into());
+        }
+        if test(rt, item)? {
+            return Ok(rest);
+        }
+        length += 1;
+        if length.is_power_of_two() {
+            landmark = rest;
+        }
+        rt.charge(usize::from(length % 4 == 0))?;
+        rest = next;
+    }
+    if rest == Value::NIL { Ok(Value::FALSE) } else { Err(rt.expected("a list", list)) }
+}
+
+fn member(
+    rt: &mut Runtime,
+    args: &[Value],
+    same: impl Fn(&mut Runtime, Value, Value) -> Res<bool>,
+) -> Res {
+    search(rt, args[1], |rt, item| same(rt, args[0], item))
+}
+
+fn assoc(
+    rt: &mut Runtime,
+    args: &[Value],
+    same: impl Fn(&mut Runtime, Value, Value) -> Res<bool>,
+) -> Res {
+    let found =
+        search(rt, args[1], |rt, entry| part(rt, entry, 0).and_then(|key| same(rt, args[0], key)))?;
+    Ok(rt.heap.pair(found).map_or(Value::FALSE, |(entry, _)| entry))
+}

@@ -1,0 +1,107 @@
+;;; Procedures that take a procedure over a list. Each goes from left to right.
+;;;
+;;; Standalone output copies filter, fold, iota and sort from here, so they and
+;;; their helpers use only R7RS, and work in any order of evaluation.
+
+;; The results of the procedure on each item, or on the items of several lists
+;; side by side until the shortest ends.
+(define (map procedure items . others)
+  (if (null? others)
+      (let loop ((items items) (results '()))
+        (if (null? items)
+            (reverse results)
+            (loop (cdr items) (cons (procedure (car items)) results))))
+      (let loop ((lists (cons items others)) (results '()))
+        (if (memq '() lists)
+            (reverse results)
+            (loop (map cdr lists)
+                  (cons (apply procedure (map car lists)) results))))))
+
+;; Like map, for the effects alone.
+(define (for-each procedure items . others)
+  (if (null? others)
+      (do ((items items (cdr items)))
+          ((null? items))
+        (procedure (car items)))
+      (do ((lists (cons items others) (map cdr lists)))
+          ((memq '() lists))
+        (apply procedure (map car lists)))))
+
+;; The rest of the list from the first item equal to the key, or #f.
+(define (member key items . same?)
+  (if (null? same?)
+      (%member key items)
+      (let loop ((items items))
+        (cond ((null? items) #f)
+              (((car same?) key (car items)) items)
+              (else (loop (cdr items)))))))
+
+;; The first entry whose car is equal to the key, or #f.
+(define (assoc key entries . same?)
+  (if (null? same?)
+      (%assoc key entries)
+      (let loop ((entries entries))
+        (cond ((null? entries) #f)
+              (((car same?) key (caar entries)) (car entries))
+              (else (loop (cdr entries)))))))
+
+;; The items that pass the test, in order.
+(define (filter wanted? items)
+  (let loop ((items items) (kept '()))
+    (cond ((null? items) (reverse kept))
+          ((wanted? (car items)) (loop (cdr items) (cons (car items) kept)))
+          (else (loop (cdr items) kept)))))
+
+;; Combines each item with the result so far: (combine item result).
+(define (fold combine result items . others)
+  (if (null? others)
+      (let loop ((items items) (result result))
+        (if (null? items)
+            result
+            (loop (cdr items) (combine (car items) result))))
+      (let loop ((lists (cons items others)) (result result))
+        (if (memq '() lists)
+            result
+            (loop (map cdr lists)
+                  (apply combine (append (map car lists) (list result))))))))
+
+;; A list of n numbers: (iota n), (iota n start) or (iota n start step).
+(define (iota n . options)
+  (if (not (and (exact-integer? n) (>= n 0)))
+      (error "expected a whole number that is not negative, got" n))
+  (let* ((start (if (pair? options) (car options) 0))
+         (rest (if (pair? options) (cdr options) '()))
+         (step (if (pair? rest) (car rest) 1)))
+    (let loop ((index (- n 1)) (numbers '()))
+      (if (< index 0)
+          numbers
+          (loop (- index 1) (cons (+ start (* index step)) numbers))))))
+
+;; A sorted copy of a list or vector. Ties keep their order. The two arguments
+;; may come either way round.
+(define (sort items less?)
+  (cond ((null? items) '())
+        ((pair? items) (%sort-first (length items) items less?))
+        ((vector? items) (list->vector (sort (vector->list items) less?)))
+        ((and (procedure? items) (not (procedure? less?))) (sort less? items))
+        (else (error "expected a list or vector to sort, got" items))))
+
+;; The first n items, sorted. There is at least one.
+(define (%sort-first n items less?)
+  (cond ((= n 1) (cons (car items) '()))
+        ((= n 2)
+         (let ((a (car items)) (b (cadr items)))
+           (if (less? b a) (list b a) (list a b))))
+        (else
+         (let* ((half (quotient n 2))
+                (left (%sort-first half items less?))
+                (right (%sort-first (- n half) (list-tail items half) less?)))
+           (%merge-sorted left right less?)))))
+
+;; Merges two sorted lists, neither of them empty. Ties go to the left.
+(define (%merge-sorted left right less?)
+  (if (less? (car right) (car left))
+      (let ((rest (cdr right)))
+        (cons (car right) (if (null? rest) left (%merge-sorted left rest less?))))
+      (let ((rest (cdr left)))
+        (cons (car left) (if (null? rest) right (%merge-sorted rest right less?))))))
