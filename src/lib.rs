@@ -1,1 +1,59 @@
-//! x
+//! Tabletop dice notation, compiled to Scheme: one definition of a roll that can
+//! be rolled, explained, exported and solved for its exact odds.
+//!
+//! ```
+//! let outcome = lambdice::roll("4d6kh3 + 2 [str]")?;
+//! println!("{outcome}"); // 4d6kh3 (6, ~1~, 4, 3) + 2 [str] = 15
+//! # Ok::<(), lambdice::Error>(())
+//! ```
+//!
+//! An [`Engine`] compiles once and rolls many times, loads scripts, and keeps a
+//! stranger's text within [`Limits`]. The library neither prints nor touches files.
+//!
+//! ```
+//! let mut engine = lambdice::Engine::new();
+//! engine.load("house.scm", "(define (lucky pool) (reroll-once 1 pool))")?;
+//! engine.set_var("dex", 3);
+//! let attack = engine.compile("lucky(1d20) + dex")?;
+//!
+//! engine.set_faces([1, 17]);
+//! assert_eq!(engine.total(&attack)?.as_i64(), Some(20));
+//!
+//! let odds = engine.odds(&attack, &Default::default())?;
+//! assert_eq!(odds.chance(|total| total.as_i64() == Some(4)).to_string(), "1/400");
+//! # Ok::<(), lambdice::Error>(())
+//! ```
+
+mod dice;
+mod emit;
+mod engine;
+mod error;
+mod language;
+mod limits;
+mod notation;
+mod number;
+mod odds;
+mod outcome;
+mod roll;
+mod roll_file;
+mod scheme;
+mod text;
+mod value;
+
+pub use crate::emit::Export;
+pub use crate::engine::{Argument, Engine, Function, Returned, Rollable};
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::limits::{Interrupt, Limits};
+pub use crate::notation::Dialect;
+pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
+pub use crate::outcome::{Crit, Die, Outcome, Pool, Style};
+pub use crate::roll::Roll;
+pub use crate::roll_file::RollLine;
+pub use crate::text::printable;
+pub use crate::value::Value;
+pub use {lexpr, rand};
+
+/// Rolls an expression in the `d20` dialect, with the default limits.
+pub fn roll(text: &str) -> Result<Outcome> {
+    Engine::new().roll(text)
+}

@@ -31,6 +31,13 @@ impl From<IBig> for Number {
     }
 }
 
+impl From<i64> for Number {
+    #[inline]
+    fn from(n: i64) -> Number {
+        Number::Int(n)
+    }
+}
+
 impl From<i128> for Number {
     #[inline]
     fn from(n: i128) -> Number {

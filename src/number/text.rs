@@ -64,9 +64,9 @@ impl Number {
 
     pub fn in_radix(&self, radix: u8) -> String {
         match self {
-            Int(n) if radix != 10 => IBig::from(*n).in_radix(radix.into()).to_string(),
-            Big(n) => n.in_radix(radix.into()).to_string(),
-            Ratio(n) => format!("{}/{}", n.numerator().in_radix(radix.into()), n.denominator().in_radix(radix.into())),
+            Int(n) if radix != 10 => IBig::from(*n).in_radix(radix).to_string(),
+            Big(n) => n.in_radix(radix).to_string(),
+            Ratio(n) => format!("{}/{}", n.numerator().in_radix(radix), n.denominator().in_radix(radix)),
             _ => self.to_string(),
         }
     }

@@ -80,7 +80,7 @@ impl Heap {
             (Value::TRUE | Value::FALSE, _) => Kind::Bool(value == Value::TRUE),
             (Value::NIL, _) => Kind::List([].into()),
             (Value::EOF, _) => opaque("eof"),
-            (Value::CONSOLE, _) | (_, Some(Blob::Port(_))) => opaque("port"),
+            (Value::CONSOLE | Value::NO_INPUT, _) | (_, Some(Blob::Port(_))) => opaque("port"),
             (_, Some(Blob::Symbol(name))) => Kind::Ident(super::syntax::Ident::Symbol(name.clone())),
             (_, Some(Blob::String(chars))) => Kind::String(chars.iter().collect::<String>().into()),
             (_, Some(Blob::Bytes(bytes))) => Kind::Bytes(bytes[..].into()),

@@ -43,6 +43,8 @@ pub(crate) struct Port {
     pub input: bool,
     pub textual: bool,
     pub open: bool,
+    /// Whether `read` has passed `#!fold-case`.
+    pub fold_case: bool,
     /// What an input port reads, and how far it has got.
     pub text: Arc<str>,
     pub at: usize,

@@ -10,7 +10,7 @@ pub(crate) mod expand;
 pub(crate) mod heap;
 pub(crate) mod ir;
 pub(crate) mod language;
-mod prims;
+pub(crate) mod prims;
 mod printer;
 pub(crate) mod reader;
 mod rules;

@@ -13,6 +13,9 @@ use crate::limits::{FILE_DEPTH, check_file_size, too_deep};
 use crate::number::Number;
 use crate::text::excerpt;
 
+/// An alias, since logos would give any lifetime written in the enum to the text.
+type Keyword = &'static str;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip r"[\s\u{feff}]+")]
 #[logos(skip(r";[^\r\n]*", allow_greedy = true))]
@@ -29,7 +32,7 @@ enum Token {
     #[token("`", |_| "quasiquote")]
     #[token(",", |_| "unquote")]
     #[token(",@", |_| "unquote-splicing")]
-    Prefix(&'static str),
+    Prefix(Keyword),
     #[token("#;")]
     Skip,
     #[token("#|")]
@@ -71,7 +74,7 @@ struct Pending {
 
 pub(crate) struct Reader<'a> {
     lexer: Lexer<'a, Token>,
-    fold_case: bool,
+    pub fold_case: bool,
     /// One copy of each name, however often it is used.
     names: HashSet<Arc<str>>,
     labels: HashSet<u32>,

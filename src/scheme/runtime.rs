@@ -35,6 +35,13 @@ pub(crate) enum Signal {
     Pause(Pause),
 }
 
+impl Signal {
+    /// The error of a primitive that was called from outside a run, where it can signal nothing else.
+    pub fn into_error(self) -> Error {
+        if let Signal::Error(error) = self { error } else { Error::value("this can only be done by a running program") }
+    }
+}
+
 /// A question for the driver, and the value that it is about.
 pub(crate) struct Pause {
     pub question: Box<dyn Any + Send>,
@@ -117,6 +124,8 @@ pub(crate) const REGISTERS: usize = 4;
 pub(crate) const HANDLERS: usize = 0;
 /// The procedure that passes a condition to the handlers.
 pub(crate) const RAISE: usize = 1;
+/// What `parameterize` has bound: a list of pairs of a key and a value.
+pub(crate) const PARAMETERS: usize = 3;
 
 /// The most steps between two looks at the interrupt and the size of the heap.
 const SLICE: i64 = 4096;

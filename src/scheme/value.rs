@@ -56,6 +56,8 @@ impl Value {
     pub const UNBOUND: Value = Value::immediate(CONSTANT, 5);
     /// The port whose text goes to the host.
     pub const CONSOLE: Value = Value::immediate(CONSTANT, 6);
+    /// Standard input, which is always at its end.
+    pub const NO_INPUT: Value = Value::immediate(CONSTANT, 7);
     pub const ZERO: Value = Value(0);
 
     const fn immediate(tag: u64, payload: u64) -> Value {

@@ -81,6 +81,8 @@ struct Compiler<'a> {
     unit: Unit,
     frame: Frame,
     nesting: usize,
+    /// How many variables the closures so far capture between them.
+    captured: usize,
 }
 
 /// The value of a constant that needs no heap.
@@ -99,7 +101,7 @@ impl<'a> Compiler<'a> {
     fn new(program: &'a Program, language: &'static Language, stdlib: bool) -> Compiler<'a> {
         let unit = Unit { code: Vec::with_capacity(16), ..Unit::empty() };
         let homes = vec![Home::Register(0, 0); program.vars.len()];
-        Compiler { language, vars: &program.vars, homes, loops: HashMap::default(), stdlib, unit, frame: Frame { top: ARGS, ..Frame::default() }, nesting: 0 }
+        Compiler { language, vars: &program.vars, homes, loops: HashMap::default(), stdlib, unit, frame: Frame { top: ARGS, ..Frame::default() }, nesting: 0, captured: 0 }
     }
 
     fn emit(&mut self, op: Op) -> usize {
@@ -189,7 +191,7 @@ impl<'a> Compiler<'a> {
         let top = self.frame.top;
         self.frame.size = self.frame.size.max(top + 1);
         self.nesting += 1;
-        if self.nesting % 8 == 0 { deeper(|| walk(self)) } else { walk(self) }?;
+        if self.nesting.is_multiple_of(8) { deeper(|| walk(self)) } else { walk(self) }?;
         self.nesting -= 1;
         self.frame.top = top;
         Ok(())

@@ -3,7 +3,7 @@
 //! A procedure's code lies within that of the one around it, which jumps over it.
 
 use super::{Compiler, Frame, Home, To};
-use crate::error::{Result, Span};
+use crate::error::{Error, Result, Span};
 use crate::scheme::code::{ARGS, Op, Procedure, Reg, SELF};
 use crate::scheme::ir::{Ir, Lambda, Var};
 
@@ -61,6 +61,11 @@ impl Compiler<'_> {
         let outer = std::mem::replace(&mut self.frame, inner);
         self.lambda_body(lambda)?;
         let mut captures: Vec<_> = std::mem::replace(&mut self.frame, outer).captures.into_iter().collect();
+        // Each closure on the way to a use copies the variable, so code could grow as width times depth.
+        self.captured += captures.len();
+        if self.captured > 1_000_000 {
+            return Err(Error::limit("over the limit of 1,000,000 variables captured by the procedures of one script"));
+        }
         self.frame.inner += self.unit.code.len() - over;
         self.land([over]);
         captures.sort_unstable_by_key(|&(_, index)| index);

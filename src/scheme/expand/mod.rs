@@ -180,7 +180,7 @@ impl<'a> Expander<'a> {
             return Err(too_deep(EXPANSION_DEPTH).at(span));
         }
         self.nesting += 1;
-        let result = if self.nesting % 8 == 0 { deeper(|| walk(self)) } else { walk(self) };
+        let result = if self.nesting.is_multiple_of(8) { deeper(|| walk(self)) } else { walk(self) };
         self.nesting -= 1;
         result.map_err(|error| error.at(span))
     }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{bit, ordered, truth};
+use crate::number::Number;
 use crate::scheme::code::EQUAL;
 use crate::scheme::heap::{Blob, Heap};
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, native};
@@ -54,9 +55,12 @@ impl Runtime {
 
     fn same_number(&mut self, a: Value, b: Value) -> bool {
         match self.heap.blob(a) {
-            Some(Blob::Number(n)) => self.fuel -= n.words() as i64 / 16,
+            Some(Blob::Number(n)) => self.fuel -= 1 + n.words() as i64 / 16,
             Some(_) => return false,
-            None => {}
+            None => {
+                return self.heap.as_float(a).map(Number::Float)
+                    == self.heap.as_float(b).map(Number::Float);
+            }
         }
         self.heap.eqv(a, b)
     }

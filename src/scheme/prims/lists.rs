@@ -152,7 +152,7 @@ fn search(rt: &mut Runtime, list: Value, test: impl Fn(&mut Runtime, Value) -> R
         if length.is_power_of_two() {
             landmark = rest;
         }
-        rt.charge(usize::from(length % 4 == 0))?;
+        rt.charge(usize::from(length.is_multiple_of(2)))?;
         rest = next;
     }
     if rest == Value::NIL { Ok(Value::FALSE) } else { Err(rt.expected("a list", list)) }

@@ -3,7 +3,6 @@
 //! Small integers and floats cost nothing beyond the call. Anything larger is paid for by its size.
 
 pub(crate) use super::integers::{modulo, quotient, remainder};
-pub(crate) use super::powers::expt;
 use super::{bit, ordered, truth};
 use crate::error::{Error, Result};
 use crate::number::Number::{self, Big, Float, Int, Ratio};
@@ -190,7 +189,9 @@ pub(crate) fn outcome(rt: &mut Runtime, x: Value, y: Value) -> Res<u8> {
         return Ok(x.partial_cmp(&y).map_or(UNORDERED, bit));
     }
     let (x, y) = (rt.number(x)?, rt.number(y)?);
-    rt.charge(4 + (x.words() + y.words()) / 4 + 2 * product_cost(x.words(), y.words()))?;
+    let crossing =
+        if x.is_integer() && y.is_integer() { 0 } else { 2 * product_cost(x.words(), y.words()) };
+    rt.charge(4 + (x.words() + y.words()) / 8 + crossing)?;
     Ok(x.compare(&y).map_or(UNORDERED, bit))
 }
 

@@ -108,12 +108,22 @@ impl Vm {
         self.bytes() + self.scopes.bytes()
     }
 
+    /// Fails if an idle machine holds more than it may.
+    pub fn check_memory(&mut self) -> Result<()> {
+        let limit = self.rt.limits.memory_bytes();
+        if self.bytes() + self.scopes.bytes() > limit && self.settle() > limit { Err(self.rt.limits.too_much_memory()) } else { Ok(()) }
+    }
+
     pub(super) fn safepoint(&mut self, top: usize) -> Result<()> {
         self.rt.next_slice()?;
         if self.bytes() > self.threshold || self.rt.stress {
             self.collect(top);
             if self.bytes() + self.scopes.bytes() > self.rt.limits.memory_bytes() {
                 return Err(self.rt.limits.too_much_memory());
+            }
+            // Allocation pays for collections, except near the limit, where they come much more often.
+            if self.threshold < 2 * self.bytes() && !self.rt.stress {
+                self.rt.charge(self.bytes() / 64)?;
             }
         }
         Ok(())
@@ -148,6 +158,10 @@ impl Vm {
         let Collector { copied, live_units, .. } = gc;
         (code.cells, code.procedures) = (cells, procedures);
         code.retain(|index, _| live_units[index]);
+        if self.frozen.is_some() {
+            // What is linked now must lie past the frozen code, where `rewind` looks for it.
+            code.gaps.clear();
+        }
         heap.words.truncate(first_word);
         heap.words.extend_from_slice(&copied);
 

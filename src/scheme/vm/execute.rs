@@ -135,7 +135,7 @@ impl Vm {
                     }
                 }
                 Op::JumpSame { b, c, when, to } => {
-                    if rt.heap.eqv(r!(b), r!(c)) == when {
+                    if rt.eqv(r!(b), r!(c)) == when {
                         jump!(to);
                     }
                 }

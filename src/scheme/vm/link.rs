@@ -162,6 +162,16 @@ impl Vm {
         cell
     }
 
+    /// The value of a top-level variable, if it has one.
+    pub fn global(&self, key: &Key) -> Option<Value> {
+        self.code.cells.get(key).map(|&cell| self.rt.heap.word(cell, 0)).filter(|&value| value != Value::UNBOUND)
+    }
+
+    pub fn set_global(&mut self, key: &Key, value: Value) {
+        let cell = self.cell(key);
+        self.rt.heap.set_word(cell, 0, value);
+    }
+
     /// Frees at once the unit that was just run, if the run can have kept no pointer to it.
     pub fn unlink_leaf(&mut self, entry: usize) {
         let leaf = |(start, unit): &mut (usize, Arc<Unit>)| *start == entry && unit.links.is_empty() && unit.procedures.is_empty();

@@ -40,6 +40,14 @@ pub(crate) enum Stop {
     Needs(String, Arc<Unit>),
 }
 
+impl Stop {
+    /// The value of a run that has no driver to pause for.
+    #[inline]
+    pub fn done(self) -> Result<Value> {
+        if let Stop::Done(value) = self { Ok(value) } else { Err(Error::value("a pool outlived the odds it was made for")) }
+    }
+}
+
 /// What to do next. A `slot` is the place on the stack of a return word.
 enum Next {
     Run { pc: usize, base: usize },
@@ -87,6 +95,11 @@ impl Vm {
     /// An idle copy with the same definitions.
     pub fn fork(&self) -> Vm {
         Vm::with(self.rt.fork(), self.language, self.scopes.clone(), self.code.clone())
+    }
+
+    pub fn set_limits(&mut self, limits: crate::limits::Limits) {
+        self.rt.limits = limits;
+        self.threshold = 0;
     }
 
     pub fn options(&self) -> Options<'_> {

@@ -205,7 +205,9 @@ impl Vm {
         self.code.gaps.clear();
         let entry = self.link_once(unit)?;
         self.freeze(true);
-        self.frozen.iter_mut().for_each(|frozen| drop(frozen.pinned.insert(key.clone(), entry)));
+        if let Some(frozen) = &mut self.frozen {
+            frozen.pinned.insert(key.clone(), entry);
+        }
         Ok(())
     }
 

@@ -1,0 +1,40 @@
+//! Pools, where their dice come from, the record of a roll, and the primitives that Scheme reaches them by.
+
+pub(crate) mod change;
+pub(crate) mod fused;
+pub(crate) mod group;
+pub(crate) mod natives;
+pub(crate) mod pool;
+pub(crate) mod question;
+pub(crate) mod selector;
+pub(crate) mod source;
+pub(crate) mod table;
+pub(crate) mod trace;
+
+/// The part of the dice library that is written in Scheme.
+pub(crate) const STDLIB: &str = include_str!("../../stdlib/dice.scm");
+
+/// Lets a type that can be compared and hashed live in a heap.
+macro_rules! foreign {
+    ($type:ty, $description:literal) => {
+        impl $crate::scheme::heap::Foreign for $type {
+            fn describe(&self) -> &str {
+                $description
+            }
+
+            fn bytes(&self) -> usize {
+                size_of::<Self>() + self.size()
+            }
+
+            fn same(&self, other: &dyn $crate::scheme::heap::Foreign) -> bool {
+                (other as &dyn std::any::Any).downcast_ref() == Some(self)
+            }
+
+            fn digest(&self, mut state: &mut dyn std::hash::Hasher) {
+                std::hash::Hash::hash(self, &mut state);
+            }
+        }
+    };
+}
+
+pub(crate) use foreign;

@@ -1,0 +1,115 @@
+//! Where faces come from. Every die of every roll is drawn here.
+//!
+//! The seeded stream is a promise. It is PCG64-MCG (XSL-RR 128/64), started
+//! from two outputs of SplitMix64; a die takes one 64-bit output and Lemire's
+//! multiply-and-reject. `stdlib/portable/random.scm` does the same in Scheme.
+
+use std::collections::VecDeque;
+
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::pool::Shape;
+use crate::error::{Error, ErrorKind, Result};
+
+pub(crate) enum Source {
+    Seeded(Pcg64Mcg),
+    /// The operating system is asked for a seed only when a die is first needed.
+    Unseeded,
+    Secure(Box<StdRng>),
+    Custom(Box<dyn Rng + Send>),
+    Replay(VecDeque<i64>),
+}
+
+/// The generator's state for one of the streams of a seed. Rolls use stream 0.
+pub(crate) fn state(seed: u64, stream: u64) -> u128 {
+    let output = |index: u64| {
+        let z = seed.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        u128::from(z ^ (z >> 31))
+    };
+    output(2 * stream + 1) << 64 | output(2 * stream + 2) | 1
+}
+
+/// A number below `bound`, each as likely as the others.
+#[inline(always)]
+fn below(rng: &mut (impl Rng + ?Sized), bound: u64) -> Result<u64> {
+    let product = u128::from(rng.next_u64()) * u128::from(bound);
+    if product as u64 >= bound { Ok((product >> 64) as u64) } else { reject(rng, bound, product) }
+}
+
+#[inline(always)]
+fn reject(rng: &mut (impl Rng + ?Sized), bound: u64, mut product: u128) -> Result<u64> {
+    // A fair generator is refused less than one time in sixteen, so only a stuck one runs out of tries.
+    for _ in 0..1000 {
+        if product as u64 >= bound.wrapping_neg() % bound {
+            return Ok((product >> 64) as u64);
+        }
+        product = u128::from(rng.next_u64()) * u128::from(bound);
+    }
+    Err(Error::new(ErrorKind::Replay, "the random generator keeps giving the same unusable output"))
+}
+
+#[inline(always)]
+fn generate(rng: &mut (impl Rng + ?Sized), count: usize, sides: u64, mut each: impl FnMut(i64)) -> Result<()> {
+    for _ in 0..count {
+        each(below(rng, sides)? as i64 + 1);
+    }
+    Ok(())
+}
+
+impl Source {
+    pub fn seeded(seed: u64, stream: u64) -> Source {
+        Source::Seeded(Pcg64Mcg::new(state(seed, stream)))
+    }
+
+    pub fn secure() -> Result<StdRng> {
+        StdRng::try_from_rng(&mut rand::rngs::SysRng).map_err(|error| Error::new(ErrorKind::Unsupported, format!("the system has no randomness to give: {error}")))
+    }
+
+    /// Rolls dice that are numbered from 1 to `sides`.
+    #[inline(always)]
+    pub fn numbered(&mut self, count: usize, sides: i64, mut each: impl FnMut(i64)) -> Result<()> {
+        if let Source::Seeded(rng) = self {
+            // A local copy stays in registers.
+            let mut local = rng.clone();
+            let result = generate(&mut local, count, sides as u64, each);
+            *rng = local;
+            return result;
+        }
+        self.unhurried(count, &Shape::Sides(sides), &mut each)
+    }
+
+    #[inline]
+    pub fn draw(&mut self, count: usize, shape: &Shape, mut each: impl FnMut(i64)) -> Result<()> {
+        match shape {
+            Shape::Sides(sides) => self.numbered(count, *sides, each),
+            _ => self.unhurried(count, shape, &mut each),
+        }
+    }
+
+    fn unhurried(&mut self, count: usize, shape: &Shape, each: &mut dyn FnMut(i64)) -> Result<()> {
+        let face = |number: i64| each(if let Shape::Faces(faces) = shape { faces[number as usize - 1] } else { number });
+        match self {
+            _ if count == 0 => Ok(()),
+            Source::Seeded(rng) => generate(rng, count, shape.sides(), face),
+            Source::Secure(rng) => generate(rng, count, shape.sides(), face),
+            Source::Custom(rng) => generate(rng, count, shape.sides(), face),
+            Source::Unseeded => {
+                *self = Source::Secure(Box::new(Source::secure()?));
+                self.unhurried(count, shape, each)
+            }
+            Source::Replay(faces) => (0..count).try_for_each(|_| replay(faces.pop_front(), shape).map(&mut *each)),
+        }
+    }
+}
+
+fn replay(face: Option<i64>, shape: &Shape) -> Result<i64> {
+    match face {
+        Some(face) if shape.has(face) => Ok(face),
+        Some(face) => Err(Error::new(ErrorKind::Replay, format!("a {shape} cannot show {face}"))),
+        None => Err(Error::new(ErrorKind::Replay, format!("too few faces were given: a {shape} is still to be rolled"))),
+    }
+}

@@ -1,0 +1,138 @@
+//! Rolls as `.scm` files, for this interpreter or for any other Scheme.
+
+mod portable;
+mod pretty;
+mod standalone;
+mod unexpand;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use self::pretty::pretty;
+use crate::error::{Error, Result, Span};
+use crate::limits::{FILE_DEPTH, too_deep};
+use crate::roll::{Body, Roll, scheme_name};
+use crate::roll_file::RollLine;
+use crate::scheme::sexp;
+use crate::scheme::syntax::Syntax;
+use crate::text::printable;
+use crate::value::Value;
+
+/// Writes rolls as Scheme source.
+///
+/// ```
+/// let roll = lambdice::Engine::new().compile("4d6kh3 + 2")?;
+/// assert_eq!(lambdice::Export::new().roll(&roll)?, "(+ (total (keep-top 3 (roll 4 6))) 2)\n");
+/// # Ok::<(), lambdice::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Export {
+    standalone: bool,
+    seed: Option<u64>,
+    variables: BTreeMap<String, Value>,
+    scripts: Vec<Script>,
+}
+
+#[derive(Clone, Debug)]
+enum Script {
+    Text { name: String, source: String },
+    Game(String),
+}
+
+/// What a file holds for one roll.
+struct Item<'a> {
+    roll: &'a Roll,
+    /// The name of its procedure, if it is one.
+    name: Option<String>,
+}
+
+impl Item<'_> {
+    /// The roll's comment, as a line of Scheme's.
+    fn comment(&self) -> String {
+        self.roll.ast().and_then(|ast| ast.comment.as_ref()).map_or(String::new(), |comment| format!(";; {}\n", printable(comment)))
+    }
+}
+
+impl Export {
+    /// An export of short calls into lambdice's stdlib.
+    pub fn new() -> Export {
+        Export::default()
+    }
+
+    /// Writes portable R7RS that needs no lambdice, with the definitions that it reaches.
+    #[must_use]
+    pub fn standalone(self, standalone: bool) -> Export {
+        Export { standalone, ..self }
+    }
+
+    /// Makes standalone output roll what [`Engine::set_seed`](crate::Engine::set_seed) gives.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Export {
+        Export { seed: Some(seed), ..self }
+    }
+
+    /// Gives a variable its value in standalone output.
+    #[must_use]
+    pub fn var(mut self, name: &str, value: impl Into<Value>) -> Export {
+        self.variables.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// Compiles a script into standalone output.
+    #[must_use]
+    pub fn load(mut self, name: &str, source: &str) -> Export {
+        self.scripts.push(Script::Text { name: name.to_owned(), source: source.to_owned() });
+        self
+    }
+
+    /// Compiles a game into standalone output.
+    #[must_use]
+    pub fn load_game(mut self, name: &str) -> Export {
+        self.scripts.push(Script::Game(name.to_owned()));
+        self
+    }
+
+    /// One roll: an expression, or if standalone a program that prints its total.
+    pub fn roll(&self, roll: &Roll) -> Result<String> {
+        self.write(&[Item { roll, name: None }], true)
+    }
+
+    /// A roll file. Each named line becomes a procedure whose parameters are its
+    /// variables, with hyphens for the spaces in its name. Standalone output has no `import`, so that a program can include it.
+    pub fn rolls(&self, lines: &[RollLine]) -> Result<String> {
+        let mut taken: foldhash::HashSet<String> = lines.iter().filter_map(RollLine::name).map(str::to_owned).collect();
+        let mut spell = |name: &str| {
+            let words: Vec<_> = name.split_whitespace().collect();
+            Some(words.join("-")).filter(|spelt| taken.insert(spelt.clone())).unwrap_or_else(|| name.to_owned())
+        };
+        let item = |line| Ok(Item { roll: RollLine::roll(line).map_err(Error::clone)?, name: line.name().map(&mut spell) });
+        let items = lines.iter().map(item).collect::<Result<Vec<_>>>()?;
+        self.write(&items, items.iter().all(|item| item.name.is_none()))
+    }
+
+    fn write(&self, items: &[Item<'_>], is_program: bool) -> Result<String> {
+        if self.standalone {
+            return standalone::write(self, items, is_program);
+        }
+        let mut out = String::new();
+        for item in items {
+            let mut forms = match item.roll.body() {
+                Body::Dice(ast) => vec![sexp::from_lexpr(&item.roll.lowered(ast, item.name.is_some())?)?],
+                Body::Scheme(forms) => forms.clone(),
+            };
+            if let Some(name) = &item.name {
+                let header = [name.as_str()].into_iter().chain(item.roll.variables()).map(|name| Syntax::symbol(&scheme_name(name)));
+                forms = vec![Syntax::list([Syntax::symbol("define"), Syntax::list(header, Span::NONE)].into_iter().chain(forms), Span::NONE)];
+            }
+            out.push_str(if out.is_empty() { "" } else { "\n" });
+            out.push_str(&item.comment());
+            for form in forms {
+                if usize::from(form.depth) > FILE_DEPTH {
+                    return Err(too_deep(FILE_DEPTH));
+                }
+                let _ = writeln!(out, "{}", pretty(&form, 0));
+            }
+        }
+        Ok(out)
+    }
+}

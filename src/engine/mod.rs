@@ -1,0 +1,318 @@
+//! The embedding API: an engine, its settings, and rolling.
+
+mod function;
+mod script;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use self::function::{Argument, Function, Returned};
+use crate::dice::source::Source;
+use crate::dice::table::{Mode, Table};
+use crate::error::{Error, ErrorKind, Result};
+use crate::language::{language, lower_string};
+use crate::limits::{Interrupt, Limits};
+use crate::notation::{self, Dialect};
+use crate::odds::{self, Estimate, Odds, OddsOptions, SimOptions};
+use crate::outcome::Outcome;
+use crate::roll::{self, Reading, Roll};
+use crate::roll_file::{self, RollLine};
+use crate::scheme::runtime::Console;
+use crate::scheme::vm::{Stop, Vm};
+use crate::value::Value;
+
+/// Compiles and rolls dice, and runs scripts. It is cheap to make, and `Send`.
+///
+/// Whatever text it is given, each call ends with a result or an [`Error`]
+/// within the engine's [`Limits`], and the engine works afterwards.
+pub struct Engine {
+    vm: Vm,
+    reading: Reading,
+}
+
+/// What an engine can roll: text in its dialect, or a [`Roll`].
+pub trait Rollable: sealed::Rollable {}
+
+mod sealed {
+    pub trait Rollable {
+        /// The roll, or the text of one.
+        fn get(&self) -> Result<&crate::Roll, &str>;
+    }
+}
+
+macro_rules! rollable {
+    ($($type:ty => |$this:ident| $get:expr;)*) => {$(
+        impl Rollable for $type {}
+
+        impl sealed::Rollable for $type {
+            #[inline]
+            fn get(&self) -> Result<&Roll, &str> {
+                let $this = self;
+                $get
+            }
+        }
+    )*};
+}
+
+rollable! {
+    Roll => |roll| Ok(roll);
+    str => |text| Err(text);
+    String => |text| Err(text);
+}
+
+impl Default for Engine {
+    fn default() -> Engine {
+        Engine::new()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("dialect", &self.dialect()).field("limits", &self.limits()).finish_non_exhaustive()
+    }
+}
+
+impl Engine {
+    /// An engine for the `d20` dialect, with the default limits and a cryptographic generator that the system seeds.
+    pub fn new() -> Engine {
+        Engine { vm: Vm::new(language(), Box::new(Table::new(lower_string))), reading: Reading::default() }
+    }
+
+    /// Chooses the dialect of the text that is compiled from now on.
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.reading.dialect = dialect;
+    }
+
+    /// The dialect that text is read in.
+    pub fn dialect(&self) -> Dialect {
+        self.reading.dialect
+    }
+
+    /// Whether words after a roll are its comment. Off at first; `# comment` always works.
+    pub fn set_comments(&mut self, comments: bool) {
+        self.reading.comments = comments;
+    }
+
+    /// Whether a bad roll is a warning and 0, as in the Isometry engine. Off at first. Limits are never forgiven.
+    pub fn set_lenient(&mut self, lenient: bool) {
+        self.reading.lenient = lenient;
+    }
+
+    /// Changes the limits.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.vm.set_limits(limits);
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> Limits {
+        self.vm.rt.limits
+    }
+
+    fn table(&mut self) -> &mut Table {
+        self.vm.rt.host()
+    }
+
+    /// Draws dice from the stream of this seed, which is the same on every platform and in every release.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.table().source = Source::seeded(seed, 0);
+    }
+
+    /// Draws dice from a generator of the caller's.
+    pub fn set_rng(&mut self, rng: impl rand::Rng + Send + 'static) {
+        self.table().source = Source::Custom(Box::new(rng));
+    }
+
+    /// Goes back to the generator that a new engine has.
+    pub fn set_random(&mut self) {
+        self.table().source = Source::Unseeded;
+    }
+
+    /// Takes the dice of the next rolls from these faces, in the order drawn.
+    /// Running out, or a face that its die does not have, is an error.
+    pub fn set_faces(&mut self, faces: impl IntoIterator<Item = i64>) {
+        self.table().source = Source::Replay(faces.into_iter().collect());
+    }
+
+    /// Fails if [`set_faces`](Engine::set_faces) gave more faces than have been rolled.
+    pub fn check_faces_used(&mut self) -> Result<()> {
+        match &self.table().source {
+            Source::Replay(left) if !left.is_empty() => Err(Error::new(ErrorKind::Replay, format!("too many faces were given: {} not rolled", left.len()))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Binds a variable for dice text, and for scripts that do not define the name themselves.
+    pub fn set_var(&mut self, name: &str, value: impl Into<Value>) {
+        let (bound, value) = (&mut self.vm.rt.variables.bound, value.into().datum());
+        match bound.get_mut(name) {
+            Some(old) => *old = value,
+            None => drop(bound.insert(name.to_owned(), value)),
+        }
+    }
+
+    /// What [`set_var`](Engine::set_var) bound a name to.
+    pub fn var(&self, name: &str) -> Option<Value> {
+        self.vm.rt.variables.bound.get(name).cloned().map(Value::of)
+    }
+
+    /// Forgets every variable that [`set_var`](Engine::set_var) bound.
+    pub fn clear_vars(&mut self) {
+        self.vm.rt.variables.bound.clear();
+    }
+
+    /// Asks a callback for each variable that is not bound. During odds or a simulation its answers must not change.
+    pub fn on_var(&mut self, resolve: impl Fn(&str) -> Option<Value> + Send + Sync + 'static) {
+        self.vm.rt.variables.resolver = Some(Arc::new(move |name| resolve(name).map(|value| value.datum())));
+    }
+
+    /// Passes on what scripts print as they print it, control characters and
+    /// all. If the callback fails, the script stops with [`ErrorKind::Interrupted`].
+    pub fn on_output(&mut self, mut write: impl FnMut(&str) -> std::io::Result<()> + Send + 'static) {
+        let stopped = |error| Error::new(ErrorKind::Interrupted, format!("the output was refused: {error}"));
+        self.vm.rt.console = Console::Stream(Box::new(move |text| write(text).map_err(stopped)));
+    }
+
+    /// What the last evaluation printed, unless [`on_output`](Engine::on_output) took it.
+    pub fn take_output(&mut self) -> String {
+        if let Console::Buffer(text) = &mut self.vm.rt.console { std::mem::take(text) } else { String::new() }
+    }
+
+    /// A handle by which another thread can stop this engine's work.
+    pub fn interrupt(&self) -> Interrupt {
+        self.vm.rt.interrupt.clone()
+    }
+
+    /// Collects garbage, and gives the bytes that the engine still holds.
+    pub fn memory_used(&mut self) -> usize {
+        self.vm.settle()
+    }
+
+    /// Collects garbage at every chance. This is very slow, and is for tests.
+    pub fn set_gc_stress(&mut self, stress: bool) {
+        self.vm.rt.stress = stress;
+    }
+
+    /// Compiles text in the engine's dialect. What a roll in [`Dialect::Scheme`] defines is its own.
+    pub fn compile(&mut self, text: &str) -> Result<Roll> {
+        let roll = self.parse(text)?;
+        roll.compile(false, self.vm.options()).map_err(|error| self.explain(&roll, error))?;
+        Ok(roll)
+    }
+
+    fn parse(&self, text: &str) -> Result<Roll> {
+        self.vm.rt.interrupt.clear();
+        Roll::new(text, self.reading, &self.vm.scopes, self.vm.options(), None, &|name| self.knows(name))
+    }
+
+    /// Compiles a roll file: an expression on each line, optionally after
+    /// `name:`. Blank lines and `#` lines are skipped, and a bad line does not stop the rest.
+    pub fn compile_file(&mut self, name: &str, text: &str) -> Result<Vec<RollLine>> {
+        self.vm.rt.interrupt.clear();
+        roll_file::read(name, text, self.reading, &self.vm.scopes, self.vm.options(), &|name| self.knows(name))
+    }
+
+    /// Rolls, and records every die.
+    #[inline]
+    pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
+        let roll = self.resolve(roll)?;
+        let total = self.evaluate(&roll, Mode::Traced);
+        let table = self.table();
+        let (trace, warning) = (std::mem::take(&mut table.trace), table.warning.take());
+        Ok(Outcome::new(roll, total?, trace, warning))
+    }
+
+    /// Rolls for the total alone, which is faster. The same dice give the same total as with [`roll`](Engine::roll).
+    #[inline]
+    pub fn total(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Value> {
+        match roll.get() {
+            Ok(roll) => self.evaluate(roll, Mode::Plain),
+            Err(text) => self.total_of_text(text),
+        }
+    }
+
+    /// Solves a roll for the exact chance of each result. The engine is left as it was.
+    pub fn odds(&mut self, roll: &(impl Rollable + ?Sized), options: &OddsOptions) -> Result<Odds> {
+        let roll = self.resolve(roll)?;
+        self.apart(&roll, |vm, entry| odds::solve(vm, entry, options))
+    }
+
+    /// Estimates a roll's odds by rolling it many times, each from the engine's
+    /// present state. `progress` is told how many trials are done. If the engine
+    /// is interrupted, the estimate is from the trials made by then.
+    pub fn simulate(&mut self, roll: &(impl Rollable + ?Sized), options: &SimOptions, progress: impl Fn(u64) + Sync) -> Result<Estimate> {
+        let roll = self.resolve(roll)?;
+        self.apart(&roll, |vm, entry| odds::simulate(vm, entry, options, &progress))
+    }
+
+    /// Works on a roll in a copy of the machine.
+    fn apart<T>(&mut self, roll: &Roll, work: impl FnOnce(Vm, usize) -> Result<T>) -> Result<T> {
+        self.begin(Mode::Plain);
+        let mut vm = self.vm.fork();
+        roll.private_scopes().into_iter().for_each(|scopes| vm.scopes = scopes.clone());
+        let entry = roll.compile(false, vm.options()).and_then(|unit| vm.link(unit));
+        entry.and_then(|entry| work(vm, entry)).map_err(|error| self.explain(roll, error))
+    }
+
+    #[inline]
+    fn resolve(&self, roll: &(impl Rollable + ?Sized)) -> Result<Roll> {
+        roll.get().map_or_else(|text| self.parse(text), |roll| Ok(roll.clone()))
+    }
+
+    #[inline]
+    fn begin(&mut self, mode: Mode) {
+        self.vm.rt.interrupt.clear();
+        self.vm.begin();
+        Table::begin(&mut self.vm.rt, mode);
+        if let Console::Buffer(text) = &mut self.vm.rt.console {
+            text.clear();
+        }
+    }
+
+    #[inline]
+    fn finish(&mut self, stop: Result<Stop>) -> Result<Value> {
+        Value::export(&mut self.vm.rt, stop?.done()?)
+    }
+
+    #[inline]
+    fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
+        self.begin(mode);
+        let outer = roll.private_scopes().map(|scopes| std::mem::replace(&mut self.vm.scopes, scopes.clone()));
+        let entry = match roll.compiled(mode == Mode::Traced) {
+            Some(unit) => self.vm.link(unit),
+            None => roll.compile(mode == Mode::Traced, self.vm.options()).and_then(|unit| self.vm.link(unit)),
+        };
+        let stop = entry.and_then(|entry| self.vm.start(entry));
+        if let Some(outer) = outer {
+            self.vm.scopes = outer;
+        }
+        self.finish(stop).map_err(|error| self.explain(roll, error))
+    }
+
+    /// As `evaluate`, without making a [`Roll`] that nothing would keep.
+    fn total_of_text(&mut self, text: &str) -> Result<Value> {
+        let Reading { dialect, comments, lenient } = self.reading;
+        if lenient || dialect == Dialect::Scheme {
+            return self.evaluate(&self.parse(text)?, Mode::Plain);
+        }
+        self.begin(Mode::Plain);
+        let ast = notation::parse(text, dialect, comments);
+        let unit = ast.and_then(|ast| roll::compile_tree(&ast, false, false, &self.vm.scopes, self.vm.options().for_text(text.len())));
+        let stop = unit.and_then(|unit| self.vm.link_once(Arc::new(unit))).and_then(|entry| {
+            let stop = self.vm.start(entry);
+            self.vm.unlink_leaf(entry);
+            stop
+        });
+        self.finish(stop).map_err(|error| roll::explain(error, text, self.reading, None, &|name| self.knows(name)))
+    }
+
+    #[cold]
+    fn explain(&self, roll: &Roll, error: Error) -> Error {
+        roll.explain(error, &|name| self.knows(name))
+    }
+
+    /// Whether a name in dice text has a meaning.
+    fn knows(&self, name: &str) -> bool {
+        let (names, variables) = (&self.vm.scopes.get(0).names, &self.vm.rt.variables);
+        [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name)) || variables.bound.contains_key(name)
+    }
+}

@@ -1,0 +1,190 @@
+//! Loading, checking and calling Scheme.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{Engine, Function};
+use crate::dice::natives::result;
+use crate::dice::table::Mode;
+use crate::error::{Error, Result, Source, Span};
+use crate::language::{GAMES, import_game, language};
+use crate::notation::lower::NAMES;
+use crate::roll::totalled;
+use crate::scheme::expand::{self, Expansion};
+use crate::scheme::ir::{Ir, Key, key_name};
+use crate::scheme::reader::{is_unfinished, read_all};
+use crate::scheme::runtime::HostFunction;
+use crate::scheme::scope::{Binding, Scopes};
+use crate::scheme::syntax::{Kind, Syntax};
+use crate::scheme::{self, compile, sexp};
+use crate::value::Value;
+
+/// The most faults that checking one script reports by setting the faulty form aside and starting again.
+const FAULTS: usize = 100;
+
+fn defined_keys(body: &Ir) -> impl Iterator<Item = &Key> {
+    body.walk().filter_map(|ir| if let Ir::Define(key, _) = ir { Some(key) } else { None })
+}
+
+impl Engine {
+    /// The games that [`load_game`](Engine::load_game) knows.
+    pub fn games() -> impl Iterator<Item = &'static str> {
+        GAMES.iter().map(|(name, _)| *name)
+    }
+
+    /// Whether Scheme text stops in the middle of a form, so that a prompt should ask for more.
+    pub fn is_unfinished(scheme: &str) -> bool {
+        read_all(scheme).is_err_and(|error| is_unfinished(&error))
+    }
+
+    /// Runs a script, whose definitions dice text and later scripts can then
+    /// use. Gives the value of its last form, with a pool totalled. If it
+    /// fails, its definitions are undone. `name` is for error messages.
+    pub fn load(&mut self, name: &str, source: &str) -> Result<Value> {
+        self.script(Some(name), source, self.vm.scopes.clone())
+    }
+
+    /// Loads one of the [`games`](Engine::games).
+    pub fn load_game(&mut self, name: &str) -> Result<()> {
+        self.eval(&import_game(name)?).map(drop)
+    }
+
+    /// As [`load`](Engine::load), for text that is not from a file.
+    pub fn eval(&mut self, source: &str) -> Result<Value> {
+        self.script(None, source, self.vm.scopes.clone())
+    }
+
+    /// As [`load`](Engine::load), for an emitted file: the names that lowering
+    /// emits have their standard meaning, whatever earlier scripts have defined.
+    pub fn run(&mut self, name: &str, source: &str) -> Result<Value> {
+        let mut scopes = self.vm.scopes.clone();
+        scopes.uncover(NAMES.split_whitespace().map(|name| (name, language().known(name))));
+        self.script(Some(name), source, scopes)
+    }
+
+    /// As [`eval`](Engine::eval), for one form.
+    pub fn eval_sexp(&mut self, form: &lexpr::Value) -> Result<Value> {
+        let form = sexp::from_lexpr(form)?;
+        self.forms(std::slice::from_ref(&form), form.walk().count(), self.vm.scopes.clone(), None)
+    }
+
+    /// Calls a procedure by name. A pool as its result is totalled.
+    pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
+        self.begin(Mode::Plain);
+        let program = expand::expression(&Syntax::symbol(name), &self.vm.scopes, self.vm.options())?;
+        let procedure = match &program.body {
+            Ir::Global(key, _) => self.vm.global(key).ok_or_else(|| Error::unbound(name))?,
+            _ => {
+                let entry = self.vm.link_once(Arc::new(compile::program(&program, language(), None)?))?;
+                self.vm.start(entry)?.done()?
+            }
+        };
+        let arguments = arguments.iter().map(|argument| self.vm.rt.heap.import(&argument.datum())).collect::<Result<Vec<_>>>()?;
+        let value = self.vm.call(procedure, &arguments)?.done()?;
+        let value = result(&mut self.vm.rt, value).map_err(|signal| signal.into_error())?;
+        Value::export(&mut self.vm.rt, value)
+    }
+
+    /// Makes a Rust closure callable from dice text and scripts. It takes up
+    /// to six [`Argument`](crate::Argument)s, and dice arrive as their total.
+    /// [`odds`](Engine::odds) refuses it; see [`register_pure`](Engine::register_pure).
+    ///
+    /// ```
+    /// let mut engine = lambdice::Engine::new();
+    /// engine.register("modifier", |score: i64| (score - 10).div_euclid(2));
+    /// assert_eq!(engine.total("modifier(17)")?.as_i64(), Some(3));
+    /// # Ok::<(), lambdice::Error>(())
+    /// ```
+    pub fn register<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
+        self.define_function(name, function, false);
+    }
+
+    /// As [`register`](Engine::register), for a closure whose result depends only on its arguments.
+    pub fn register_pure<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
+        self.define_function(name, function, true);
+    }
+
+    fn define_function<Arguments, F: Function<Arguments>>(&mut self, name: &str, function: F, pure: bool) {
+        let body = Box::new(move |arguments: Vec<Syntax>| Ok(function.invoke(&mut arguments.into_iter().map(Value::of))?.datum()));
+        let host = self.vm.rt.heap.foreign(Arc::new(HostFunction { name: name.to_owned(), arity: F::ARITY, pure, body }));
+        let hidden = Key::from(format!("{name}\0host"));
+        self.vm.scopes.get_mut(0).bind(hidden.clone(), Binding::Global(hidden.clone()));
+        self.vm.set_global(&hidden, host);
+        // Pools are totalled by Scheme on their way in, since odds may need to pause for that.
+        let params: Vec<Syntax> = (0..F::ARITY).map(|index| Syntax::symbol(&index.to_string())).collect();
+        let totals = params.iter().map(|param| Syntax::list([Syntax::builtin("result"), param.clone()], Span::NONE));
+        let call = Syntax::list([Syntax::symbol(&hidden)].into_iter().chain(totals), Span::NONE);
+        let header = Syntax::list([Syntax::symbol(name)].into_iter().chain(params), Span::NONE);
+        let limits = std::mem::replace(&mut self.vm.rt.limits, crate::Limits::default().with_memory(u64::MAX));
+        // Only an interrupt can make this fail, and then the name is reported as unbound when it is used.
+        let _ = self.forms(&[Syntax::list([Syntax::builtin("define"), header, call], Span::NONE)], 0, self.vm.scopes.clone(), None);
+        self.set_limits(limits);
+    }
+
+    fn script(&mut self, name: Option<&str>, text: &str, scopes: Scopes) -> Result<Value> {
+        crate::limits::check_file_size(text)?;
+        let source = Source::new(name, text);
+        read_all(text).and_then(|forms| self.forms(&forms, text.len(), scopes, Some(source.clone()))).map_err(|error| error.within(&source))
+    }
+
+    fn forms(&mut self, forms: &[Syntax], size: usize, scopes: Scopes, source: Option<Arc<Source>>) -> Result<Value> {
+        self.begin(Mode::Plain);
+        let Expansion { program, scopes, .. } = expand::program(forms, &scopes, self.vm.options().for_text(size))?;
+        let program = totalled(program);
+        let unit = Arc::new(compile::program(&program, language(), source)?);
+        let keys: Vec<&Key> = defined_keys(&program.body).collect();
+        self.vm.kept = keys.iter().map(|key| self.vm.global(key).unwrap_or(scheme::value::Value::UNBOUND)).collect();
+        let earlier = std::mem::replace(&mut self.vm.scopes, scopes);
+        let stop = self.vm.link_once(unit).and_then(|entry| self.vm.start(entry));
+        let result = self.finish(stop).and_then(|value| self.vm.check_memory().map(|()| value));
+        let old_values = std::mem::take(&mut self.vm.kept);
+        if result.is_err() {
+            self.vm.scopes = earlier;
+            keys.iter().zip(old_values).for_each(|(key, old)| self.vm.set_global(key, old));
+        }
+        result
+    }
+
+    /// Finds a script's faults of syntax and its unbound names, in order, without running it.
+    pub fn check_script(&mut self, name: &str, source: &str) -> Vec<Error> {
+        self.vm.rt.interrupt.clear();
+        let mut problems = Vec::new();
+        match read_all(source) {
+            Ok(forms) => self.check_forms(forms, source.len(), &mut problems),
+            Err(error) => problems.push(error),
+        }
+        problems.sort_by_key(|problem| problem.span().map(|span| span.start));
+        problems.dedup_by(|a, b| a.span() == b.span() && a.message() == b.message());
+        let source = Source::new(Some(name), source);
+        problems.into_iter().map(|problem| problem.at(Span::new(0, 0)).within(&source)).collect()
+    }
+
+    fn check_forms(&mut self, mut forms: Vec<Syntax>, size: usize, problems: &mut Vec<Error>) {
+        let mut set_aside = HashSet::default();
+        let expansion = loop {
+            let error = match expand::program(&forms, &self.vm.scopes, self.vm.options().for_text(size)) {
+                Ok(expansion) => break expansion,
+                Err(error) => error,
+            };
+            let at = error.span().filter(|_| error.kind().is_catchable() && problems.len() < FAULTS);
+            problems.push(error);
+            let Some(faulty) = at.and_then(|at| forms.iter_mut().find(|form| form.span.range().contains(&at.start))) else { return };
+            // It may have been meant to define any name in it.
+            set_aside.extend(faulty.walk().filter_map(Syntax::name).map(str::to_owned));
+            *faulty = Kind::Bool(false).into();
+        };
+        problems.extend(expansion.doubts);
+        let defined: HashSet<&Key> = defined_keys(&expansion.program.body).collect();
+        for ir in expansion.program.body.walk() {
+            if let Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) = ir
+                && !defined.contains(key)
+                && !set_aside.contains(key_name(key))
+                && self.vm.global(key).is_none()
+                && !matches!(self.vm.rt.variable(key_name(key)), Ok(Some(_)))
+            {
+                problems.push(Error::unbound(key_name(key)).at(*span));
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Scheme with dice: the interpreter, the dice library and the notations, put together.
+
+use std::sync::LazyLock;
+
+use crate::dice::{self, fused, natives};
+use crate::error::{Error, Result, Span};
+use crate::notation::ast::Id;
+use crate::notation::lower::{Forms, lower};
+use crate::notation::{self, Dialect};
+use crate::number::Number;
+use crate::scheme::language::{Extension, Language};
+use crate::scheme::syntax::{Ident, Kind, Syntax};
+use crate::text::excerpt;
+
+macro_rules! games {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../stdlib/games/", $name, ".scm")))),*]
+    };
+}
+
+/// Each game's name and source.
+pub(crate) const GAMES: &[(&str, &str)] = games!("blades" "cthulhu" "dnd5e" "fate" "ironsworn" "savage-worlds" "shadowrun" "vampire");
+
+pub(crate) fn language() -> &'static Language {
+    static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
+        Language::new(Extension {
+            natives: natives::NATIVES,
+            source: dice::STDLIB,
+            library: "lambdice dice",
+            find_library: |name| GAMES.iter().find(|(game, _)| name.strip_prefix("lambdice games ") == Some(game)).map(|(_, source)| *source),
+            note: "%note",
+            inline: literal_roll,
+            fuse: fused::fuse,
+        })
+    });
+    &LANGUAGE
+}
+
+/// The script that loads a game.
+pub(crate) fn import_game(name: &str) -> Result<String> {
+    if GAMES.iter().any(|(game, _)| *game == name) {
+        return Ok(format!("(import (lambdice games {name}))"));
+    }
+    let names: Vec<_> = GAMES.iter().map(|(game, _)| *game).collect();
+    Err(Error::new(crate::ErrorKind::Unbound, format!("there is no game `{}`", excerpt(name))).with_hint(format!("the games are {}", names.join(", "))))
+}
+
+/// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Direct {
+    /// Tag the forms that a breakdown shows.
+    pub traced: bool,
+    /// The span of every form, for a roll that is inside a script.
+    pub everywhere: Option<Span>,
+    /// Make variables plain names, for a roll that is the body of a procedure.
+    pub in_procedure: bool,
+}
+
+impl Direct {
+    fn form(&self, kind: Kind, span: Span) -> Syntax {
+        Syntax::new(kind, self.everywhere.unwrap_or(span))
+    }
+}
+
+/// The tag that a node's value is reported under.
+pub(crate) fn tag(node: Id) -> u16 {
+    node + 1
+}
+
+impl Forms for Direct {
+    type Form = Syntax;
+
+    fn number(&self, n: &Number) -> Syntax {
+        Kind::Number(n.clone()).into()
+    }
+
+    fn no(&self) -> Syntax {
+        Kind::Bool(false).into()
+    }
+
+    fn string(&self, text: &str) -> Syntax {
+        Kind::String(text.into()).into()
+    }
+
+    fn builtin(&self, name: &'static str) -> Syntax {
+        Syntax::builtin(name)
+    }
+
+    fn defined(&self, name: &str, span: Span) -> Syntax {
+        self.form(Kind::Ident(Ident::Defined(name.into())), span)
+    }
+
+    fn variable(&self, name: &str, span: Span) -> Syntax {
+        self.form(Kind::Ident(Ident::Variable(name.into())), span)
+    }
+
+    fn list(&self, items: impl IntoIterator<Item = Syntax>, span: Span) -> Syntax {
+        self.form(Kind::List(items.into_iter().collect()), span)
+    }
+
+    fn watched(&self, form: Syntax, node: Id) -> Syntax {
+        if self.traced { Syntax { tag: tag(node), ..form } } else { form }
+    }
+
+    fn answers_queries(&self) -> bool {
+        self.in_procedure
+    }
+}
+
+fn lower_at(text: &str, dialect: &str, span: Span) -> Result<Syntax> {
+    let lowered = dialect.parse().and_then(|dialect: Dialect| {
+        let ast = notation::parse(text, dialect, false)?;
+        lower(&ast, &Direct { everywhere: Some(span), ..Direct::default() }, false)
+    });
+    lowered.map_err(|error| {
+        let message = format!("in the roll \"{}\": {}", excerpt(text), error.message());
+        error.with_message(message).moved(span)
+    })
+}
+
+/// The code for a roll whose text a running script has made.
+pub(crate) fn lower_string(text: &str, dialect: &str) -> Result<Syntax> {
+    lower_at(text, dialect, Span::NONE)
+}
+
+/// Compiles `(roll "…")` in place, where the text and the dialect are written out.
+fn literal_roll(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>> {
+    let ("roll", [Syntax { kind: Kind::String(text), span, .. }, rest @ ..]) = (name, operands) else { return None };
+    let dialect = match rest {
+        [] => "d20",
+        [quoted] => match quoted.items()? {
+            [quote, dialect] if quote.name() == Some("quote") => dialect.name()?,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(lower_at(text, dialect, *span))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheme::compile::stdlib_procedure;
+    use crate::scheme::language::Meaning;
+
+    #[test]
+    fn every_name_that_lowering_emits_is_public() {
+        for name in crate::notation::lower::NAMES.split_whitespace() {
+            assert!(language().find_public(name).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_stdlib_compiles_and_names_only_itself() {
+        let mut seen = std::collections::HashSet::new();
+        for name in language().names() {
+            assert!(seen.insert(name), "{name} is defined twice");
+            let builtin = language().known(name);
+            if let Meaning::Procedure(..) = language().meaning(builtin) {
+                let unit = stdlib_procedure(builtin, language()).unwrap_or_else(|error| panic!("{name}: {error}"));
+                assert!(!unit.links.iter().any(|(_, link)| matches!(link, crate::scheme::code::Link::Cell(_))), "{name}: {:?}", unit.links);
+            }
+        }
+    }
+}

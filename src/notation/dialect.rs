@@ -1,0 +1,57 @@
+//! The notations that a roll can be written in.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::Error;
+use crate::text::excerpt;
+
+/// A notation for rolls. The same text can mean different things in two, so one is always chosen and never guessed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Avrae's: `4d6kh3`, `2d6ro<3 [fire]`.
+    #[default]
+    D20,
+    /// PCGen's: `4d6/3`, `roll(4, 6, top(3))`.
+    Pcgen,
+    /// The Isometry engine's: `4d6>3`, in whole numbers.
+    Isometry,
+    /// Roll20's: `4d6d1`, `10d10!>8f1`.
+    Roll20,
+    /// Scheme itself. A pool as the result is totalled.
+    Scheme,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &[Dialect] = &[Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20, Dialect::Scheme];
+
+    /// The name that `-d` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Dialect::D20 => "d20",
+            Dialect::Pcgen => "pcgen",
+            Dialect::Isometry => "isometry",
+            Dialect::Roll20 => "roll20",
+            Dialect::Scheme => "scheme",
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Dialect, Error> {
+        Dialect::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
+            Error::value(format!("there is no dialect `{}`", excerpt(name))).with_hint(format!("choose one of {}", names.join(", ")))
+        })
+    }
+}

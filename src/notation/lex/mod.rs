@@ -1,0 +1,322 @@
+//! The driver that turns plain text into tokens, choosing a token set by what came just before.
+
+mod modifiers;
+pub(super) mod words;
+
+use std::ops::Range;
+
+use logos::Logos;
+use smallvec::SmallVec;
+
+use self::modifiers::first;
+use super::Dialect;
+use super::ast::{Head, Op, Sides, Verb};
+use super::pasted::Plain;
+use super::token::{Bracket, Token};
+use crate::error::{Error, Result};
+use crate::text::excerpt;
+
+/// The tokens that mean the same wherever they stand.
+#[derive(Logos)]
+enum Common {
+    #[regex(r"[0-9]+(\.[0-9]*)?|\.[0-9]+", |_| Token::Number)]
+    #[token("+", |_| Token::Operator(Op::Add))]
+    #[token("-", |_| Token::Operator(Op::Subtract))]
+    #[token("*", |_| Token::Operator(Op::Multiply))]
+    #[token("/", |_| Token::Operator(Op::Divide))]
+    #[token("//", |_| Token::Operator(Op::FloorDivide))]
+    #[token("%", |_| Token::Operator(Op::Modulo))]
+    #[token("==", |_| Token::Compare(Op::Equal))]
+    #[token("!=", |_| Token::Compare(Op::NotEqual))]
+    #[token("<", |_| Token::Compare(Op::Less))]
+    #[token(">", |_| Token::Compare(Op::Greater))]
+    #[token("<=", |_| Token::Compare(Op::AtMost))]
+    #[token(">=", |_| Token::Compare(Op::AtLeast))]
+    #[token(",", |_| Token::Comma)]
+    #[token("(", |_| Token::Open(Bracket::Round))]
+    #[token(")", |_| Token::Close(Bracket::Round))]
+    Token(Token),
+}
+
+/// What the text up to here ends with, as far as it decides what may touch it.
+#[derive(Clone, Copy, PartialEq)]
+enum After {
+    Nothing,
+    /// A number, which a `d` would make a count.
+    Number,
+    /// A closing bracket, which takes a `d` or a modifier.
+    Bracket,
+    /// A `d`.
+    D,
+    /// A modifier that wants its number.
+    Modifier(Verb),
+    /// Dice, with any modifiers so far.
+    Dice,
+    /// A number in a list of places.
+    Place,
+}
+
+pub(super) struct Open {
+    bracket: Bracket,
+    pub range: Range<usize>,
+    /// What the bracketed text will be once it is closed, and where that term starts.
+    closes_as: After,
+    term: usize,
+    /// For a query: where its default ends, and where it does.
+    query: Option<Range<usize>>,
+}
+
+pub(super) struct Lexer<'a> {
+    plain: &'a Plain<'a>,
+    text: &'a str,
+    dialect: Dialect,
+    comments: bool,
+    at: usize,
+    after: After,
+    /// Where the term being read starts.
+    term: usize,
+    pub open: SmallVec<[Open; 2]>,
+    /// The last two tokens, latest first.
+    pub recent: [Option<(Token, Range<usize>)>; 2],
+    pub comment: Option<Range<usize>>,
+}
+
+impl Iterator for Lexer<'_> {
+    type Item = Result<(usize, Token, usize)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.token().transpose()?.map(|(token, length)| {
+            let range = self.at..self.at + length;
+            self.at = range.end;
+            self.recent.swap(0, 1);
+            self.recent[0] = Some((token, range.clone()));
+            (range.start, token, range.end)
+        }))
+    }
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(plain: &'a Plain<'a>, dialect: Dialect, comments: bool) -> Lexer<'a> {
+        let text = &*plain.text;
+        let command = |word: &str| {
+            let rest = text.trim_start();
+            let after = rest.get(word.len()..).filter(|_| rest[..word.len()].eq_ignore_ascii_case(word))?;
+            (!after.starts_with(char::is_alphabetic)).then(|| text.len() - after.len())
+        };
+        let at = if dialect == Dialect::Roll20 { command("/roll").or_else(|| command("/r")).unwrap_or(0) } else { 0 };
+        Lexer { plain, text, dialect, comments, at, after: After::Nothing, term: 0, open: SmallVec::new(), recent: [None, None], comment: None }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn error(&self, length: usize, message: impl Into<String>) -> Error {
+        Error::syntax(message, self.plain.span(self.at..self.at + length))
+    }
+
+    /// The next token and its length, with `at` moved to its start.
+    fn token(&mut self) -> Result<Option<(Token, usize)>> {
+        let after = std::mem::replace(&mut self.after, After::Nothing);
+        if let Some(found) = self.touching(after)? {
+            return Ok(Some(found));
+        }
+        let spaces = self.rest().bytes().take_while(u8::is_ascii_whitespace).count();
+        self.at += spaces;
+        if let Some(query) = self.open.last().and_then(|open| open.query.clone()).filter(|query| self.at >= query.start) {
+            if self.at > query.start {
+                return Err(Error::syntax("the default of this query is not a roll", self.plain.span(query.end - 1..query.end)));
+            }
+            return Ok(Some((self.close(Bracket::Query), query.len())));
+        }
+        let rest = self.rest();
+        let operand_ended = self.recent[0].as_ref().is_some_and(|(token, _)| token.ends_operand());
+        if rest.is_empty() || (operand_ended && self.open.is_empty() && self.takes_comment(spaces > 0)) {
+            return Ok(None);
+        }
+        if self.dialect == Dialect::Pcgen && matches!(after, After::Dice | After::Place) && rest.starts_with('/') {
+            return Err(self.ambiguous_slash());
+        }
+        let attached = matches!(after, After::D | After::Modifier(_));
+        if !attached {
+            self.term = self.at;
+        }
+        let closes_as = match after {
+            After::Modifier(Verb::KeepPlaces) => After::Place,
+            _ if attached => After::Dice,
+            _ => After::Bracket,
+        };
+        if let Some(found) = self.special(operand_ended, closes_as)? {
+            return Ok(Some(found));
+        }
+        let negative = usize::from(attached && rest.starts_with('-'));
+        let Some((Common::Token(token), length)) = first(&rest[negative..]) else { return self.word().map(Some) };
+        match token {
+            Token::Number => self.after = if attached { closes_as } else { After::Number },
+            Token::Open(bracket) => self.begin(bracket, 1, closes_as),
+            Token::Close(bracket) => drop(self.close(bracket)),
+            _ => {}
+        }
+        Ok(Some((token, negative + length)))
+    }
+
+    /// A token that has its meaning only because it touches the one before.
+    fn touching(&mut self, after: After) -> Result<Option<(Token, usize)>> {
+        let rest = self.rest();
+        let counts = after == After::Number || (after == After::Bracket && words::starts_dice(rest));
+        Ok(Some(match (after, rest.as_bytes()) {
+            (After::D, [sides @ (b'%' | b'f' | b'F'), ..]) => {
+                self.after = After::Dice;
+                (Token::Sides(if *sides == b'%' { Sides::Percent } else { Sides::Fate }), 1)
+            }
+            (After::D, [b'0'..=b'9' | b'(' | b'[' | b'@' | b'?', ..]) | (After::Nothing | After::Modifier(_), _) => return Ok(None),
+            (After::D, _) => {
+                self.at -= 1;
+                return Err(self.error(1, "`d` needs the number of sides right after it").with_hint("write dice like 2d6, or 2d(x) for a computed size"));
+            }
+            (_, [b'd' | b'D', ..]) if counts => {
+                self.after = After::D;
+                (Token::CountedD, 1)
+            }
+            (After::Place, [b',', b'0'..=b'9', ..]) => {
+                self.after = After::Modifier(Verb::KeepPlaces);
+                (Token::AndPlace, 1)
+            }
+            (After::Number, _) | (After::Bracket, [b'/', ..]) => return Ok(None),
+            _ => return self.modifier(),
+        }))
+    }
+
+    fn modifier(&mut self) -> Result<Option<(Token, usize)>> {
+        let rest = self.rest();
+        let Some(found) = modifiers::read(self.dialect, rest) else { return Ok(None) };
+        if rest.starts_with('/') && (!found.has_number || rest[1..].trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['d', 'D', '.'])) {
+            return Err(self.ambiguous_slash());
+        }
+        if found.needs_number && !found.has_number {
+            let word = &rest[..found.length];
+            return Err(self.error(found.length, format!("`{word}` needs a number right after it")).with_hint(format!("for example, {word}2")));
+        }
+        let head = Head { verb: found.verb, pick: found.pick, span: self.plain.span(self.at..self.at + found.length) };
+        self.after = if found.has_number { After::Modifier(found.verb) } else { After::Dice };
+        Ok(Some((if found.has_number { Token::Modifier(head) } else { Token::BareModifier(head) }, found.length)))
+    }
+
+    fn ambiguous_slash(&self) -> Error {
+        let (dice, right) = (excerpt(self.text[self.term..self.at].trim_end()), self.rest()[1..].trim_start());
+        let length = if right.starts_with('(') { right.find(')').map(|at| at + 1) } else { right.find(|c: char| !c.is_alphanumeric() && !"._".contains(c)) };
+        let right = excerpt(&right[..length.unwrap_or(right.len())]);
+        let kept = if !right.is_empty() && right.bytes().all(|b| b.is_ascii_digit()) { &right } else { "N" };
+        self.error(1, "this `/` could keep dice or divide").with_hint(format!("to keep the highest, write {dice}/{kept}; to divide, write ({dice})/{right}"))
+    }
+
+    /// Whether the rest of the text is a comment. If so, it is taken.
+    fn takes_comment(&mut self, spaced: bool) -> bool {
+        let rest = self.rest();
+        let marked = rest.starts_with('#');
+        let goes_on = || {
+            let operator = first(rest).is_some_and(|(Common::Token(token), _)| matches!(token, Token::Operator(_) | Token::Compare(_) | Token::Close(_)));
+            (operator || rest.starts_with(['[', '^'])) && !words::is_emphasis(rest)
+        };
+        if marked || (self.comments && spaced && !goes_on() && !words::is_notation(self.dialect, rest)) {
+            self.comment = Some(self.at + usize::from(marked)..self.text.len());
+            self.at = self.text.len();
+        }
+        self.comment.is_some()
+    }
+
+    fn begin(&mut self, bracket: Bracket, length: usize, closes_as: After) {
+        // A call's bracket belongs to the term that its name starts.
+        let term = match &self.recent[0] {
+            Some((Token::Name, name)) => name.start,
+            _ => self.term,
+        };
+        self.open.push(Open { bracket, range: self.at..self.at + length, closes_as, term, query: None });
+    }
+
+    fn close(&mut self, bracket: Bracket) -> Token {
+        if self.is_in(bracket)
+            && let Some(open) = self.open.pop()
+        {
+            (self.after, self.term) = (open.closes_as, open.term);
+        }
+        Token::Close(bracket)
+    }
+
+    fn is_in(&self, bracket: Bracket) -> bool {
+        self.open.last().is_some_and(|open| open.bracket == bracket)
+    }
+
+    /// The punctuation that only some dialects have.
+    fn special(&mut self, operand_ended: bool, closes_as: After) -> Result<Option<(Token, usize)>> {
+        use Dialect::{D20, Pcgen, Roll20};
+        let rest = self.rest();
+        let refused = |what: &str, length| Err(self.error(length, format!("Roll20's {what} are not supported")));
+        let (bracket, length, closes_as) = match (self.dialect, rest.as_bytes()) {
+            (Pcgen, [b'^', ..]) => return Ok(Some((Token::Operator(Op::Power), 1))),
+            (Roll20, [b'*', b'*', ..]) => return Ok(Some((Token::Operator(Op::Power), 2))),
+            (Pcgen, [letter @ (b't' | b'T'), ..]) if operand_ended && modifiers::bound(rest) => {
+                self.after = After::Modifier(Verb::Minimum);
+                return Ok(Some((Token::Bound(if *letter == b't' { Op::Floor } else { Op::Ceiling }), 1)));
+            }
+            (Pcgen, [b'"' | b'\'', ..]) if operand_ended => return Ok(Some((self.close(Bracket::Quote), 1))),
+            (Pcgen, [b']', ..]) => return Ok(Some((self.close(Bracket::Square), 1))),
+            (Roll20, [b']', b']', ..]) => return Ok(Some((self.close(Bracket::Inline), 2))),
+            (Roll20, [b'}', ..]) => return Ok(Some((self.close(Bracket::Curly), 1))),
+            (Pcgen, [b'"' | b'\'', ..]) => (Bracket::Quote, 1, After::Nothing),
+            (Pcgen, [b'[', ..]) => (Bracket::Square, 1, closes_as),
+            (Roll20, [b'[', b'[', ..]) => (Bracket::Inline, 2, closes_as),
+            (Roll20, [b'{', ..]) => (Bracket::Curly, 1, After::Dice),
+            (Roll20, [b'@' | b'?', b'{', ..]) => return self.variable(closes_as).map(Some),
+            (Roll20, [b'&', b'{', ..]) => return refused("roll templates", 2),
+            (Roll20, [b'#', ..] | [b'%', b'{', ..]) if !operand_ended => return refused("macros and abilities", 1),
+            (Roll20, [b't' | b'T', b'[', ..]) if operand_ended => return refused("rollable tables", 2),
+            (D20 | Roll20, [b'[', ..]) => match rest.find([']', '\n']).filter(|&end| rest[end..].starts_with(']')) {
+                Some(end) => return Ok(Some((Token::Label, end + 1))),
+                None => return Err(self.error(1, "this `[` is never closed")),
+            },
+            _ => return Ok(None),
+        };
+        self.begin(bracket, length, closes_as);
+        Ok(Some((Token::Open(bracket), length)))
+    }
+
+    /// `@{name}`, `?{prompt}`, or the start of `?{prompt|default}` or `?{prompt|choice,value|…}`.
+    fn variable(&mut self, closes_as: After) -> Result<(Token, usize)> {
+        let (rest, mut depth) = (self.rest(), 0);
+        // The bars and the end of this one, leaving out those of any inside it.
+        let mut marks = rest.bytes().enumerate().filter(|&(_, byte)| {
+            depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+            (byte == b'|' && depth == 1) || (byte == b'}' && depth == 0)
+        });
+        let mut bars: SmallVec<[usize; 2]> = SmallVec::new();
+        let end = marks.find_map(|(at, byte)| if byte == b'}' { Some(at) } else { bars.push(at); None });
+        let end = end.ok_or_else(|| self.error(2, format!("this `{}` is never closed", &rest[..2])))?;
+        if rest[2..bars.first().copied().unwrap_or(end)].trim().is_empty() {
+            return Err(self.error(end + 1, "this variable has no name"));
+        }
+        let default = bars.first().map(|&bar| bar + 1..bars.get(1).copied().unwrap_or(end));
+        let Some(mut default) = default.filter(|default| rest.starts_with('?') && !rest[default.clone()].trim().is_empty()) else {
+            self.after = closes_as;
+            return Ok((if rest.starts_with('?') { Token::Query } else { Token::Attribute }, end + 1));
+        };
+        if bars.len() > 1 {
+            default.start += rest[default.clone()].find(',').map_or(0, |comma| comma + 1);
+        }
+        self.begin(Bracket::Query, 2, closes_as);
+        self.open.iter_mut().rev().take(1).for_each(|open| open.query = Some(self.at + default.end..self.at + end + 1));
+        Ok((Token::Open(Bracket::Query), default.start))
+    }
+
+    fn word(&mut self) -> Result<(Token, usize)> {
+        let rest = self.rest();
+        if words::is_dice(self.dialect, rest) || (self.dialect == Dialect::Isometry && rest.starts_with(['d', 'D'])) {
+            self.after = After::D;
+            return Ok((Token::D, 1));
+        }
+        match rest.chars().next() {
+            Some(c) if !c.is_alphabetic() && c != '_' => Err(self.error(c.len_utf8(), format!("`{c}` has no meaning here"))),
+            _ => Ok((Token::Name, words::length(rest))),
+        }
+    }
+}

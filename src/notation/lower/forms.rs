@@ -1,0 +1,97 @@
+//! What lowering builds with.
+//!
+//! There is one lowering. It builds `lexpr` values to be printed or handed to a
+//! host, and the engine gives it a builder for the expander's own syntax.
+
+use lexpr::Value;
+
+use crate::error::Span;
+use crate::notation::ast::Id;
+use crate::number::Number;
+
+pub(crate) trait Forms {
+    type Form: Clone;
+
+    fn number(&self, n: &Number) -> Self::Form;
+    fn no(&self) -> Self::Form;
+    fn string(&self, text: &str) -> Self::Form;
+    /// A standard name, or a variable of lowering's own.
+    fn builtin(&self, name: &'static str) -> Self::Form;
+    /// A procedure or macro of the user's.
+    fn defined(&self, name: &str, span: Span) -> Self::Form;
+    fn variable(&self, name: &str, span: Span) -> Self::Form;
+    fn list(&self, items: impl IntoIterator<Item = Self::Form>, span: Span) -> Self::Form;
+
+    /// Marks a form whose value the breakdown of this node shows.
+    fn watched(&self, form: Self::Form, _node: Id) -> Self::Form {
+        form
+    }
+
+    /// Whether queries are variables like any other, with no default.
+    fn answers_queries(&self) -> bool {
+        false
+    }
+}
+
+/// Builds `lexpr` values.
+pub(crate) struct Sexps<'a> {
+    /// The symbol that stands for a name of the user's.
+    pub rename: &'a dyn Fn(&str) -> String,
+    pub in_procedure: bool,
+}
+
+impl Forms for Sexps<'_> {
+    type Form = Value;
+
+    /// lexpr has no fractions and no big integers, so those are computed.
+    fn number(&self, n: &Number) -> Value {
+        match n {
+            Number::Int(n) => Value::from(*n),
+            Number::Ratio(n) => Value::list([Value::symbol("/"), self.number(&n.numerator().clone().into()), self.number(&dashu_int::IBig::from(n.denominator().clone()).into())]),
+            _ => Value::list([Value::symbol("string->number"), Value::string(n.to_string())]),
+        }
+    }
+
+    fn no(&self) -> Value {
+        Value::Bool(false)
+    }
+
+    fn string(&self, text: &str) -> Value {
+        Value::string(text)
+    }
+
+    fn builtin(&self, name: &'static str) -> Value {
+        Value::symbol(name)
+    }
+
+    fn defined(&self, name: &str, _: Span) -> Value {
+        Value::symbol((self.rename)(name))
+    }
+
+    fn variable(&self, name: &str, span: Span) -> Value {
+        self.defined(name, span)
+    }
+
+    fn list(&self, items: impl IntoIterator<Item = Value>, _: Span) -> Value {
+        Value::list(items)
+    }
+
+    fn answers_queries(&self) -> bool {
+        self.in_procedure
+    }
+}
+
+/// Builds nothing, for finding out whether a tree can be lowered.
+pub(super) struct Nothing;
+
+impl Forms for Nothing {
+    type Form = ();
+
+    fn number(&self, _: &Number) {}
+    fn no(&self) {}
+    fn string(&self, _: &str) {}
+    fn builtin(&self, _: &'static str) {}
+    fn defined(&self, _: &str, _: Span) {}
+    fn variable(&self, _: &str, _: Span) {}
+    fn list(&self, _: impl IntoIterator<Item = ()>, _: Span) {}
+}

@@ -1,0 +1,178 @@
+//! Roll20's order of modifiers, its successes, and its groups of one roll.
+
+use super::pool::Steps;
+use super::{Forms, Lowering};
+use crate::error::{Error, Result, Span};
+use crate::notation::Dialect;
+use crate::notation::ast::{Id, Kind, Modifier, Op, Pick, Verb};
+
+// Lowering's own variables. No name in dice text can have a dot.
+const DIE: &str = "one.die";
+const POOL: &str = "all.dice";
+const PARTS: &str = "each.pool";
+const TERMS: &str = "each.term";
+
+fn is_count(modifier: &Modifier) -> bool {
+    matches!(modifier.head.verb, Verb::Success | Verb::Failure)
+}
+
+fn having(modifiers: &[Modifier], verbs: &[Verb]) -> Vec<Modifier> {
+    modifiers.iter().copied().filter(|modifier| verbs.contains(&modifier.head.verb)).collect()
+}
+
+/// What the arithmetic of a roll is applied to, in written order.
+struct Terms {
+    pools: Vec<Id>,
+    /// The pools, and whatever else draws dice.
+    drawn: Vec<Id>,
+}
+
+impl<F: Forms> Lowering<'_, F> {
+    /// Whether a run of modifiers ends in counting, so that it is a number and no pool.
+    pub(super) fn counts(&self, id: Id) -> bool {
+        self.ast.dialect == Dialect::Roll20 && self.ast.modifiers(id).1.iter().any(is_count)
+    }
+
+    /// Whether a run of modifiers is on a group of one roll that has dice in it.
+    pub(super) fn acts_on_single_dice(&self, id: Id) -> bool {
+        self.ast.dialect == Dialect::Roll20 && self.single_roll(self.ast.modifiers(id).0).is_some()
+    }
+
+    fn single_roll(&self, group: Id) -> Option<(Id, Terms)> {
+        let Kind::Group(items) = &self.ast[group].kind else { return None };
+        let &[roll] = &items[..] else { return None };
+        let (mut pending, mut terms) = (vec![roll], Terms { pools: Vec::new(), drawn: Vec::new() });
+        while let Some(id) = pending.pop() {
+            match &self.ast[id].kind {
+                _ if self.is_pool(id) => {
+                    terms.pools.push(id);
+                    terms.drawn.push(id);
+                }
+                kind @ (Kind::Binary(..) | Kind::Signed(..) | Kind::Round(_) | Kind::Labelled(..)) => pending.extend(kind.children().into_iter().rev()),
+                kind @ Kind::Call(..) if !self.is_users_call(id) => pending.extend(kind.children().into_iter().rev()),
+                _ => terms.drawn.extend(self.ast[id].draws.then_some(id)),
+            }
+        }
+        (!terms.pools.is_empty()).then_some((roll, terms))
+    }
+
+    /// Rerolls and explosions first, whatever the order written; then the rest in order.
+    pub(super) fn roll20_steps(&mut self, base: Id, modifiers: &[Modifier]) -> Result<Steps<F>> {
+        let (always, once) = (having(modifiers, &[Verb::Reroll]), having(modifiers, &[Verb::RerollOnce]));
+        let explosions = having(modifiers, &[Verb::Explode, Verb::Compound, Verb::Penetrate]);
+        if let Some(other) = explosions.iter().find(|other| other.head.verb != explosions[0].head.verb) {
+            return Err(Error::syntax("dice can explode in only one way", self.span_of(other)).with_hint("choose one of !, !! and !p"));
+        }
+        let mut steps = Steps::<F>::new();
+        match (always.first(), once.first()) {
+            (None, None) => {}
+            (Some(_), None) | (None, Some(_)) if explosions.is_empty() => steps.push(self.step(base, if once.is_empty() { &always } else { &once })?),
+            (Some(first), _) | (_, Some(first)) => {
+                let selectors = [self.selector(base, &always)?, self.selector(base, &once)?];
+                steps.push(Self::step_named("with-rerolls", selectors, self.span_of(first)));
+            }
+        }
+        let singly = having(modifiers, &[Verb::Keep, Verb::Drop, Verb::SortUp, Verb::SortDown]);
+        let (crits, fumbles) = (having(modifiers, &[Verb::Crit]), having(modifiers, &[Verb::Fumble]));
+        for run in [&explosions[..]].into_iter().chain(singly.chunks(1)).chain([&crits[..], &fumbles[..]]).filter(|run| !run.is_empty()) {
+            steps.push(self.step(base, run)?);
+        }
+        Ok(steps)
+    }
+
+    /// A run of modifiers that counts successes, or that reaches into a group's one roll.
+    pub(super) fn roll20_number(&mut self, id: Id) -> Result<F::Form> {
+        let (span, (base, modifiers)) = (self.ast[id].span, self.ast.modifiers(id));
+        let (hits, misses) = (having(&modifiers, &[Verb::Success]), having(&modifiers, &[Verb::Failure]));
+        if let (None, Some(miss)) = (hits.first(), misses.first()) {
+            return Err(Error::syntax("failures are counted only along with successes", self.span_of(miss)).with_hint("put a target first, as in 3d6>5f1"));
+        }
+        if let Some(second) = hits.get(1) {
+            return Err(Error::syntax("a roll has one target for successes", self.span_of(second)));
+        }
+        let others: Vec<Modifier> = modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
+        let Some((roll, terms)) = self.single_roll(base) else {
+            let pool = self.modified(base, &others, span)?.0;
+            return self.count(pool, base, &hits, &misses, span);
+        };
+        if let Some(other) = others.iter().find(|other| !matches!(other.head.verb, Verb::Keep | Verb::Drop)) {
+            return Err(Error::syntax("a group can only keep, drop and count", self.span_of(other)).with_hint("put this modifier on the dice inside"));
+        }
+        let parts = self.added_pools(roll).filter(|parts| parts.len() == 1 || hits.is_empty());
+        if let Some(parts) = parts {
+            let mut pools = parts.iter().map(|&part| Ok(self.collection(part)?.0)).collect::<Result<Vec<_>>>()?;
+            let pool = if pools.len() == 1 { pools.remove(0) } else { self.call("join", pools, span) };
+            let steps = self.roll20_steps(base, &others)?;
+            let pool = self.pipeline(pool, steps.into_iter(), self.any_draws(&others), span);
+            return if hits.is_empty() { Ok(self.call("total", [pool], span)) } else { self.count(pool, base, &hits, &misses, span) };
+        }
+        if let (Some(hit), [_, _, ..]) = (hits.first(), &terms.pools[..]) {
+            return Err(Error::syntax("arithmetic cannot be applied to each die of two rolls at once", self.span_of(hit))
+                .with_hint("separate the rolls with a comma to compare their totals"));
+        }
+        self.through_arithmetic(roll, &terms, &others, (&hits, &misses), span)
+    }
+
+    fn count(&mut self, pool: F::Form, base: Id, hits: &[Modifier], misses: &[Modifier], span: Span) -> Result<F::Form> {
+        let step = match misses {
+            [] => Self::step_named("count", [self.selector(base, hits)?], span),
+            _ => Self::step_named("successes", [self.selector(base, hits)?, self.selector(base, misses)?], span),
+        };
+        Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(hits) || self.any_draws(misses), span))
+    }
+
+    /// The pools of a roll that is nothing but a sum of pools.
+    fn added_pools(&self, roll: Id) -> Option<Vec<Id>> {
+        let (first, links) = self.ast.chain(roll, Op::Add);
+        let parts: Vec<Id> = [first].into_iter().chain(links.iter().map(|&(_, part)| part)).collect();
+        (links.iter().all(|&(op, _)| op == Op::Add) && parts.iter().all(|&part| self.is_pool(part))).then_some(parts)
+    }
+
+    /// Rolls the terms first, keeps or drops among their dice, and then does the arithmetic: on the totals, or on each die.
+    fn through_arithmetic(&mut self, roll: Id, terms: &Terms, keeps: &[Modifier], (hits, misses): (&[Modifier], &[Modifier]), span: Span) -> Result<F::Form> {
+        let forms = self.forms;
+        let tests: Vec<&Modifier> = hits.iter().chain(misses).collect();
+        let (outer, mut values) = (self.stand_ins.len(), Vec::new());
+        let item = |this: &Self, list: &'static str, index: usize| this.call("list-ref", [forms.builtin(list), this.int(index as i64)], span);
+        let (mut pools, mut stand_ins) = (Vec::new(), Vec::new());
+        for term in terms.drawn.iter().copied().chain(tests.iter().filter_map(|test| test.amount).filter(|&amount| self.ast[amount].draws)) {
+            let held = item(self, TERMS, values.len());
+            if terms.pools.contains(&term) {
+                values.push(self.collection(term)?.0);
+                stand_ins.push((term, if hits.is_empty() { self.call("total", [item(self, PARTS, pools.len())], span) } else { forms.builtin(DIE) }));
+                pools.push(held);
+            } else {
+                values.push(self.number(term)?);
+                stand_ins.push((term, held));
+            }
+        }
+        let steps = self.roll20_steps(roll, keeps)?;
+        let kept = self.pipeline(forms.builtin(POOL), steps.into_iter(), false, span);
+        self.stand_ins.extend(stand_ins);
+        let value = self.number(roll)?;
+        let (bound, body) = if hits.is_empty() {
+            let change = self.lambda([POOL], kept, span);
+            ((PARTS, self.call("together", [change].into_iter().chain(pools), span)), value)
+        } else {
+            let mut counted = Vec::new();
+            for run in [hits, misses].into_iter().filter(|run| !run.is_empty()) {
+                let mut any = run.iter().map(|test| self.compares(roll, test, value.clone(), span)).collect::<Result<Vec<_>>>()?;
+                counted.push(self.lambda([DIE], if any.len() == 1 { any.remove(0) } else { self.call("or", any, span) }, span));
+            }
+            let name = if misses.is_empty() { "count" } else { "successes" };
+            ((POOL, pools.remove(0)), self.call(name, counted.into_iter().chain([kept]), span))
+        };
+        self.stand_ins.truncate(outer);
+        Ok(self.let_star([(TERMS, self.call("list", values, span)), bound], body, span))
+    }
+
+    fn compares(&mut self, roll: Id, test: &Modifier, value: F::Form, span: Span) -> Result<F::Form> {
+        let name = match test.head.pick {
+            Pick::AtLeast => ">=",
+            Pick::AtMost => "<=",
+            _ => "=",
+        };
+        let target = self.amount(roll, test)?;
+        Ok(self.call(name, [value, target], span))
+    }
+}

@@ -1,0 +1,252 @@
+//! Estimating odds by rolling.
+//!
+//! Trials come in batches, each with a stream of its own, and each trial starts
+//! from the same state. Counts are whole numbers, so the result does not depend
+//! on which thread took which batch.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use dashu_int::IBig;
+use dashu_ratio::RBig;
+use foldhash::HashMap;
+use rand::Rng;
+
+use crate::dice::source::Source;
+use crate::dice::table::{Mode, Table};
+use crate::error::{Error, ErrorKind, Result};
+use crate::scheme::vm::Vm;
+use crate::value::Value;
+
+const BATCH: u64 = 1024;
+/// The most distinct results that are counted, which is what bounds memory.
+const DISTINCT: usize = 100_000;
+
+/// How [`Engine::simulate`](crate::Engine::simulate) rolls.
+#[derive(Clone, Copy, Debug)]
+pub struct SimOptions {
+    trials: u64,
+    threads: usize,
+    seed: Option<u64>,
+}
+
+impl Default for SimOptions {
+    fn default() -> SimOptions {
+        SimOptions { trials: 1_000_000, threads: 0, seed: None }
+    }
+}
+
+impl SimOptions {
+    /// How many times to roll: a million by default.
+    #[must_use]
+    pub fn with_trials(self, trials: u64) -> SimOptions {
+        SimOptions { trials, ..self }
+    }
+
+    /// How many threads to roll on, 256 at most. The default, 0, is one for each core.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> SimOptions {
+        SimOptions { threads, ..self }
+    }
+
+    /// Makes the result the same on every run, with any number of threads.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> SimOptions {
+        SimOptions { seed: Some(seed), ..self }
+    }
+}
+
+#[derive(Default)]
+struct Counts {
+    /// Integers, shifted right by `shift`.
+    integers: HashMap<i64, u64>,
+    shift: u32,
+    /// The sum of the integers and of their squares, as far as they have been binned.
+    moments: (IBig, IBig),
+    others: HashMap<Value, u64>,
+    errors: BTreeMap<String, u64>,
+}
+
+impl Counts {
+    fn add_moments(&mut self, n: i64, times: u64) {
+        let sum = IBig::from(n) * times;
+        self.moments.1 += &sum * n;
+        self.moments.0 += sum;
+    }
+
+    /// Makes the bins at least this wide, and wide enough that there are not too many.
+    fn widen(&mut self, least: u32) {
+        while self.shift < least || self.integers.len() > DISTINCT {
+            for (bin, count) in std::mem::take(&mut self.integers) {
+                if self.shift == 0 {
+                    self.add_moments(bin, count);
+                }
+                *self.integers.entry(bin >> 1).or_default() += count;
+            }
+            self.shift += 1;
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, result: Result<Value>) -> Result<()> {
+        match result {
+            Ok(value) => match value.as_i64() {
+                Some(n) => {
+                    *self.integers.entry(n >> self.shift).or_default() += 1;
+                    if self.shift > 0 {
+                        self.add_moments(n, 1);
+                    }
+                    return Ok(());
+                }
+                None => *self.others.entry(value).or_default() += 1,
+            },
+            Err(error) if error.kind() == ErrorKind::Value => *self.errors.entry(error.message().to_owned()).or_default() += 1,
+            Err(error) => return Err(error),
+        }
+        self.check()
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.others.len() + self.errors.len() > DISTINCT { Err(Error::limit("over the limit of 100,000 different results that are not whole numbers")) } else { Ok(()) }
+    }
+
+    fn merge(mut self, mut other: Counts) -> Result<Counts> {
+        self.widen(other.shift);
+        other.widen(self.shift);
+        self.widen(other.shift);
+        other.integers.into_iter().for_each(|(bin, count)| *self.integers.entry(bin).or_default() += count);
+        other.others.into_iter().for_each(|(value, count)| *self.others.entry(value).or_default() += count);
+        other.errors.into_iter().for_each(|(message, count)| *self.errors.entry(message).or_default() += count);
+        self.moments = (self.moments.0 + other.moments.0, self.moments.1 + other.moments.1);
+        self.widen(0);
+        self.check().map(|()| self)
+    }
+}
+
+/// The work that the threads share.
+struct Job<'a> {
+    entry: usize,
+    trials: u64,
+    seed: u64,
+    next_batch: AtomicU64,
+    done: AtomicU64,
+    failed: AtomicBool,
+    progress: &'a (dyn Fn(u64) + Sync),
+}
+
+impl Job<'_> {
+    fn work(&self, mut vm: Vm) -> Result<Counts> {
+        let mut counts = Counts::default();
+        vm.freeze(false);
+        while vm.rt.interrupt.check().is_ok() && !self.failed.load(Ordering::Relaxed) {
+            let batch = self.next_batch.fetch_add(1, Ordering::Relaxed);
+            let Some(left @ 1..) = self.trials.checked_sub(batch.saturating_mul(BATCH)) else { break };
+            vm.rt.host::<Table>().source = Source::seeded(self.seed, batch + 1);
+            for _ in 0..left.min(BATCH) {
+                vm.rewind();
+                vm.rt.refuel();
+                Table::begin(&mut vm.rt, Mode::Plain);
+                match counts.record(vm.start(self.entry).and_then(|stop| Value::export(&mut vm.rt, stop.done()?))) {
+                    Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(counts),
+                    other => other.inspect_err(|_| self.failed.store(true, Ordering::Relaxed))?,
+                }
+            }
+            counts.widen(0);
+            (self.progress)(self.done.fetch_add(left.min(BATCH), Ordering::Relaxed) + left.min(BATCH));
+        }
+        Ok(counts)
+    }
+}
+
+pub(crate) fn simulate(vm: Vm, entry: usize, options: &SimOptions, progress: &(dyn Fn(u64) + Sync)) -> Result<Estimate> {
+    let seed = options.seed.map_or_else(|| Source::secure().map(|mut rng| rng.next_u64()), Ok)?;
+    let threads = if options.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { options.threads };
+    let (next_batch, done, failed) = Default::default();
+    let job = Job { entry, trials: options.trials, seed, next_batch, done, failed, progress };
+    let counts = std::thread::scope(|scope| {
+        // A thread that cannot be started leaves its share to the others.
+        let spawn = |vm: Vm| std::thread::Builder::new().spawn_scoped(scope, || job.work(vm)).ok();
+        let helpers: Vec<_> = (1..(threads.min(256) as u64).min(options.trials.div_ceil(BATCH))).filter_map(|_| spawn(vm.fork())).collect();
+        let own = job.work(vm);
+        helpers.into_iter().fold(own, |all, helper| {
+            let theirs = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            all?.merge(theirs?)
+        })
+    });
+    counts.map(Estimate::new)
+}
+
+/// How often each result came up.
+#[derive(Clone, Debug)]
+pub struct Estimate {
+    outcomes: Vec<(Value, u64)>,
+    errors: BTreeMap<String, u64>,
+    shift: u32,
+    /// The mean and the variance, if every result is a number.
+    moments: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    fn new(mut counts: Counts) -> Estimate {
+        counts.widen(0);
+        let integers = std::mem::take(&mut counts.integers);
+        if counts.shift == 0 {
+            integers.iter().for_each(|(&n, &count)| counts.add_moments(n, count));
+        }
+        let mut others: Vec<(Value, u64)> = counts.others.into_iter().collect();
+        others.sort();
+        let whole: u64 = integers.values().sum();
+        let results = whole + others.iter().map(|(_, count)| count).sum::<u64>();
+        let moments = others.iter().map(|(value, count)| Some((value.as_f64()?, *count as f64))).collect::<Option<Vec<_>>>().filter(|_| results > 0).map(|rest| {
+            let (sum, squares) = counts.moments;
+            let over = |top: IBig, bottom: u64| RBig::from_parts(top, bottom.max(1).into()).to_f64().value();
+            let (own_mean, spread) = (over(sum.clone(), whole), over(squares * whole - &sum * &sum, whole));
+            let mean = over(sum, results) + rest.iter().map(|(n, count)| n * count).sum::<f64>() / results as f64;
+            let apart: f64 = rest.iter().chain(&[(own_mean, whole as f64)]).map(|(n, count)| (n - mean).powi(2) * count).sum();
+            (mean, (spread + apart) / (results - 1).max(1) as f64)
+        });
+        let mut outcomes: Vec<_> = integers.into_iter().map(|(bin, count)| (Value::from(bin << counts.shift), count)).chain(others).collect();
+        outcomes.sort();
+        Estimate { outcomes, errors: counts.errors, shift: counts.shift, moments }
+    }
+
+    /// How many trials were made, which is fewer than asked for if the engine was interrupted.
+    pub fn trials(&self) -> u64 {
+        self.results() + self.errors.values().sum::<u64>()
+    }
+
+    fn results(&self) -> u64 {
+        self.outcomes.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Each result and how often it came up, ascending.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&Value, u64)> {
+        self.outcomes.iter().map(|(value, count)| (value, *count))
+    }
+
+    /// The message of each error and how often it was raised.
+    pub fn errors(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.errors.iter().map(|(message, count)| (&**message, *count))
+    }
+
+    /// 1, unless over 100,000 different integers came up. Then each integer outcome stands for this many, from itself up.
+    pub fn bin_width(&self) -> u64 {
+        1 << self.shift
+    }
+
+    /// The mean of the results, if all are numbers. Binning does not affect it.
+    pub fn mean(&self) -> Option<f64> {
+        self.moments.map(|(mean, _)| mean)
+    }
+
+    /// The sample standard deviation of the results.
+    pub fn deviation(&self) -> Option<f64> {
+        self.moments.map(|(_, variance)| variance.sqrt())
+    }
+
+    /// The 95% confidence interval of the mean, by the normal approximation.
+    pub fn mean_ci95(&self) -> Option<(f64, f64)> {
+        let margin = 1.959_964 * self.deviation()? / (self.results() as f64).sqrt();
+        self.mean().map(|mean| (mean - margin, mean + margin))
+    }
+}
