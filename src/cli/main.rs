@@ -1,1 +1,116 @@
-fn main(){}
+//! The `lambdice` command: reads the arguments, runs one subcommand and turns its failure into an exit code.
+//!
+//! The command uses only the library's public API. Nothing here starts a thread or installs a signal handler, so a
+//! single roll pays for neither.
+
+mod args;
+mod check;
+mod compile;
+mod input;
+mod json;
+mod odds;
+mod options;
+mod output;
+mod problem;
+mod repl;
+mod report;
+mod roll;
+mod run;
+mod serve;
+mod sim;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use problem::{Failure, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  lambdice roll '4d6kh3 + 2 [str]'
+  lambdice odds 2d20kh1 --vs 1d20+3
+  lambdice compile -d pcgen '4d6/3+2' -o stat.scm
+  lambdice run stat.scm
+
+With no command, lambdice opens the prompt, where `help` explains the notation.";
+
+/// Roll dice notation, compile it to Scheme, or work out its odds
+#[derive(Parser)]
+#[command(name = "lambdice", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Roll an expression and show each die
+    Roll(roll::Args),
+    /// Write an expression or a roll file as Scheme
+    Compile(compile::Args),
+    /// Run a Scheme file and print its last value
+    Run(run::Args),
+    /// Open a prompt for dice and Scheme
+    Repl(repl::Args),
+    /// Validate campaigns, roll files and scripts without rolling
+    Check(check::Args),
+    /// Work out the exact chance of every total
+    Odds(odds::Args),
+    /// Estimate the chances by rolling many times
+    Sim(sim::Args),
+    /// Answer JSON requests, one a line, on standard input and output
+    Serve(serve::Args),
+}
+
+impl Command {
+    fn run(&self) -> Result<()> {
+        match self {
+            Command::Roll(args) => roll::run(args),
+            Command::Compile(args) => compile::run(args),
+            Command::Run(args) => run::run(args),
+            Command::Repl(args) => repl::run(args),
+            Command::Check(args) => check::run(args),
+            Command::Odds(args) => odds::run(args),
+            Command::Sim(args) => sim::run(args),
+            Command::Serve(args) => serve::run(args),
+        }
+    }
+
+    fn speaks_json(&self) -> bool {
+        match self {
+            Command::Roll(args) => args.format == roll::Format::Json,
+            Command::Compile(args) => args.format == options::TextOrJson::Json,
+            Command::Check(args) => args.format == options::TextOrJson::Json,
+            Command::Odds(args) => args.view.format == report::Format::Json,
+            Command::Sim(args) => args.view.format == report::Format::Json,
+            Command::Run(_) | Command::Repl(_) | Command::Serve(_) => false,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let definition = Cli::command();
+    let arguments = args::arrange(&definition, std::env::args_os());
+    let cli = match definition
+        .try_get_matches_from(&arguments)
+        .and_then(|found| Cli::from_arg_matches(&found))
+    {
+        Ok(cli) => cli,
+        Err(error) => return args::explain(&error, &arguments),
+    };
+    match cli.command.run() {
+        Ok(()) | Err(Failure::Closed) => ExitCode::SUCCESS,
+        Err(Failure::Reported) => ExitCode::FAILURE,
+        Err(Failure::Problems(problems)) => {
+            for problem in &problems {
+                if cli.command.speaks_json() {
+                    // The exit code and standard error still tell of the failure if this cannot be written.
+                    let _ = json::write(&mut std::io::stdout(), &json::error(problem));
+                }
+                problem.report();
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

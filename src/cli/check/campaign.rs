@@ -1,0 +1,171 @@
+//! Judges the dice fields of an Isometry campaign, and works out their ranges.
+//!
+//! Findings come in the order of the file, and a value that aliases share is compiled and solved once.
+
+use std::ops::Range;
+
+use lambdice::{Engine, Error, ErrorKind, OddsOptions, Roll, Value};
+
+use super::field::{Campaign, Field};
+use super::finding::{Cursor, Finding};
+use crate::input::Source;
+use crate::json;
+use crate::problem::{Problem, Severity};
+use crate::terminal::fitted;
+
+/// A finding, and the bytes of the file that it is about.
+type Unplaced = (Range<usize>, Finding);
+
+/// The least and most of a field, or why they are not known.
+type Bounds = Result<(Value, Value), String>;
+
+pub fn check(
+    engine: &mut Engine,
+    ranges: Option<&OddsOptions>,
+    source: &Source,
+    mut campaign: Campaign,
+) -> Vec<Finding> {
+    let mut found: Vec<Unplaced> = Vec::new();
+    campaign.fields.sort_by_key(|field| field.offset);
+    for same in campaign.fields.chunk_by(|a, b| a.offset == b.offset) {
+        let (remarks, bounds) = judge(engine, ranges, &source.text, &same[0]);
+        for field in same {
+            let range =
+                bounds.as_ref().map(|bounds| (field.offset..field.offset, range(field, bounds)));
+            found.extend(
+                remarks
+                    .iter()
+                    .cloned()
+                    .chain(range)
+                    .map(|(span, finding)| (span, about(field, finding))),
+            );
+        }
+    }
+    for (offset, name) in campaign.misshapen {
+        let problem = Problem::new(
+            "syntax",
+            format!("{name} is not a mapping, so no dice fields were checked in it"),
+        );
+        found.push((offset..offset, Finding::warning("NOT_A_MAPPING", problem)));
+    }
+    found.extend(campaign.fault.map(|(offset, problem)| (offset..offset, Finding::error(problem))));
+
+    found.sort_by_key(|(span, _)| span.start);
+    let mut cursor = Cursor::new(&source.text);
+    let place = |(span, finding): Unplaced| Finding {
+        problem: finding.problem.at(cursor.place(&source.name, span)),
+        ..finding
+    };
+    found.into_iter().map(place).collect()
+}
+
+/// What is wrong or doubtful in a field's value, and its bounds if they are wanted.
+fn judge(
+    engine: &mut Engine,
+    ranges: Option<&OddsOptions>,
+    file: &str,
+    field: &Field,
+) -> (Vec<Unplaced>, Option<Bounds>) {
+    let whole = field.offset..field.offset;
+    let invalid = |problem| Finding { code: "INVALID_DICE", ..Finding::error(problem) };
+    let Some(text) = &field.text else {
+        let problem = Problem::new("syntax", "expected a dice expression, not a list or mapping");
+        return (vec![(whole, invalid(problem))], None);
+    };
+    let span = |error: &Error| match error.span() {
+        Some(span) => field.locate(file, span.start)..field.locate(file, span.end),
+        None => whole.clone(),
+    };
+    let roll = match engine.compile(text) {
+        Ok(roll) => roll,
+        Err(error) => {
+            let mut finding =
+                if error.kind() == ErrorKind::Limit { Finding::error } else { invalid }(
+                    (&error).into(),
+                );
+            if let Some((head, tail)) =
+                error.span().and_then(|span| text.split_at_checked(span.start))
+            {
+                finding.extra.push(("character", tail.chars().next().map(String::from).into()));
+                finding.extra.push(("position", head.chars().count().into()));
+            }
+            return (vec![(span(&error), finding)], None);
+        }
+    };
+    let warning = |warning: &Error| (span(warning), Finding::warning("PRECEDENCE", warning.into()));
+    let mut remarks: Vec<Unplaced> = roll.warnings().iter().map(warning).collect();
+    let bounds = ranges.map(|budget| {
+        let (bounds, failures) = solve(engine, &roll, budget);
+        let warning = |message| Finding::warning("CAN_FAIL", Problem::new("value", message));
+        remarks.extend(failures.into_iter().map(|message| (whole.clone(), warning(message))));
+        bounds
+    });
+    (remarks, bounds)
+}
+
+/// A roll's bounds, and the errors that it can end in.
+fn solve(engine: &mut Engine, roll: &Roll, budget: &OddsOptions) -> (Bounds, Vec<String>) {
+    let odds = match engine.odds(roll, budget) {
+        Ok(odds) => odds,
+        Err(error) => return (Err(error.message().to_owned()), Vec::new()),
+    };
+    let totals = || odds.outcomes().map(|(total, _)| total);
+    let bounds = totals()
+        .next()
+        .cloned()
+        .zip(totals().last().cloned())
+        .ok_or_else(|| "it always fails".to_owned());
+    let failure = |(message, _)| format!("the roll can fail, and then reads as 0: {message}");
+    (bounds, odds.errors().take(3).map(failure).collect())
+}
+
+fn range(field: &Field, bounds: &Bounds) -> Finding {
+    let text = match field.text.as_deref() {
+        Some("") | None => "empty".to_owned(),
+        Some(text) => fitted(text, 60),
+    };
+    let (message, extra) = match bounds {
+        Ok((least, most)) => {
+            let (show, unit): (fn(&Value) -> String, _) = match field.entity {
+                "Sound" => (pitch, " times normal pitch"),
+                "Timer" if most.as_i64() == Some(1) => (Value::to_string, " second"),
+                "Timer" => (Value::to_string, " seconds"),
+                _ => (Value::to_string, ""),
+            };
+            let span = if least == most {
+                show(least)
+            } else {
+                format!("{} to {}", show(least), show(most))
+            };
+            (
+                format!("{text} is {span}{unit}"),
+                vec![("least", json::value(least)), ("most", json::value(most))],
+            )
+        }
+        Err(reason) => (format!("the range of {text} is not known: {reason}"), Vec::new()),
+    };
+    Finding {
+        severity: Severity::Info,
+        code: "RANGE",
+        problem: Problem::new("value", message),
+        extra,
+    }
+}
+
+/// A sound's scale, which is never negative, divided by 100. Moving the point keeps it exact at any size.
+fn pitch(scale: &Value) -> String {
+    let mut digits = format!("{:0>3}", scale.to_string());
+    digits.insert(digits.len() - 2, '.');
+    digits
+}
+
+/// Names the field that a finding is about.
+fn about(field: &Field, mut finding: Finding) -> Finding {
+    // The code is shown beside the message, and a campaign has no other dialect to turn to.
+    let message = finding.problem.message.trim_start_matches("INVALID_DICE: ");
+    let message = message.split("; this roll works with").next().unwrap_or(message);
+    finding.problem.message = format!("{}.{}.{}: {message}", field.entity, field.key, field.name);
+    let names = [("entity", field.entity), ("key", &field.key), ("field", field.name)];
+    finding.extra.splice(..0, names.map(|(name, value)| (name, value.into())));
+    finding
+}

@@ -1,0 +1,75 @@
+//! The four dice fields of an Isometry campaign, as the YAML and JSON readers hand them over.
+
+use std::rc::Rc;
+
+use crate::problem::Problem;
+use crate::terminal::fitted;
+
+/// Each dice field, after the type of entity that has it. No other field is dice.
+pub const DICE_FIELDS: [(&str, &str); 4] =
+    [("Measure", "expression"), ("Sound", "scale"), ("Timer", "total"), ("Timer", "interval")];
+
+/// The type of entity that a top-level key names, if it is one with dice fields.
+pub fn entity(key: &str) -> Option<&'static str> {
+    DICE_FIELDS.iter().map(|(entity, _)| *entity).find(|entity| *entity == key)
+}
+
+/// What a reader found in one file.
+#[derive(Default)]
+pub struct Campaign {
+    pub fields: Vec<Field>,
+    /// Places that should hold entities or fields but hold something else, and what they are called.
+    pub misshapen: Vec<(usize, String)>,
+    /// Where and why reading stopped. The fields before it are still checked.
+    pub fault: Option<(usize, Problem)>,
+}
+
+pub struct Field {
+    pub entity: &'static str,
+    pub key: String,
+    pub name: &'static str,
+    /// Where the value starts in the file.
+    pub offset: usize,
+    /// `None` for a list or mapping. Aliases of one YAML scalar share its text.
+    pub text: Option<Rc<str>>,
+    pub quote: Option<char>,
+}
+
+/// A key as messages show it.
+pub fn key(text: &str) -> String {
+    fitted(text, 200)
+}
+
+pub fn too_deep() -> Problem {
+    Problem::new("limit", "over the nesting limit of 1,000 deep")
+}
+
+impl Field {
+    /// Where byte `at` of the field's text is written in `file`, allowing for the quote and for escapes.
+    ///
+    /// Errors point at or before the first character that is not dice notation, so no folded line comes before `at`.
+    pub fn locate(&self, file: &str, at: usize) -> usize {
+        let mut rest =
+            file.get(self.offset + self.quote.map_or(0, char::len_utf8)..).unwrap_or_default();
+        let escapes = self.quote == Some('"');
+        for _ in self
+            .text
+            .iter()
+            .flat_map(|text| text.char_indices())
+            .take_while(|(index, _)| *index < at)
+        {
+            let length = match rest.as_bytes() {
+                [b'\\', b'x', ..] if escapes => 4,
+                [b'\\', b'u', ..] if escapes => 6,
+                [b'\\', b'U', ..] if escapes => 10,
+                [b'\\', ..] if escapes => 2,
+                _ => rest.chars().next().map_or(0, char::len_utf8),
+            };
+            rest = rest.get(length..).unwrap_or(rest);
+            while let Some(next_line) = rest.strip_prefix("\\\n").filter(|_| escapes) {
+                rest = next_line.trim_start_matches([' ', '\t']);
+            }
+        }
+        file.len() - rest.len()
+    }
+}

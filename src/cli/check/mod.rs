@@ -1,0 +1,211 @@
+//! `lambdice check`: finds every problem in campaigns, roll files and scripts, without rolling or running them.
+//!
+//! The findings are this subcommand's result, so they go to standard output. One bad file never hides the next.
+
+mod campaign;
+mod field;
+mod finding;
+mod json;
+mod yaml;
+
+use std::collections::HashSet;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use lambdice::{Dialect, Engine, Limits, OddsOptions};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::input::{self, Source};
+use crate::odds;
+use crate::options::{Setup, TextOrJson};
+use crate::problem::{Failure, Problem, Result, Severity};
+use crate::terminal::{self, counted};
+use finding::{Cursor, Finding};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or folders to search for .yaml, .yml, .json, .scm and .dice files
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// List the range of each dice field of a campaign
+    #[arg(long)]
+    ranges: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TextOrJson,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Yaml,
+    Json,
+    Script,
+    Rolls,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Option<Kind> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "yaml" | "yml" => Some(Kind::Yaml),
+            "json" => Some(Kind::Json),
+            "scm" => Some(Kind::Script),
+            "dice" => Some(Kind::Rolls),
+            _ => None,
+        }
+    }
+}
+
+struct Checker {
+    /// For roll files and scripts, as the flags describe it.
+    engine: Engine,
+    /// For campaigns, whose notation no flag changes.
+    isometry: Engine,
+    ranges: Option<OddsOptions>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut engine = args.setup.engine(Limits::default());
+    args.setup.load(&mut engine)?;
+    let mut isometry = Engine::new();
+    isometry.set_dialect(Dialect::Isometry);
+    isometry.set_limits(engine.limits());
+    let mut checker =
+        Checker { engine, isometry, ranges: args.ranges.then(|| odds::budget(&args.setup, None)) };
+
+    let colour = terminal::colours(&io::stdout());
+    let mut out = BufWriter::new(io::stdout().lock());
+    // The verdict must not depend on whether anyone is still reading, so a failed write is kept for the end.
+    let mut written = Ok(());
+    let (mut files, mut errors, mut warnings) = (0, 0, 0);
+    for (path, reached) in find(&args.paths) {
+        files += 1;
+        let name = input::name_of(&path);
+        let findings = match reached.and_then(|()| input::read(&path)) {
+            Ok(source) => checker.check(Kind::of(&path).unwrap_or(Kind::Rolls), &source),
+            Err(problem) => vec![Finding::error(problem)],
+        };
+        for finding in findings {
+            errors += u64::from(finding.severity == Severity::Error);
+            warnings += u64::from(finding.severity == Severity::Warning);
+            written = written.and_then(|()| match args.format {
+                TextOrJson::Text => writeln!(out, "{}", finding.draw(&name, colour)),
+                TextOrJson::Json => crate::json::write(&mut out, &finding.into_json(&name)),
+            });
+        }
+    }
+    written = written.and_then(|()| out.flush());
+    if args.format == TextOrJson::Text && written.is_ok() {
+        let (files, errors, warnings) =
+            (counted(files, "file"), counted(errors, "error"), counted(warnings, "warning"));
+        terminal::note(&format!("checked {files}: {errors}, {warnings}"));
+    }
+    if errors > 0 || (args.strict && warnings > 0) { Err(Failure::Reported) } else { Ok(written?) }
+}
+
+/// The files to check, each once and in a fixed order, with the error for any that a folder search could not reach.
+fn find(paths: &[PathBuf]) -> Vec<(PathBuf, Result<(), Problem>)> {
+    let mut seen = HashSet::new();
+    let mut is_new =
+        |path: &Path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            found.extend(is_new(path).then(|| (path.clone(), Ok(()))));
+            continue;
+        }
+        let wanted = |entry: &DirEntry| {
+            let hidden =
+                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+            let readable = entry.file_type().is_file() && Kind::of(entry.path()).is_some();
+            !hidden && (entry.file_type().is_dir() || readable) && is_new(entry.path())
+        };
+        for entry in WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => found.push((entry.into_path(), Ok(()))),
+                Ok(_) => {}
+                // A link back to a folder above has no I/O error, and a broken link matters only if we would read it.
+                Err(error) => {
+                    if let (Some(path), Some(cause)) = (error.path(), error.io_error())
+                        && (path.is_dir() || Kind::of(path).is_some())
+                    {
+                        found.push((
+                            path.to_owned(),
+                            Err(Problem::io("read", &input::name_of(path), cause)),
+                        ));
+                    }
+                }
+            }
+        }
+    }
+    found
+}
+
+impl Checker {
+    fn check(&mut self, kind: Kind, source: &Source) -> Vec<Finding> {
+        let mut campaign =
+            |read| campaign::check(&mut self.isometry, self.ranges.as_ref(), source, read);
+        match kind {
+            Kind::Yaml => campaign(yaml::read(&source.text)),
+            Kind::Json => campaign(json::read(&source.text)),
+            Kind::Script => {
+                let errors = self.engine.check_script(&source.name, &source.text);
+                errors.iter().map(|error| Finding::error(error.into())).collect()
+            }
+            Kind::Rolls => self.rolls(source),
+        }
+    }
+
+    fn rolls(&mut self, source: &Source) -> Vec<Finding> {
+        let lines = match self.engine.compile_file(&source.name, &source.text) {
+            Ok(lines) => lines,
+            Err(error) => return vec![Finding::error(error.into())],
+        };
+        let mut cursor = Cursor::new(&source.text);
+        let mut findings = Vec::new();
+        for line in &lines {
+            findings.extend(line.problems().iter().map(|error| Finding::error(error.into())));
+            for warning in line.warnings() {
+                let code =
+                    if warning.message().contains("precedence") { "PRECEDENCE" } else { "LENIENT" };
+                findings.push(Finding::warning(code, warning.into()));
+            }
+            // A named line's variables are its parameters. Those of any other must come from outside the file.
+            let Some(roll) = line.roll().ok().filter(|_| line.name().is_none()) else { continue };
+            let defaulted = |name: &str| {
+                roll.queries().iter().any(|(prompt, given)| *prompt == name && given.is_some())
+            };
+            for name in roll
+                .variables()
+                .into_iter()
+                .filter(|name| self.engine.var(name).is_none() && !defaulted(name))
+            {
+                let start = cursor.offset(line.line(), 1);
+                let text = source.text[start..].lines().next().unwrap_or_default();
+                let span =
+                    text.find(name).map_or(start..start, |at| start + at..start + at + name.len());
+                let problem = Problem::new(
+                    "unbound",
+                    format!("the variable `{name}` has no value"),
+                )
+                .with_hint(format!(
+                    "give it one with --var {name}=N, or name the line to make it a parameter"
+                ));
+                findings.push(Finding::warning(
+                    "UNBOUND",
+                    problem.at(cursor.place(&source.name, span)),
+                ));
+            }
+        }
+        findings
+    }
+}

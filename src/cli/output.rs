@@ -1,0 +1,129 @@
+//! Where results go besides plain standard output: files that are replaced whole, and what scripts print.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use lambdice::{Engine, Value};
+
+use crate::problem::{Problem, Result};
+use crate::terminal::passable;
+
+/// As many symbolic links as Linux follows.
+const LINKS: usize = 40;
+
+/// Writes `text` to the file, or to standard output for none or `-`. A failure leaves an existing file as it was.
+pub fn write(path: Option<&Path>, text: &str) -> Result<()> {
+    let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+        let mut out = io::stdout().lock();
+        out.write_all(text.as_bytes())?;
+        return Ok(out.flush()?);
+    };
+    replace(path, text.as_bytes()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => error.into(),
+        _ => Problem::io("write", &path.to_string_lossy(), &error).into(),
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming onto a link would replace the link, so find the file it leads to, which may not exist yet.
+    let is_descriptor = |path: &Path| path.starts_with("/dev/fd") || path.starts_with("/proc");
+    let mut target = path.to_owned();
+    for _ in 0..LINKS {
+        match fs::read_link(&target) {
+            Ok(next) if !is_descriptor(&target) => target = target.with_file_name("").join(next),
+            _ => break,
+        }
+    }
+    let existing = match fs::metadata(&target) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+
+    let mut builder = tempfile::Builder::new();
+    if let Some(existing) = &existing {
+        // Opening it also refuses a read-only file, which a rename would not.
+        let mut file = OpenOptions::new().append(true).open(&target)?;
+        if !existing.is_file() || is_descriptor(&target) {
+            return file.write_all(bytes);
+        }
+    } else {
+        // Temporary files are private by default; a new file should be left to the umask.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let folder =
+        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut fresh = builder.prefix(".lambdice").tempfile_in(folder)?;
+    fresh.write_all(bytes)?;
+    if let Some(existing) = existing {
+        fresh.as_file().set_permissions(existing.permissions())?;
+    }
+    fresh.as_file().sync_all()?;
+    fresh.persist(&target).map(drop).map_err(|failed| failed.error)
+}
+
+/// Shows on standard error what a script printed, for subcommands whose standard output is data.
+pub fn aside(printed: &str) {
+    if !printed.is_empty() {
+        crate::terminal::note(&passable(printed.strip_suffix('\n').unwrap_or(printed)));
+    }
+}
+
+/// Standard output, shared between a running script and the command that prints its value.
+#[derive(Clone, Default)]
+pub struct Console(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    mid_line: bool,
+    /// The engine reports a failed write as an interruption; this is the reason.
+    failure: Option<io::Error>,
+}
+
+impl Console {
+    /// Sends what the engine's scripts print to standard output, as they print it.
+    pub fn attach(engine: &mut Engine) -> Console {
+        let console = Console::default();
+        let shared = console.clone();
+        engine.on_output(move |text| {
+            let mut state = shared.state();
+            if !text.is_empty() {
+                state.mid_line = !text.ends_with('\n');
+            }
+            io::stdout().write_all(passable(text).as_bytes()).map_err(|error| {
+                let kind = error.kind();
+                state.failure = Some(error);
+                kind.into()
+            })
+        });
+        console
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Flushes what scripts have printed, and fails if any of it could not be written.
+    pub fn flush(&self) -> io::Result<()> {
+        self.state().failure.take().map_or_else(|| io::stdout().flush(), Err)
+    }
+
+    /// Ends the line that a script left open, if there is one.
+    pub fn fresh_line(&self) -> io::Result<()> {
+        self.flush()?;
+        if std::mem::take(&mut self.state().mid_line) { writeln!(io::stdout()) } else { Ok(()) }
+    }
+
+    /// Prints text that is already safe for a terminal, starting on a line of its own.
+    pub fn line(&self, text: &str) -> io::Result<()> {
+        self.fresh_line()?;
+        writeln!(io::stdout(), "{}", text.trim_end_matches('\n'))
+    }
+
+    /// Prints a script's value, unless it is unspecified.
+    pub fn value(&self, value: &Value) -> io::Result<()> {
+        if value.is_unspecified() { self.flush() } else { self.line(&passable(&value.to_string())) }
+    }
+}

@@ -1,0 +1,214 @@
+//! What went wrong, and how it is drawn: the message, the place underlined, the hint and the call trace.
+//!
+//! A problem keeps only a short window of the line at fault, so its size does not depend on the input's.
+
+use std::io;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use lambdice::{Error, printable};
+
+use crate::terminal;
+
+/// Characters shown before the fault, of the fault, and after it.
+const WINDOW: (usize, usize, usize) = (36, 40, 24);
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Why a subcommand stopped early.
+pub enum Failure {
+    /// Bad input that is yet to be shown.
+    Problems(Vec<Problem>),
+    /// Bad input that the subcommand has shown itself.
+    Reported,
+    /// Whoever read standard output has gone, which is no error.
+    Closed,
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure::Problems(vec![problem])
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Problem::from(error).into()
+    }
+}
+
+/// For writes to standard output. Errors about files name the file, through [`Problem::io`].
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::Closed,
+            _ => Problem::io("write", "the output", &error).into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+        }
+    }
+}
+
+/// An error of the library's or of the command's own.
+#[derive(Clone)]
+pub struct Problem {
+    pub kind: &'static str,
+    pub message: String,
+    pub hint: Option<String>,
+    pub place: Option<Box<Place>>,
+    pub trace: Vec<String>,
+}
+
+/// Where a problem lies. Lines and columns count from 1, columns in characters.
+#[derive(Clone)]
+pub struct Place {
+    pub file: Option<String>,
+    pub line: usize,
+    pub column: usize,
+    pub span: Range<usize>,
+    window: String,
+    underline: Range<usize>,
+}
+
+impl Place {
+    /// The place of the bytes `span` of `text`, which start at that line and column.
+    pub fn new(
+        file: Option<&str>,
+        text: &str,
+        span: Range<usize>,
+        (line, column): (usize, usize),
+    ) -> Place {
+        let in_line = |c: &char| !matches!(c, '\n' | '\r');
+        let (head, tail) = text.split_at_checked(span.start).unwrap_or((text, ""));
+        let mut before: Vec<char> =
+            head.chars().rev().take_while(in_line).take(WINDOW.0 + 1).collect();
+        if let Some(extra) = before.get_mut(WINDOW.0) {
+            *extra = '…';
+        }
+        let fault: String = tail
+            .get(..span.len())
+            .unwrap_or("")
+            .chars()
+            .take_while(in_line)
+            .take(WINDOW.1)
+            .collect();
+        let room = WINDOW.1 + WINDOW.2 - fault.chars().count();
+        let mut after: Vec<char> =
+            tail[fault.len()..].chars().take_while(in_line).take(room + 1).collect();
+        if let Some(extra) = after.get_mut(room) {
+            *extra = '…';
+        }
+
+        let mut window = terminal::passable(&before.iter().rev().collect::<String>()).into_owned();
+        let start = window.len();
+        window.push_str(&terminal::passable(&fault));
+        let underline = start..window.len();
+        window.push_str(&terminal::passable(&after.iter().collect::<String>()));
+        Place { file: file.map(str::to_owned), line, column, span, window, underline }
+    }
+}
+
+impl From<&Error> for Problem {
+    fn from(error: &Error) -> Problem {
+        let place = || {
+            Some(Box::new(Place::new(
+                error.file(),
+                error.text()?,
+                error.span()?,
+                error.position()?,
+            )))
+        };
+        Problem {
+            kind: error.kind().name(),
+            message: error.message().to_owned(),
+            hint: error.hint().map(str::to_owned),
+            place: place(),
+            trace: error.trace().to_vec(),
+        }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Problem {
+        Problem::from(&error)
+    }
+}
+
+impl Problem {
+    pub fn new(kind: &'static str, message: impl Into<String>) -> Problem {
+        Problem { kind, message: message.into(), hint: None, place: None, trace: Vec::new() }
+    }
+
+    /// "cannot read house.scm: No such file or directory"
+    pub fn io(verb: &str, name: &str, error: &io::Error) -> Problem {
+        let reason = error.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default();
+        Problem::new("io", format!("cannot {verb} {name}: {reason}"))
+    }
+
+    pub fn with_hint(self, hint: impl Into<String>) -> Problem {
+        Problem { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn at(self, place: Place) -> Problem {
+        Problem { place: Some(Box::new(place)), ..self }
+    }
+
+    /// Draws this on standard error.
+    pub fn report(&self) {
+        terminal::note(&self.draw(Severity::Error, None, terminal::colours(&io::stderr())));
+    }
+
+    /// Draws this on standard error, as something that did not stop the work.
+    pub fn warn(&self) {
+        terminal::note(&self.draw(Severity::Warning, None, terminal::colours(&io::stderr())));
+    }
+
+    pub fn draw(&self, severity: Severity, code: Option<&str>, colour: bool) -> String {
+        let level = match severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Info => Level::INFO,
+        };
+        let title = level.primary_title(terminal::fitted(&self.message, 2_000));
+        let mut group = Group::with_title(match code {
+            Some(code) => title.id(code),
+            None => title,
+        });
+        if let Some(place) = self.place.as_ref().filter(|place| !place.window.is_empty()) {
+            let underline = AnnotationKind::Primary.span(place.underline.clone());
+            group = group.element(
+                Snippet::source(&place.window).line_start(place.line).annotation(underline),
+            );
+        }
+        let hint = self.hint.iter().map(|hint| Level::HELP.message(terminal::fitted(hint, 2_000)));
+        let trace = self
+            .trace
+            .iter()
+            .map(|call| Level::NOTE.message(format!("in {}", terminal::fitted(call, 200))));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let mut drawn = renderer.term_width(2_000).render(&[group.elements(hint).elements(trace)]);
+        // The renderer's own header would count columns from the window's edge.
+        if let Some(Place { file: Some(file), line, column, .. }) = self.place.as_deref() {
+            let gutter = " ".repeat(line.to_string().len());
+            let header = format!("\n{gutter}--> {}:{line}:{column}", printable(file));
+            drawn.insert_str(drawn.find('\n').unwrap_or(drawn.len()), &header);
+        }
+        drawn
+    }
+}

@@ -1,0 +1,86 @@
+//! Decides whether a line at the prompt is dice text or Scheme, by the rule that `guides/prompt.txt` states.
+//!
+//! Deciding compiles and checks, but never rolls or calls anything.
+
+use lambdice::{Dialect, Engine};
+
+pub fn is_scheme(engine: &mut Engine, line: &str) -> bool {
+    if engine.dialect() == Dialect::Scheme || line.starts_with(['\'', '`', '"', '#', ';']) {
+        return true;
+    }
+    let inside = line.trim_start_matches(|c: char| c == '(' || c.is_whitespace());
+    if opens_like_dice(inside) {
+        return false;
+    }
+    if line.starts_with('(') {
+        // `(- 5 -2)` reads both ways, and nobody spaces a sign like that in dice.
+        let operator = inside.strip_prefix(['+', '-']).is_some_and(|rest| rest.starts_with(' '));
+        return operator || !can_roll(engine, line);
+    }
+    let lone_name = !line.contains(|c: char| c.is_whitespace() || "()[]{}".contains(c));
+    lone_name && !can_roll(engine, line) && engine.check_script("", line).is_empty()
+}
+
+/// A number or a die, perhaps signed. No Scheme call starts so, and a mistake here deserves an error in dice words.
+fn opens_like_dice(text: &str) -> bool {
+    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
+    match text.strip_prefix(['d', 'D']) {
+        Some(sides) => {
+            let after = sides.trim_start_matches(|c: char| c.is_ascii_digit() || c == '%');
+            let name_goes_on = after
+                .strip_prefix(['-', '_'])
+                .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+            after.len() < sides.len() && !name_goes_on
+        }
+        None => text.starts_with(char::is_numeric),
+    }
+}
+
+/// Whether the line is a valid roll with a value, or a question to ask, for each of its variables.
+fn can_roll(engine: &mut Engine, line: &str) -> bool {
+    let Ok(roll) = engine.compile(line) else { return false };
+    let queries = roll.queries();
+    roll.variables().into_iter().all(|name| {
+        // A number that Scheme has defined is a variable too. Evaluating a lone name has no effects.
+        let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let mut is_number =
+            |name: &str| engine.eval(name).is_ok_and(|value| value.as_f64().is_some());
+        (plain && (is_number(name) || is_number(&name.replace('_', "-"))))
+            || engine.var(name).is_some()
+            || queries.iter().any(|(question, _)| *question == name)
+    })
+}
+
+/// Counts open parentheses line by line, so that a long entry is not read again from its start after every line.
+///
+/// It only ever says "certainly open". Past anything subtler than strings and line comments it gives up, and the
+/// library's reader decides.
+#[derive(Default)]
+pub struct Nesting {
+    depth: usize,
+    in_string: bool,
+    unsure: bool,
+}
+
+impl Nesting {
+    pub fn read(&mut self, line: &str) {
+        let mut chars = line.chars();
+        while let Some(c) = chars.next() {
+            match c {
+                '\\' => drop(chars.next()),
+                '"' => self.in_string = !self.in_string,
+                _ if self.in_string => {}
+                ';' => break,
+                '(' => self.depth += 1,
+                ')' if self.depth > 0 => self.depth -= 1,
+                '#' if chars.as_str().starts_with(';') => drop(chars.next()),
+                ')' | '|' | '[' | ']' => self.unsure = true,
+                _ => {}
+            }
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.unsure && (self.depth > 0 || self.in_string)
+    }
+}

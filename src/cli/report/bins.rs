@@ -1,0 +1,208 @@
+//! Folds the outcomes of several distributions into the few rows that a chart has room for.
+//!
+//! Every outcome lands in exactly one row, and whatever was done to make them fit is said in a note.
+
+use std::collections::BTreeMap;
+
+use lambdice::Value;
+
+use super::Distribution;
+use crate::terminal::{counted, fitted};
+
+/// A tail that holds less than this of every distribution would draw no bar, so it may share one row.
+const TAIL: f64 = 0.000_5;
+/// Columns for one total in a row's label.
+const LABEL: usize = 20;
+
+pub struct Table {
+    pub rows: Vec<Row>,
+    /// Whether the rows are numbers in order, so that "at least" means something.
+    pub ordered: bool,
+    pub note: Option<String>,
+}
+
+pub struct Row {
+    pub label: String,
+    /// One for each distribution.
+    pub chances: Vec<f64>,
+}
+
+/// A total, and its chance in each distribution.
+type Entry<'a> = (&'a Value, Vec<f64>);
+
+impl Table {
+    /// A table of at most `room` rows, which must be five or more.
+    pub fn new(all: &[Distribution], room: usize) -> Table {
+        let mut merged = BTreeMap::new();
+        for (index, distribution) in all.iter().enumerate() {
+            for (value, p) in &distribution.outcomes {
+                merged.entry(value).or_insert_with(|| vec![0.0; all.len()])[index] += p;
+            }
+        }
+        let entries: Vec<Entry<'_>> = merged.into_iter().collect();
+        let ordered = all.iter().all(Distribution::is_numeric);
+        let (rows, note) = match entries.len() <= room {
+            true => (singly(&entries, room), None),
+            false if ordered => binned(&entries, room),
+            false => likeliest(entries, room),
+        };
+        Table { rows, ordered, note }
+    }
+
+    /// The greatest chance in any row.
+    pub fn peak(&self) -> f64 {
+        self.rows
+            .iter()
+            .flat_map(|row| &row.chances)
+            .fold(f64::MIN_POSITIVE, |peak, &p| peak.max(p))
+    }
+}
+
+fn label(value: &Value) -> String {
+    fitted(&value.to_string(), LABEL)
+}
+
+fn row(label: String, entries: &[Entry<'_>]) -> Row {
+    let series = entries.first().map_or(0, |(_, chances)| chances.len());
+    Row {
+        label,
+        chances: (0..series)
+            .map(|index| entries.iter().map(|(_, chances)| chances[index]).sum())
+            .collect(),
+    }
+}
+
+/// A row for each total. A few gaps among whole numbers get empty rows, so that the chart keeps its true shape.
+fn singly(entries: &[Entry<'_>], room: usize) -> Vec<Row> {
+    let whole = |value: &Value| value.as_i64().filter(|_| value.is_integer());
+    let wholes: Option<Vec<i64>> = entries.iter().map(|(value, _)| whole(value)).collect();
+    let most = room.min(entries.len() * 3 / 2) as u64;
+    let wholes = wholes.filter(|all| {
+        all.first().zip(all.last()).is_some_and(|(low, high)| high.abs_diff(*low) < most)
+    });
+    let mut rows = Vec::new();
+    for (at, (value, chances)) in entries.iter().enumerate() {
+        if let Some(wholes) = wholes.as_ref().filter(|_| at > 0) {
+            let gap = (wholes[at - 1]..wholes[at]).skip(1);
+            rows.extend(
+                gap.map(|total| Row {
+                    label: total.to_string(),
+                    chances: vec![0.0; chances.len()],
+                }),
+            );
+        }
+        rows.push(Row { label: label(value), chances: chances.clone() });
+    }
+    rows
+}
+
+fn likeliest(mut entries: Vec<Entry<'_>>, room: usize) -> (Vec<Row>, Option<String>) {
+    let weight = |(_, chances): &Entry<'_>| chances.iter().sum::<f64>();
+    entries.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    let (shown, rest) = entries.split_at(room - 1);
+    let mut rows: Vec<_> = shown
+        .iter()
+        .map(|(value, chances)| Row { label: label(value), chances: chances.clone() })
+        .collect();
+    rows.push(row("others".to_owned(), rest));
+    (
+        rows,
+        Some(format!(
+            "Binned: the {} least likely are shown together.",
+            counted(rest.len() as u64, "result")
+        )),
+    )
+}
+
+/// How many entries, from this end, make up a tail too thin to draw.
+fn tail<'a>(entries: impl Iterator<Item = &'a Entry<'a>>) -> usize {
+    let mut sums = Vec::new();
+    let thin = |(_, chances): &&Entry<'_>| {
+        sums.resize(chances.len(), 0.0);
+        sums.iter_mut().zip(chances).for_each(|(sum, p)| *sum += p);
+        sums.iter().all(|&sum| sum < TAIL)
+    };
+    match entries.take_while(thin).count() {
+        1 => 0,
+        count => count,
+    }
+}
+
+fn binned(entries: &[Entry<'_>], room: usize) -> (Vec<Row>, Option<String>) {
+    let (mut start, mut end) = (tail(entries.iter()), entries.len() - tail(entries.iter().rev()));
+    // An even spread over many totals has thin ends too, but folding those gains nothing.
+    if start >= end || (end - start > room && (end - start) * 10 > entries.len() * 9) {
+        (start, end) = (0, entries.len());
+    }
+    let tails = usize::from(start > 0) + usize::from(end < entries.len());
+    let room = room - tails;
+
+    let (middle, mut notes) = if end - start <= room {
+        (singly(&entries[start..end], room), Vec::new())
+    } else {
+        let (keys, how) = keys(entries, start..end, room);
+        // Widen the middle to whole bins, lest the first and last look less likely than they are.
+        (start, end) = (
+            keys.partition_point(|key| *key < keys[start]),
+            keys.partition_point(|key| *key <= keys[end - 1]),
+        );
+        let mut rest = &entries[start..end];
+        let bin = |same: &[i128]| {
+            let members;
+            (members, rest) = rest.split_at(same.len());
+            match members {
+                [(low, _), .., (high, _)] => {
+                    row(format!("{}..{}", label(low), label(high)), members)
+                }
+                _ => row(label(members[0].0), members),
+            }
+        };
+        (keys[start..end].chunk_by(|a, b| a == b).map(bin).collect(), vec![how])
+    };
+
+    let low =
+        (start > 0).then(|| row(format!("≤{}", label(entries[start - 1].0)), &entries[..start]));
+    let high =
+        (end < entries.len()).then(|| row(format!("≥{}", label(entries[end].0)), &entries[end..]));
+    if low.is_some() || high.is_some() {
+        notes.push("each thin tail is gathered into one".to_owned());
+    }
+    (
+        low.into_iter().chain(middle).chain(high).collect(),
+        Some(format!("Binned: {}.", notes.join("; "))),
+    )
+}
+
+/// A bin number for every entry, never falling, such that `middle` takes at most `room` bins; and how they were cut.
+fn keys(entries: &[Entry<'_>], middle: std::ops::Range<usize>, room: usize) -> (Vec<i128>, String) {
+    let numbers: Vec<f64> =
+        entries.iter().map(|(value, _)| value.as_f64().unwrap_or(f64::INFINITY)).collect();
+    let (low, high) = (numbers[middle.start], numbers[middle.end - 1]);
+    let whole = entries.iter().all(|(value, _)| value.is_integer());
+    let least_width = (high - low) / room as f64;
+    // Floats cannot tell apart totals that are huge and close together.
+    if least_width.is_normal() && least_width > low.abs().max(high.abs()) * 1e-12 {
+        // Dice count from 1, so 1d100 is cut as 1..5, 6..10.
+        let origin = if whole && numbers[0] == 1.0 { 1.0 } else { 0.0 };
+        let power = least_width.log10().floor() as i32;
+        for (digit, power) in
+            [(1, power), (2, power), (5, power), (1, power + 1), (2, power + 1), (5, power + 1)]
+        {
+            let width = f64::from(digit) * 10_f64.powi(power);
+            let key = |number: f64| ((number - origin) / width).floor() as i128;
+            if key(high).saturating_sub(key(low)) < room as i128 {
+                let shown = match power {
+                    -9..=15 => format!("{width:.*}", power.min(0).unsigned_abs() as usize),
+                    _ => format!("{digit}e{power}"),
+                };
+                return (
+                    numbers.into_iter().map(key).collect(),
+                    format!("totals are grouped in steps of {shown}"),
+                );
+            }
+        }
+    }
+    let size = middle.len().div_ceil(room) as i128;
+    let key = |at: usize| (at as i128 - middle.start as i128).div_euclid(size);
+    ((0..entries.len()).map(key).collect(), format!("totals are grouped {size} at a time"))
+}

@@ -1,0 +1,38 @@
+//! `lambdice run`: a Scheme file, whose output and last value go to standard output.
+
+use std::path::PathBuf;
+
+use crate::input;
+use crate::options::{self, Draws, Setup};
+use crate::output::Console;
+use crate::problem::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The Scheme file, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    draws: Draws,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let source = input::read(&args.file)?;
+    let mut engine = args.setup.engine(options::generous());
+    args.draws.apply(&mut engine);
+    let console = Console::attach(&mut engine);
+    let result = args.setup.load(&mut engine).and_then(|_| {
+        let value = engine.run(&source.name, &source.text)?;
+        args.draws.finish(&mut engine)?;
+        Ok(value)
+    });
+    match result {
+        Ok(value) => Ok(console.value(&value)?),
+        Err(failure) => {
+            // A failed write is the cause of the script's error, if there was one.
+            console.fresh_line()?;
+            Err(failure)
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! `lambdice serve`: one reply for each request, whatever the request is.
+#![cfg(feature = "cli")]
+
+mod command;
+
+use std::io::Write;
+
+use command::{assert_has, feed, run};
+use serde_json::{Value as Json, json};
+
+#[track_caller]
+fn replies<const N: usize>(args: &[&str], requests: [Json; N]) -> [Json; N] {
+    let ran =
+        feed(&[&["serve"], args].concat(), requests.map(|request| format!("{request}\n")).concat());
+    assert_eq!((ran.code, ran.err.as_str()), (Some(0), ""));
+    ran.objects().try_into().unwrap()
+}
+
+#[test]
+fn each_reply_is_flushed_before_the_next_request() {
+    let mut child = command::spawn(&["serve"]);
+    let mut replies = command::lines(&mut child);
+    let mut requests = child.stdin.take().unwrap();
+    for id in 1..4 {
+        writeln!(requests, r#"{{"id": {id}, "op": "roll", "expr": "{id}d1"}}"#).unwrap();
+        assert!(replies.next().unwrap().starts_with(&format!(r#"{{"id":{id},"total":{id},"#)));
+    }
+    drop(requests);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn replies_are_those_of_the_subcommands() {
+    let requests = ["roll", "compile", "odds"].map(
+        |op| json!({"op": op, "expr": "4d6/3+x", "dialect": "pcgen", "seed": 7, "vars": {"x": 3}}),
+    );
+    for (op, mut reply) in ["roll", "compile", "odds"].into_iter().zip(replies(&[], requests)) {
+        assert_eq!(reply.as_object_mut().unwrap().remove("id"), Some(Json::Null));
+        assert_eq!(
+            reply,
+            run(&[op, "4d6/3+x", "-dpcgen", "--seed", "7", "--var", "x=3", "--format", "json"])
+                .object()
+        );
+    }
+}
+
+#[test]
+fn a_bad_line_gets_an_error_with_its_id_and_the_server_goes_on() {
+    let deep = format!(r#"{{"id": 9, "vars": {}"#, "[".repeat(100_000));
+    let long = format!(r#"{{"id": 10, "op": "load", "expr": "{}"}}"#, "x".repeat(33 << 20));
+    let lines: [(&[u8], Json, &str); 13] = [
+        (b"not json", Json::Null, "syntax"),
+        (b"[1]", Json::Null, "syntax"),
+        (br#"{"id": 1, "op": "roll", "expr": "1d6"#, json!(1), "syntax"),
+        (b"{\"op\": \"roll\", \"expr\": \"\xff\", \"id\": 2}", json!(2), "syntax"),
+        (br#"{"op": "shout", "id": "three"}"#, json!("three"), "request"),
+        (br#"{"id": [4], "op": "roll"}"#, json!([4]), "request"),
+        (br#"{"id": 5, "op": "roll", "expr": "1d6", "sead": 1}"#, json!(5), "request"),
+        (br#"{"id": 6, "op": "roll", "expr": "x", "vars": {"x": "(exit)"}}"#, json!(6), "request"),
+        (br#"{"id": 7, "op": "roll", "expr": "1d6", "expr": "1d8"}"#, json!(7), "request"),
+        (br#"{"id": 8, "op": "roll", "expr": "1d6", "dice": [1, 2]}"#, json!(8), "replay"),
+        (deep.as_bytes(), json!(9), "limit"),
+        (long.as_bytes(), json!(10), "limit"),
+        (br#"{"id": 11, "op": "load", "expr": "(let loop () (loop))"}"#, json!(11), "limit"),
+    ];
+    let mut input =
+        b"\xef\xbb\xbf{\"op\": \"load\", \"expr\": \"(define (two) 2)\"}\r\n\n".to_vec();
+    for (line, ..) in &lines {
+        input.extend([*line, b"\n"].concat());
+    }
+    input.extend(br#"{"id": 123456789012345678901234567890, "op": "roll", "expr": "two()"}"#);
+
+    let replies = feed(&["serve"], input).objects();
+    assert_eq!((replies.len(), &replies[0]), (15, &json!({"id": null, "ok": true})));
+    for ((_, id, kind), reply) in lines.iter().zip(&replies[1..]) {
+        assert_eq!((&reply["id"], &reply["error"]["kind"]), (id, &json!(kind)), "{reply}");
+    }
+    assert_eq!(
+        (replies[14]["id"].to_string(), &replies[14]["total"]),
+        ("123456789012345678901234567890".into(), &json!(2))
+    );
+}
+
+#[test]
+fn only_loads_outlive_a_request() {
+    let roll = |expr| json!({"op": "roll", "expr": expr});
+    let [set, var, comment, _, dialect, _, first, _, second, _, defined, _, undone] = replies(
+        &["--var", "y=1"],
+        [
+            json!({"op": "roll", "expr": "x*10+y+1d6 go", "vars": {"x": 0.1, "y": "4/2"}, "dice": [4], "comments": true}),
+            roll("y+x"),
+            roll("y go"),
+            json!({"op": "roll", "expr": ".", "dialect": "isometry", "lenient": true}),
+            roll("10-2+3+y"),
+            json!({"op": "roll", "expr": "1", "seed": 1}),
+            roll("1d1000000000000000"),
+            json!({"op": "roll", "expr": "1", "seed": 1}),
+            roll("1d1000000000000000"),
+            json!({"op": "roll", "expr": "(define (f) 1) (f)", "dialect": "scheme"}),
+            roll("f()"),
+            json!({"op": "load", "expr": "(define (g) 1) (car 0)"}),
+            roll("g()"),
+        ],
+    );
+    assert_eq!(
+        (&set["total"], &set["comment"], &dialect["total"]),
+        (&json!(7), &json!("go"), &json!(12))
+    );
+    assert_eq!(comment["error"]["kind"], "syntax");
+    for reply in [var, defined, undone] {
+        assert_eq!(reply["error"]["kind"], "unbound", "{reply}");
+    }
+    assert_ne!(first["total"], second["total"]);
+}
+
+#[test]
+fn a_seeded_server_repeats_its_conversation() {
+    let talk = || {
+        replies(&["--seed", "4"], [(); 2].map(|()| json!({"op": "roll", "expr": "1d1000000000"})))
+    };
+    let replies = talk();
+    assert_eq!(replies, talk());
+    assert_ne!(replies[0], replies[1]);
+}
+
+#[test]
+fn what_a_script_prints_is_a_field_of_its_own_reply() {
+    let [loaded, failed, quiet] = replies(
+        &[],
+        [
+            json!({"op": "load", "expr": "(display \"one\ntwo\")"}),
+            json!({"op": "roll", "dialect": "scheme", "expr": "(display 3) (car 0)"}),
+            json!({"op": "roll", "expr": "1"}),
+        ],
+    );
+    assert_eq!(
+        (&loaded["output"], &failed["output"], quiet.get("output")),
+        (&json!("one\ntwo"), &json!("3"), None)
+    );
+}
+
+#[test]
+fn markdown_can_be_capped_and_lenient_mode_warns() {
+    let [capped, lenient] = replies(
+        &[],
+        [
+            json!({"op": "roll", "expr": "900d1", "format": "markdown", "max_length": 80}),
+            json!({"op": "roll", "expr": "0.5", "dialect": "isometry", "lenient": true}),
+        ],
+    );
+    let text = capped["text"].as_str().unwrap();
+    assert!(text.chars().count() <= 80 && text.ends_with("`900`"), "{text}");
+    assert_eq!((&lenient["total"], &lenient["warning"]["span"]), (&json!(0), &json!([1, 2])));
+}
+
+#[test]
+fn a_request_can_load_a_game_but_no_file() {
+    let [game, file, named] = replies(
+        &[],
+        [
+            json!({"op": "load", "game": "dnd5e"}),
+            json!({"op": "load", "game": "house.scm"}),
+            json!({"op": "load", "expr": "(include \"house.scm\")"}),
+        ],
+    );
+    assert_eq!(game["ok"], true);
+    assert!(file["error"].is_object() && named["error"].is_object(), "{file} {named}");
+}
+
+#[test]
+fn standalone_output_includes_loads_up_to_a_bound() {
+    let compile = json!({"op": "compile", "expr": "twice(1d1)", "standalone": true, "seed": 1});
+    let padding = json!({"op": "load", "expr": format!(";{}", "x".repeat(9 << 20))});
+    let [_, program, _, _, refused, rolled] = replies(
+        &[],
+        [
+            json!({"op": "load", "expr": "(define (twice pool) (* 2 (total pool)))"}),
+            compile.clone(),
+            padding.clone(),
+            padding,
+            compile,
+            json!({"op": "roll", "expr": "twice(1d1)"}),
+        ],
+    );
+    assert_eq!(feed(&["run", "-"], program["scheme"].as_str().unwrap()).ok(), "2\n");
+    assert_has(refused["error"]["message"].as_str().unwrap(), "16 MiB");
+    assert_eq!(rolled["total"], 2);
+}
