@@ -180,6 +180,7 @@ impl Macro {
         let malformed = |span| Error::syntax("expected (syntax-rules (literal ...) (pattern template) ...)", span);
         let ellipsis = spec.first().and_then(Syntax::ident);
         let (literals, forms) = spec[usize::from(ellipsis.is_some())..].split_first().ok_or_else(|| malformed(span))?;
+        #[allow(clippy::mutable_key_type, reason = "an alias is hashed by its address")]
         let literals: HashSet<_> = literals.items().and_then(|items| items.iter().map(Syntax::ident).collect()).ok_or_else(|| malformed(span))?;
         context.spend(literals.len())?;
         let (mut rules, mut bytes) = (Vec::new(), 0);

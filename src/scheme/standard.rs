@@ -53,4 +53,5 @@ const BASE: &str = "
     write-bytevector write-char write-string write-u8 zero?";
 
 /// What `cond-expand` and `features` report.
-pub(crate) const FEATURES: [&str; 6] = ["r7rs", "exact-closed", "ratios", "ieee-float", "full-unicode", "lambdice"];
+pub(crate) const FEATURES: [&str; 6] =
+    ["r7rs", "exact-closed", "ratios", "ieee-float", "full-unicode", "lambdice"];

@@ -123,7 +123,7 @@ impl Vm {
             }
             // Allocation pays for collections, except near the limit, where they come much more often.
             if self.threshold < 2 * self.bytes() && !self.rt.stress {
-                self.rt.charge(self.bytes() / 64)?;
+                self.rt.charge(self.bytes() / 24)?;
             }
         }
         Ok(())
