@@ -1,0 +1,150 @@
+//! What must hold for any roll: one meaning, whichever way it is run.
+
+mod common;
+
+use common::{Generator, NOTATIONS, engine};
+use lambdice::{Dialect, Engine, Export, Limits, Style, Value};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+/// A total or the message of an error, and then a die that shows how far the stream has got.
+fn ending(engine: &mut Engine, result: lambdice::Result<Value>) -> Result<(Value, Value), String> {
+    let total = result.map_err(|error| error.message().to_owned())?;
+    Ok((total, engine.eval("(roll 1 1000000)").unwrap()))
+}
+
+/// The emitted file, the trace and the bare total agree, on the total and on the dice used.
+fn assert_one_meaning(text: &str, dialect: Dialect, seed: u64) -> bool {
+    let [mut plain, mut traced, mut emitted] = [(); 3].map(|()| engine(dialect, seed));
+    let Ok(roll) = plain.compile(text) else { return false };
+    let total = plain.total(&roll);
+    let expected = ending(&mut plain, total);
+    let total = traced.roll(&roll).map(|outcome| outcome.total().clone());
+    assert_eq!(ending(&mut traced, total), expected, "{text}");
+    let scheme = Export::new().roll(&roll).unwrap();
+    let total = emitted.run("roll.scm", &scheme);
+    assert_eq!(ending(&mut emitted, total), expected, "{text}\n{scheme}");
+    expected.is_ok()
+}
+
+#[test]
+fn printed_scheme_reads_back_to_the_same_total() {
+    for dialect in NOTATIONS {
+        let mut generator = Generator::new(1, (6, 10));
+        let rolled = (0..1500).filter(|&seed| assert_one_meaning(&generator.roll(dialect, 3), dialect, seed)).count();
+        assert!(rolled > 1000, "only {rolled} {dialect} rolls were valid");
+    }
+}
+
+#[test]
+fn so_do_very_long_expressions() {
+    let long = |first: &str, links: &[&str]| links.iter().cycle().scan(first.to_owned(), |text, link| Some(text.push_str(link)).map(|()| text.clone())).take_while(|text| text.len() <= 10_000).last().unwrap();
+    for dialect in NOTATIONS {
+        assert!(assert_one_meaning(&long("1", &["+1d6", "-2", "+3"]), dialect, 1));
+        assert!(assert_one_meaning(&long("9", &["*(1d3)", "%7", "*5", "/1"]), dialect, 2));
+    }
+    assert!(assert_one_meaning(&long("1d6", &[" < 3", " != 1d2", " >= 1"]), Dialect::D20, 3));
+    assert!(assert_one_meaning(&long("9d6", &["ro1", "mi2", "kh9"]), Dialect::D20, 4));
+    assert!(assert_one_meaning(&long("9d6", &["k9", "sa"]), Dialect::Roll20, 5));
+}
+
+/// Rolls through the portable definitions, by running standalone output here.
+/// These take no fast path, so this tests each of those against the plain one too.
+fn assert_portable_agrees(text: &str, dialect: Dialect, seed: u64) -> Option<String> {
+    let mut native = engine(dialect, seed);
+    let roll = native.compile(text).ok()?;
+    let program = Export::new().standalone(true).seed(seed).var("dex", 3).var("total", 2).roll(&roll).ok()?;
+    let mut portable = Engine::new();
+    let printed = portable.eval(&program).map(|_| portable.take_output());
+    assert_eq!(printed.ok(), native.total(&roll).ok().map(|total| format!("{total}\n")), "{text} with seed {seed}");
+    Some(program)
+}
+
+#[test]
+fn each_native_primitive_agrees_with_its_portable_definition() {
+    let mut programs = String::new();
+    for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
+        let mut generator = Generator::new(2, (5, 6));
+        (0..250).for_each(|seed| programs.extend(assert_portable_agrees(&generator.roll(dialect, 2), dialect, seed)));
+    }
+    for (seed, text) in (0..).zip(["(1d3)d(1+1d4)!sdcf2", "1d6r<6", "1d1!", "1d1000000000000000000", "2d6kl1>[[1d3]]f1"].repeat(4)) {
+        programs.extend(assert_portable_agrees(text, Dialect::Roll20, seed));
+    }
+    programs.extend(assert_portable_agrees("(lenient (lambda () (list (pool? (roll 1 2)) (faces (group 3 1/2)))))", Dialect::Scheme, 0));
+    // Every one of them has been used.
+    let natives = include_str!("../src/dice/natives.rs").split("native(\"").skip(1).filter_map(|rest| rest.split('"').next());
+    for name in natives.filter(|name| !["%note", "%fused"].contains(name)) {
+        assert!(programs.contains(&format!("(define ({name} ")) || programs.contains(&format!("(define ({name})")), "{name} was never reached");
+    }
+}
+
+#[test]
+fn fused_calls_agree_with_separate_ones() {
+    let operations = ["keep-top 1", "keep-top 3", "keep-bottom 1", "keep-bottom 4", "drop-top 1", "drop-top 2", "drop-bottom 1", "drop-bottom 9", "keep-top 0", "explode 6", "explode 1", "clamp 3 #f", "clamp 9 #f", "clamp #f 2", "reroll (below 3)", "compound 6"];
+    for (seed, (operation, count)) in (0..).zip(operations.iter().flat_map(|operation| [0, 1, 2, 4, 5, 40].map(|count| (operation, count)))) {
+        let [mut fused, mut separate] = [(); 2].map(|()| engine(Dialect::Scheme, seed));
+        let (a, b) = (fused.total(&format!("(total ({operation} (roll {count} 6)))")), separate.total(&format!("(let ((p ({operation} (roll {count} 6)))) (total p))")));
+        assert!(a.is_ok());
+        assert_eq!(ending(&mut fused, a), ending(&mut separate, b), "{operation} of {count}");
+    }
+}
+
+#[test]
+fn dice_are_fair() {
+    // The last leaves enough of 2^64 over that a plain remainder would favour its low faces by 5%.
+    for (sides, bins) in [(2u64, 2), (3, 3), (6, 6), (7, 7), (20, 20), (100, 100), (999_999_999_999_999_990, 30)] {
+        let mut engine = engine(Dialect::D20, sides);
+        let (roll, mut counts, trials) = (engine.compile(&format!("1d{sides}")).unwrap(), vec![0.0; bins], 120_000);
+        (0..trials).for_each(|_| counts[((engine.total(&roll).unwrap().as_i64().unwrap() as u64 - 1) / (sides / bins as u64)) as usize] += 1.0);
+        let (expected, freedom) = (f64::from(trials) / bins as f64, bins as f64 - 1.0);
+        let statistic: f64 = counts.iter().map(|count| (count - expected).powi(2) / expected).sum();
+        // Wilson and Hilferty's approximation of the 99.9th percentile of chi-squared.
+        let critical = freedom * (1.0 - 2.0 / (9.0 * freedom) + 3.09 * (2.0 / (9.0 * freedom)).sqrt()).powi(3);
+        assert!(statistic < critical, "d{sides}: {statistic} is not under {critical}");
+    }
+}
+
+/// These are a promise: the same seed gives the same dice in every release.
+#[test]
+fn the_seeded_stream_is_pinned() {
+    let rolls = |seed, text: &str| -> Vec<i64> {
+        let outcome = engine(Dialect::D20, seed).roll(text).unwrap();
+        outcome.pools().flat_map(|pool| pool.dice()).flat_map(|die| die.rolls().to_vec()).collect()
+    };
+    assert_eq!(rolls(0, "10d6"), [4, 3, 5, 3, 1, 1, 2, 1, 6, 3]);
+    assert_eq!(rolls(5, "8d20"), [12, 17, 10, 6, 11, 17, 6, 12]);
+    assert_eq!(rolls(u64::MAX, "3d1000000000000000000"), [95731202397985669, 300603924195636733, 619560007134433372]);
+    assert_eq!(rolls(7, "4dF + 2d%"), [-1, 0, 0, 1, 60, 30]);
+}
+
+fn survives(text: &str) {
+    for &dialect in Dialect::ALL {
+        let mut engine = engine(dialect, 0);
+        engine.set_limits(Limits::default().with_steps(50_000).with_dice(500));
+        engine.set_comments(text.len().is_multiple_of(2));
+        match engine.roll(text) {
+            Ok(outcome) => assert!(!outcome.render(Style::Plain).contains(char::is_control)),
+            Err(error) => assert!(error.span().is_none_or(|span| error.text().is_some_and(|text| text.get(span).is_some())), "{error:?}"),
+        }
+        engine.set_dialect(Dialect::D20);
+        assert_eq!(engine.total("2d1").unwrap().as_i64(), Some(2));
+        assert!(engine.compile_file("rolls", text).is_ok());
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn arbitrary_text_is_rolled_or_refused(text in "\\PC{0,12}|[ -~]{0,24}|[0-9dDkhlprtF%()\\[\\]{}<>=!/\\\\|,.*+#@?\"' −（-]{0,16}") {
+        survives(&text);
+    }
+
+    #[test]
+    fn nearly_valid_text_is_rolled_or_refused(seed: u64, dialect in 0..5usize, at: prop::sample::Index, cut in 0..3usize, added in "[ -~×６\u{200b}]{0,2}") {
+        let mut chars: Vec<char> = Generator::new(seed, (4, 8)).roll(Dialect::ALL[dialect], 2).chars().collect();
+        let start = at.index(chars.len());
+        chars.splice(start..chars.len().min(start + cut), added.chars());
+        survives(&chars.into_iter().collect::<String>());
+    }
+}
