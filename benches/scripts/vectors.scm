@@ -1,0 +1,15 @@
+;; Loops that read and write a vector: the sieve of Eratosthenes.
+(define (count-primes limit)
+  (let ((prime (make-vector (+ limit 1) #t)))
+    (let next ((n 2) (found 0))
+      (cond ((> n limit) found)
+            ((vector-ref prime n)
+             (do ((multiple (* n n) (+ multiple n)))
+                 ((> multiple limit))
+               (vector-set! prime multiple #f))
+             (next (+ n 1) (+ found 1)))
+            (else (next (+ n 1) found))))))
+
+(do ((round 1 (+ round 1))
+     (sum 0 (+ sum (count-primes 100000))))
+    ((> round 20) sum))

@@ -1,0 +1,68 @@
+//! Markdown tables, units, and whether a target is met.
+
+/// One line of the closing table.
+pub struct Verdict {
+    pub work: &'static str,
+    pub target: &'static str,
+    pub measured: String,
+    pub met: bool,
+}
+
+impl Verdict {
+    /// Judges speed-ups by their geometric mean, and by the least of them.
+    pub fn of_speedups(
+        work: &'static str,
+        target: &'static str,
+        speedups: &[f64],
+        (mean_needed, least_needed): (f64, f64),
+    ) -> Verdict {
+        let mean = geometric_mean(speedups);
+        let least = speedups.iter().copied().fold(f64::INFINITY, f64::min);
+        let mut measured = format!("{} as fast", ratio(mean));
+        if speedups.len() > 1 {
+            measured += &format!(", least {}", ratio(least));
+        }
+        Verdict { work, target, measured, met: mean >= mean_needed && least >= least_needed }
+    }
+}
+
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+pub fn header(title: &str, columns: &[&str]) {
+    println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+pub fn row<const N: usize>(cells: [&str; N]) {
+    println!("| {} |", cells.join(" | "));
+}
+
+pub fn ratio(ratio: f64) -> String {
+    format!("{}×", three_digits(ratio))
+}
+
+pub fn time(seconds: f64) -> String {
+    scaled(seconds * 1e9, 1000.0, ["ns", "µs", "ms", "s"])
+}
+
+pub fn size(bytes: f64) -> String {
+    if bytes < 1024.0 {
+        return format!("{bytes:.0} B");
+    }
+    scaled(bytes / 1024.0, 1024.0, ["KiB", "MiB", "GiB", "TiB"])
+}
+
+fn scaled(mut amount: f64, step: f64, units: [&str; 4]) -> String {
+    let mut unit = 0;
+    while amount >= step && unit + 1 < units.len() {
+        amount /= step;
+        unit += 1;
+    }
+    format!("{} {}", three_digits(amount), units[unit])
+}
+
+fn three_digits(number: f64) -> String {
+    let decimals = usize::from(number < 100.0) + usize::from(number < 10.0);
+    format!("{number:.decimals$}")
+}
