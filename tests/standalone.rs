@@ -110,7 +110,7 @@ fn without_a_seed_each_run_rolls_afresh() {
 fn a_roll_file_can_be_included() {
     let lines = Engine::new().compile_file("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n").unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let main = "(import (scheme base) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
+    let main = "(import (scheme base) (scheme time) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
     std::fs::write(folder.path().join("main.scm"), main).unwrap();
     for export in [Export::new().seed(1), Export::new()] {
         std::fs::write(folder.path().join("rolls.scm"), export.standalone(true).rolls(&lines).unwrap()).unwrap();

@@ -98,7 +98,8 @@ impl Export {
     }
 
     /// A roll file. Each named line becomes a procedure whose parameters are its
-    /// variables, with hyphens for the spaces in its name. Standalone output has no `import`, so that a program can include it.
+    /// variables, with hyphens for the spaces in its name. Standalone output with named
+    /// lines is for a program to include, and says which imports that needs.
     pub fn rolls(&self, lines: &[RollLine]) -> Result<String> {
         let mut taken: foldhash::HashSet<String> = lines.iter().filter_map(RollLine::name).map(str::to_owned).collect();
         let mut spell = |name: &str| {

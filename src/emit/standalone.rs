@@ -203,6 +203,7 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
     } else {
         let (public, private): (Vec<_>, Vec<_>) = exports.into_iter().unzip();
         let _ = writeln!(out, ";;; Portable R7RS, written by lambdice. Include it in a program that has:\n;;; {}\n", import.replace('\n', "\n;;; "));
+        let _ = writeln!(out, ";; Guile alone lets an included file import for itself.\n(cond-expand\n  (guile {})\n  (else))\n", import.replace('\n', "\n         "));
         let _ = writeln!(out, "(define-values {}\n  (let ()\n    {}\n\n    {}))", pretty(&list(public), 15), body.join("\n\n    "), pretty(&form("values", private), 4));
     }
     Ok(out)
