@@ -17,7 +17,11 @@ import icepool
 @functools.cache
 def wins(attackers: int, defenders: int) -> icepool.Die[int]:
     """How many pairs of dice the attacker wins in one round."""
-    return icepool.d6.pool(attackers).sort_pair(">", icepool.d6.pool(defenders)).size()
+    # Spare defenders are dropped first, or icepool 2.1.3 has one die beat the better of two
+    # with 125/216, not 55/216.
+    defence = icepool.d6.pool(defenders)
+    paired = defence.highest(attackers) if attackers < defenders else defence
+    return icepool.d6.pool(attackers).sort_pair(">", paired).size()
 
 
 @functools.cache
