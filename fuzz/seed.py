@@ -1,0 +1,36 @@
+"""Adds the tests' rolls and scripts to fuzz/corpus/, where earlier finds stay."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+FUZZ = Path(__file__).resolve().parent
+ROOT = FUZZ.parent
+
+
+def samples() -> Iterator[tuple[str, str]]:
+    """Each sample's dialect and text."""
+    for path in (ROOT / "tests/cases").glob("*.jsonl"):
+        for line in path.read_bytes().splitlines():
+            case = json.loads(line)
+            yield case.get("dialect", path.stem), case["expr"]
+    for path in (ROOT / "tests/scheme").rglob("*.scm"):
+        # Short inputs mutate better than whole files.
+        for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
+            yield "scheme", paragraph
+    for path in (ROOT / "stdlib/games").glob("*.scm"):
+        yield "scheme", path.read_text(encoding="utf-8")
+
+
+def main() -> None:
+    for dialect, text in samples():
+        data = text.encode()
+        for target in ["reader", "eval"] if dialect == "scheme" else [dialect]:
+            folder = FUZZ / "corpus" / target
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+//! What must hold for any text at all. A panic here is a finding, and so is a timeout.
+
+use lambdice::{Dialect, Engine, Error, ErrorKind, Export, Limits, Outcome, Style};
+
+const SEED: u64 = 5;
+/// The value of every variable, and the answer to every query.
+const VARIABLE: i64 = 3;
+
+/// An engine with limits low enough for thousands of runs a second.
+fn small_engine() -> Engine {
+    let mut engine = Engine::new();
+    engine.set_limits(Limits::default().with_dice(300).with_steps(20_000).with_memory(1 << 20));
+    engine.set_seed(SEED);
+    engine
+}
+
+fn check_line(line: &str) {
+    assert!(!line.contains(char::is_control), "a control character in {line:?}");
+}
+
+/// An error prints as one clean line, and points at whole characters of its text.
+fn check_error(error: &Error) {
+    check_line(&error.to_string());
+    if let (Some(span), Some(text)) = (error.span(), error.text()) {
+        assert!(text.get(span).is_some(), "a span outside the text: {error:?}");
+        assert!(error.position().is_some());
+    }
+}
+
+fn check_outcome(outcome: &Outcome, text: &str) {
+    check_line(&outcome.render(Style::Plain));
+    check_line(&outcome.render(Style::Markdown));
+    check_line(&outcome.render(Style::Ansi).replace('\x1b', ""));
+    // The total is never cut, so only a short one promises a fit.
+    let capped = outcome.render_within(Style::Markdown, 80);
+    if outcome.total().to_string().len() <= 20 {
+        assert!(capped.chars().count() <= 80, "over its cap: {capped}");
+    }
+    for span in outcome.pools().filter_map(|pool| pool.span()) {
+        assert!(text.get(span).is_some(), "a pool outside the text");
+    }
+}
+
+/// A roll, its total alone and its exported Scheme agree, with and without comments.
+pub fn notation(dialect: Dialect, text: &str) {
+    for comments in [false, true] {
+        let mut engine = small_engine();
+        engine.set_dialect(dialect);
+        engine.set_comments(comments);
+        match compare_paths(&mut engine, text) {
+            // Comments can only change the reading of text that fails without them.
+            Ok(()) => return,
+            Err(error) => check_error(&error),
+        }
+    }
+}
+
+fn compare_paths(engine: &mut Engine, text: &str) -> Result<(), Error> {
+    let roll = engine.compile(text)?;
+    roll.warnings().iter().for_each(check_error);
+    let mut reader = Engine::new();
+    let prompts = roll.queries().into_iter().map(|(prompt, _)| prompt);
+    for name in roll.variables().into_iter().chain(prompts) {
+        engine.set_var(name, VARIABLE);
+        reader.set_var(name, VARIABLE);
+    }
+
+    let rolled = engine.roll(&roll);
+    match &rolled {
+        Ok(outcome) => check_outcome(outcome, text),
+        // The paths need not spend the same steps and memory.
+        Err(error) if error.kind() == ErrorKind::Limit => return Err(error.clone()),
+        Err(error) => check_error(error),
+    }
+    let expected = rolled.as_ref().ok().map(Outcome::total);
+
+    engine.set_limits(Limits::default());
+    engine.set_seed(SEED);
+    let total = engine.total(&roll);
+    assert_eq!(total.as_ref().ok(), expected, "the total alone differs: {total:?}");
+
+    let scheme = Export::new().roll(&roll);
+    reader.set_seed(SEED);
+    let rerun = scheme.clone().and_then(|scheme| reader.run("roll.scm", &scheme));
+    assert_eq!(rerun.as_ref().ok(), expected, "the export differs: {rerun:?} from {scheme:?}");
+    Ok(())
+}
+
+/// Checking a script gives well-placed errors, and has one if the script is cut short.
+pub fn reader(text: &str) {
+    let errors = small_engine().check_script("fuzz.scm", text);
+    errors.iter().for_each(check_error);
+    assert!(!(Engine::is_unfinished(text) && errors.is_empty()), "unfinished, yet it passes");
+}
+
+/// Whatever a script does, it stops, and dice text means the same afterwards.
+pub fn eval(text: &str) {
+    let mut engine = small_engine();
+    // An odd length also runs the collector at every chance.
+    engine.set_gc_stress(text.len() % 2 == 1);
+    match engine.load("fuzz.scm", text) {
+        Ok(value) => drop(std::hint::black_box(value.to_string())),
+        Err(error) => check_error(&error),
+    }
+    // The script's definitions may rightly fill the small heap.
+    engine.set_limits(Limits::default());
+    engine.set_faces([2, 6, 1, 5]);
+    let outcome = engine.roll("max(4d6kh3, 2) + 1").expect("the engine still rolls");
+    assert_eq!(outcome.total().as_i64(), Some(14));
+}
