@@ -57,3 +57,11 @@ pub use {lexpr, rand};
 pub fn roll(text: &str) -> Result<Outcome> {
     Engine::new().roll(text)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,176 @@
+//! Runs the manual's examples, so that a page cannot say what the code does not do.
+//!
+//! The Rust examples are doctests; see the end of `src/lib.rs`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use lambdice::{Dialect, Engine, OddsOptions};
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+fn read(name: &str) -> String {
+    fs::read_to_string(path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+}
+
+/// The lines of each fenced block in a language.
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<Vec<&'a str>> {
+    let (mut lines, mut found) = (page.lines(), Vec::new());
+    while lines.any(|line| line.strip_prefix("```") == Some(language)) {
+        found.push(lines.by_ref().take_while(|&line| line != "```").collect());
+    }
+    found
+}
+
+/// The last cells of each row, in the tables whose headings end with these.
+fn rows(page: &str, headings: &[&str]) -> Vec<Vec<String>> {
+    let last_cells = |line: &str| {
+        let cell = |text: &str| text.trim().trim_matches('`').replace('\0', "|");
+        let cells: Vec<_> = line.replace("\\|", "\0").split_terminator('|').map(cell).collect();
+        cells[cells.len().saturating_sub(headings.len())..].to_vec()
+    };
+    let (mut lines, mut found) = (page.lines(), Vec::new());
+    while lines.any(|line| last_cells(line) == headings) {
+        found.extend(lines.by_ref().skip(1).take_while(|line| !line.is_empty()).map(last_cells));
+    }
+    found
+}
+
+fn faces(list: &str) -> Vec<i64> {
+    list.split([' ', ',']).filter(|face| !face.is_empty()).map(|f| f.parse().unwrap()).collect()
+}
+
+fn engine(dialect: Dialect) -> Engine {
+    let mut engine = Engine::new();
+    engine.set_dialect(dialect);
+    // An example that rolls must say what it draws.
+    engine.set_faces([]);
+    engine
+}
+
+/// Each block has an engine of its own. `; dice:` gives the faces for the forms up to the next `; =>`.
+#[test]
+fn scheme_examples_give_what_they_say() {
+    for name in ["docs/scripting.md", "docs/stdlib.md"] {
+        let page = read(name);
+        let mut checked = 0;
+        for block in blocks(&page, "scheme") {
+            let (mut engine, mut source) = (engine(Dialect::D20), String::new());
+            for line in block {
+                if let Some(list) = line.strip_prefix("; dice:") {
+                    engine.set_faces(faces(list));
+                }
+                source = source + line + "\n";
+                let Some((_, expected)) = line.split_once("; => ") else { continue };
+                let actual = match engine.eval(&source) {
+                    Ok(value) => value.to_string(),
+                    Err(error) => format!("error: {}", error.message()),
+                };
+                assert_eq!(actual, expected, "{name}:\n{source}");
+                engine.check_faces_used().unwrap_or_else(|error| panic!("{source}{error}"));
+                source.clear();
+                checked += 1;
+            }
+            assert_eq!(source, "", "{name}: a block must end with a result");
+        }
+        assert!(checked > 0, "{name} has no examples");
+        assert_eq!(checked, page.matches(" ; => ").count(), "{name}: some are outside a block");
+    }
+}
+
+#[test]
+fn each_dialects_tables_give_their_totals() {
+    for dialect in ["d20", "pcgen", "isometry", "roll20"] {
+        let examples = rows(&read(&format!("docs/{dialect}.md")), &["Example", "Dice", "Total"]);
+        assert!(!examples.is_empty(), "{dialect} has no examples");
+        for row in examples {
+            let mut engine = engine(dialect.parse().unwrap());
+            engine.set_faces(faces(&row[1]));
+            let total = engine.total(&row[0]).and_then(|n| engine.check_faces_used().map(|()| n));
+            let total = total.map_or_else(|error| error.to_string(), |total| total.to_string());
+            assert_eq!(total, row[2], "{dialect}: {row:?}");
+        }
+    }
+}
+
+#[test]
+fn the_same_roll_has_the_same_odds_in_each_dialect() {
+    let dialects = ["d20", "pcgen", "isometry", "roll20"];
+    let table = rows(&read("docs/notation.md"), &dialects);
+    assert!(!table.is_empty());
+    for row in table {
+        let written = dialects.iter().zip(&row).filter(|(_, text)| !text.is_empty());
+        let solve = |(dialect, text): (&&str, &String)| {
+            let odds = engine(dialect.parse().unwrap()).odds(text, &OddsOptions::default());
+            let odds = odds.unwrap_or_else(|error| panic!("{dialect}: {text}: {error}"));
+            assert_eq!(odds.errors().count(), 0, "{dialect}: {text}");
+            odds.outcomes().map(|(value, chance)| format!("{value}: {chance}")).collect()
+        };
+        let all: Vec<Vec<String>> = written.map(solve).collect();
+        assert!(all.len() > 1, "{row:?} compares nothing");
+        all.iter().for_each(|odds| assert_eq!(odds, &all[0], "{row:?}"));
+    }
+}
+
+/// The public name after each occurrence of `opening`.
+fn names_after<'a>(source: &'a str, opening: &str) -> Vec<&'a str> {
+    let names = source.split(opening).skip(1).filter_map(|rest| rest.split(['"', ' ', ')']).next());
+    names.filter(|name| !name.starts_with('%')).collect()
+}
+
+fn assert_listed(section: &str, names: &[&str]) {
+    assert!(!names.is_empty(), "no names were found to look for");
+    for name in names {
+        let listed = [' ', ')'].iter().any(|end| section.contains(&format!("`({name}{end}")));
+        assert!(listed, "docs/stdlib.md does not list `{name}`");
+    }
+}
+
+#[test]
+fn the_reference_lists_every_dice_name() {
+    let page = read("docs/stdlib.md");
+    assert_listed(&page, &names_after(&read("src/dice/natives.rs"), "native(\""));
+    assert_listed(&page, &names_after(&read("stdlib/dice.scm"), "\n(define ("));
+    assert_listed(&page, &["filter", "fold", "iota", "sort"]);
+}
+
+#[test]
+fn the_reference_lists_every_export_under_its_game() {
+    let page = read("docs/stdlib.md");
+    for game in Engine::games() {
+        let source = read(&format!("stdlib/games/{game}.scm"));
+        let exports = source.split_once("(export").and_then(|(_, rest)| rest.split_once(')'));
+        let section = page.split("\n### ").find(|text| text.lines().next() == Some(game));
+        let section = section.unwrap_or_else(|| panic!("docs/stdlib.md has no section on {game}"));
+        assert_listed(section, &exports.unwrap().0.split_whitespace().collect::<Vec<_>>());
+    }
+}
+
+/// `$ cat FILE` makes the file from the lines under it, and `$ lambdice …` must print those under it.
+#[cfg(feature = "cli")]
+#[test]
+fn console_examples_print_what_they_show() {
+    for name in ["README.md", "docs/notation.md", "docs/scripting.md", "docs/odds.md"] {
+        let (page, folder) = (read(name), tempfile::tempdir().unwrap());
+        let lines = blocks(&page, "console").concat();
+        assert!(!lines.is_empty(), "{name} has no examples");
+        for example in lines.chunk_by(|_, next| !next.starts_with("$ ")) {
+            let shown: String = example[1..].iter().map(|line| format!("{line}\n")).collect();
+            if let Some(file) = example[0].strip_prefix("$ cat ") {
+                fs::write(folder.path().join(file), shown).unwrap();
+                continue;
+            }
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_lambdice"));
+            let words = example[0].strip_prefix("$ lambdice ").expect(example[0]);
+            for (part, quoted) in words.split('\'').zip([false, true].into_iter().cycle()) {
+                command.args(if quoted { vec![part] } else { part.split_whitespace().collect() });
+            }
+            let output =
+                command.current_dir(&folder).env_remove("CLICOLOR_FORCE").output().unwrap();
+            let printed = [output.stdout, output.stderr].concat();
+            assert_eq!(String::from_utf8_lossy(&printed), shown, "{name}: {}", example[0]);
+        }
+    }
+}
