@@ -162,6 +162,7 @@ fn nesting_stops_at_a_thousand() {
 
 #[test]
 fn a_broken_file_is_reported_with_what_came_before() {
+    assert_has(&check("a.yaml", "Sound:\u{a0}\n  a: 1\n", &[]).out, "non-breaking space");
     let yaml = "Sound:\n  a:\n    scale: 1.5\n  b:\n    scale: @pitch\n";
     assert_eq!(places(&check("a.yaml", yaml, &[])), ["3:13 INVALID_DICE", "5:12 SYNTAX"]);
     assert_eq!(

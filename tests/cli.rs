@@ -150,7 +150,7 @@ fn a_script_error_has_its_file_line_and_trace() {
     let script =
         "(define (inner x)\n  (+ 1 (car x)))\n(define (outer x) (* 2 (inner x)))\n(outer 5)\n";
     let drawn = feed(&["run", "-"], script).fails(1);
-    for part in ["<stdin>:2:8", "(+ 1 (car x))", "^^^^^^^", "inner", "outer"] {
+    for part in ["<stdin>:2:8", "(+ 1 (car x))", "^^^^^^^", "note: in inner", "note: in outer"] {
         assert_has(&drawn, part);
     }
 }

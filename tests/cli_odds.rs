@@ -94,13 +94,18 @@ fn errors_and_the_unresolved_rest_are_shown() {
 
 #[test]
 fn a_missing_variable_is_an_error_and_not_an_outcome() {
-    for command in ["odds", "sim"] {
-        assert_has(&run(&[command, "1d20+dex"]).fails(1), "dex");
+    for command in ["roll", "odds", "sim"] {
+        assert_has(&run(&[command, "1d20+dex"]).fails(1), "--var dex=");
     }
 }
 
 #[test]
 fn at_least_answers_in_one_line() {
+    for (least, answer) in
+        [("500", ": 100%"), ("501", ": >99.99%"), ("3000", ": <1e-300%"), ("3001", ": 0%")]
+    {
+        assert_has(&run(&["odds", "500d6", "--at-least", least]).ok(), answer);
+    }
     assert_eq!(
         run(&["odds", "4d6kh3", "--at-least", "15"]).ok(),
         "4d6kh3 is at least 15: 23.15% (25/108)\n"

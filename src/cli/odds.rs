@@ -32,7 +32,8 @@ pub fn run(args: &Args) -> Result<()> {
     let budget = budget(&args.setup, args.epsilon);
     let mut solved = Vec::new();
     for named in &rolls {
-        solved.push(Distribution::exact(named, engine.odds(&named.roll, &budget)?));
+        let odds = engine.odds(&named.roll, &budget).map_err(|error| named.explain(error))?;
+        solved.push(Distribution::exact(named, odds));
     }
     args.view.show(&solved, subjects)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use lambdice::{Dialect, Engine, Export, Limits, Roll, RollLine, Value};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Export, Limits, Roll, RollLine, Value};
 
 use crate::input::{self, Source};
 use crate::output;
@@ -31,6 +31,22 @@ pub struct Subject {
 pub struct Named {
     pub name: Option<String>,
     pub roll: Roll,
+}
+
+impl Named {
+    /// An error from evaluating this roll, with the flag that would mend a variable that has no value.
+    pub fn explain(&self, error: Error) -> Problem {
+        let problem = Problem::from(&error);
+        let is_missing = |name: &&str| error.message().contains(&format!("`{name}`"));
+        match self.roll.variables().into_iter().find(is_missing) {
+            Some(name) if error.kind() == ErrorKind::Unbound && error.hint().is_none() => {
+                let quote =
+                    if name.chars().all(|c| c.is_alphanumeric() || c == '_') { "" } else { "'" };
+                problem.with_hint(format!("give it a value, as in --var {quote}{name}=3{quote}"))
+            }
+            _ => problem,
+        }
+    }
 }
 
 pub enum Compiled {
@@ -117,7 +133,7 @@ pub struct Setup {
     /// Load a Scheme file, or a game such as dnd5e (repeatable)
     #[arg(long = "load", value_name = "FILE|GAME")]
     loads: Vec<PathBuf>,
-    /// Read words after a d20 roll as a comment
+    /// Read words after a roll as a comment
     #[arg(long)]
     pub comments: bool,
     /// Read a bad roll as 0 with a warning, as Isometry does

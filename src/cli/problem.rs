@@ -197,10 +197,7 @@ impl Problem {
             );
         }
         let hint = self.hint.iter().map(|hint| Level::HELP.message(terminal::fitted(hint, 2_000)));
-        let trace = self
-            .trace
-            .iter()
-            .map(|call| Level::NOTE.message(format!("in {}", terminal::fitted(call, 200))));
+        let trace = self.trace.iter().map(|call| Level::NOTE.message(terminal::fitted(call, 200)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let mut drawn = renderer.term_width(2_000).render(&[group.elements(hint).elements(trace)]);
         // The renderer's own header would count columns from the window's edge.

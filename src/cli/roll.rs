@@ -79,9 +79,10 @@ fn roll_one(
 ) -> Result<()> {
     // Only an outcome carries lenient mode's warning.
     if args.format == Format::Total && !args.setup.lenient {
-        return Ok(writeln!(out, "{}", printable(&engine.total(&named.roll)?.to_string()))?);
+        let total = engine.total(&named.roll).map_err(|error| named.explain(error))?;
+        return Ok(writeln!(out, "{}", printable(&total.to_string()))?);
     }
-    let outcome = engine.roll(&named.roll)?;
+    let outcome = engine.roll(&named.roll).map_err(|error| named.explain(error))?;
     if let Some(warning) = outcome.warning() {
         Problem::from(warning).warn();
     }

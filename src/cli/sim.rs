@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
             }
         });
         bar.finish_and_clear();
-        let estimate = estimate?;
+        let estimate = estimate.map_err(|error| named.explain(error))?;
         let done = estimate.trials();
         estimates.push(Distribution::sampled(named, estimate, done < args.trials));
         if done < args.trials {
@@ -81,6 +81,6 @@ pub fn run(args: &Args) -> Result<()> {
 /// A bar on standard error, which draws nothing unless that is a terminal.
 fn progress_bar(trials: u64) -> ProgressBar {
     let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} trials, {eta} left");
+        ProgressStyle::with_template("{bar:24} {percent}% of {human_len} trials, {eta} left");
     ProgressBar::new(trials).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

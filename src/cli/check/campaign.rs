@@ -48,7 +48,17 @@ pub fn check(
         );
         found.push((offset..offset, Finding::warning("NOT_A_MAPPING", problem)));
     }
-    found.extend(campaign.fault.map(|(offset, problem)| (offset..offset, Finding::error(problem))));
+    if let Some((offset, mut problem)) = campaign.fault {
+        // The parser trips a line after the cause, which cannot be seen.
+        let head = source.text.get(..offset).unwrap_or_default();
+        if problem.kind == "syntax" && head.rsplit('\n').take(2).any(|line| line.contains('\u{a0}'))
+        {
+            problem = problem.with_hint(
+                "this line or the one before has a non-breaking space; retype its spaces",
+            );
+        }
+        found.push((offset..offset, Finding::error(problem)));
+    }
 
     found.sort_by_key(|(span, _)| span.start);
     let mut cursor = Cursor::new(&source.text);

@@ -51,36 +51,39 @@ fn can_roll(engine: &mut Engine, line: &str) -> bool {
     })
 }
 
-/// Counts open parentheses line by line, so that a long entry is not read again from its start after every line.
-///
-/// It only ever says "certainly open". Past anything subtler than strings and line comments it gives up, and the
-/// library's reader decides.
+/// Follows parentheses, strings and comments line by line, so that a long entry is not read again from its start
+/// after every line. It only ever says "certainly open"; whether an entry is finished is for the library's reader.
 #[derive(Default)]
 pub struct Nesting {
     depth: usize,
-    in_string: bool,
-    unsure: bool,
+    comments: usize,
+    /// The mark that will end the string or `|symbol|` that we are in.
+    quote: Option<char>,
 }
 
 impl Nesting {
     pub fn read(&mut self, line: &str) {
-        let mut chars = line.chars();
+        let mut chars = line.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
+                '#' if self.quote.is_none() && chars.next_if_eq(&'|').is_some() => {
+                    self.comments += 1
+                }
+                '|' if self.comments > 0 && chars.next_if_eq(&'#').is_some() => self.comments -= 1,
+                _ if self.comments > 0 => {}
                 '\\' => drop(chars.next()),
-                '"' => self.in_string = !self.in_string,
-                _ if self.in_string => {}
+                _ if self.quote.is_some() => self.quote = self.quote.filter(|&quote| quote != c),
+                '"' | '|' => self.quote = Some(c),
+                '#' => drop(chars.next_if_eq(&';')),
                 ';' => break,
-                '(' => self.depth += 1,
-                ')' if self.depth > 0 => self.depth -= 1,
-                '#' if chars.as_str().starts_with(';') => drop(chars.next()),
-                ')' | '|' | '[' | ']' => self.unsure = true,
+                '(' | '[' => self.depth += 1,
+                ')' | ']' => self.depth = self.depth.saturating_sub(1),
                 _ => {}
             }
         }
     }
 
     pub fn is_open(&self) -> bool {
-        !self.unsure && (self.depth > 0 || self.in_string)
+        self.depth > 0 || self.comments > 0 || self.quote.is_some()
     }
 }

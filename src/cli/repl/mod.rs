@@ -225,7 +225,7 @@ impl Prompt {
     }
 
     fn odds(&mut self, text: &str) -> Result<()> {
-        let budget = self.budget.clone();
+        let budget = self.budget;
         let solve = |engine: &mut Engine, roll: &Roll| {
             Ok(Distribution::exact(
                 &Named { name: None, roll: roll.clone() },

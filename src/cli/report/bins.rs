@@ -2,8 +2,6 @@
 //!
 //! Every outcome lands in exactly one row, and whatever was done to make them fit is said in a note.
 
-use std::collections::BTreeMap;
-
 use lambdice::Value;
 
 use super::Distribution;
@@ -33,14 +31,22 @@ type Entry<'a> = (&'a Value, Vec<f64>);
 impl Table {
     /// A table of at most `room` rows, which must be five or more.
     pub fn new(all: &[Distribution], room: usize) -> Table {
-        let mut merged = BTreeMap::new();
+        let mut merged = Vec::new();
         for (index, distribution) in all.iter().enumerate() {
-            for (value, p) in &distribution.outcomes {
-                merged.entry(value).or_insert_with(|| vec![0.0; all.len()])[index] += p;
-            }
+            merged.extend(distribution.outcomes.iter().map(|(value, p)| (value, index, *p)));
         }
-        let entries: Vec<Entry<'_>> = merged.into_iter().collect();
+        merged.sort_by_key(|&(value, ..)| value);
+        let mut entries: Vec<Entry<'_>> = Vec::new();
+        for same in merged.chunk_by(|a, b| a.0 == b.0) {
+            let mut chances = vec![0.0; all.len()];
+            same.iter().for_each(|&(_, index, p)| chances[index] += p);
+            entries.push((same[0].0, chances));
+        }
         let ordered = all.iter().all(Distribution::is_numeric);
+        if !ordered {
+            // By their text, (10 hits) would come before (2 hits).
+            entries.sort_by_cached_key(|(value, _)| value.as_list());
+        }
         let (rows, note) = match entries.len() <= room {
             true => (singly(&entries, room), None),
             false if ordered => binned(&entries, room),

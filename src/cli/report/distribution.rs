@@ -36,9 +36,15 @@ impl Chance {
     }
 
     pub fn describe(&self) -> String {
-        let percent = precise_percent(self.p);
+        // A fraction shows that the event is neither certain nor impossible, where a float cannot.
+        let open = self.fraction.as_ref().is_some_and(|fraction| fraction.contains('/'));
+        let percent = match self.p {
+            0.0 if open => "<1e-300%".to_owned(),
+            0.999_95.. if open => ">99.99%".to_owned(),
+            p => precise_percent(p),
+        };
         match (&self.fraction, self.interval) {
-            (Some(fraction), _) if fraction.contains('/') && fraction.len() <= 32 => {
+            (Some(fraction), _) if open && fraction.len() <= 32 => {
                 format!("{percent} ({fraction})")
             }
             (_, Some((low, high))) => {

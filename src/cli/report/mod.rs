@@ -111,14 +111,14 @@ impl<'a> Report<'a> {
     }
 }
 
-/// A chance as a percentage that never rounds to "never" or "always" unless it is so.
+/// A chance as a percentage that tells "never" and "always" from chances that only round to them.
 fn percent(chance: f64) -> String {
     match chance {
         0.0 => "0%".to_owned(),
         ..0.000_05 => "<0.01%".to_owned(),
         ..0.999_95 => format!("{:.2}%", 100.0 * chance),
-        // Sums of floats fall short of 1 by about this much.
-        ..0.999_999_999_999_99 => ">99.99%".to_owned(),
+        // A sum of a million floats may fall short of 1 by this much.
+        ..0.999_999_999_9 => ">99.99%".to_owned(),
         _ => "100%".to_owned(),
     }
 }
