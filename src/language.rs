@@ -19,7 +19,8 @@ macro_rules! games {
 }
 
 /// Each game's name and source.
-pub(crate) const GAMES: &[(&str, &str)] = games!("blades" "cthulhu" "dnd5e" "fate" "ironsworn" "savage-worlds" "shadowrun" "vampire");
+pub(crate) const GAMES: &[(&str, &str)] =
+    games!("blades" "cthulhu" "dnd5e" "fate" "ironsworn" "savage-worlds" "shadowrun" "vampire");
 
 pub(crate) fn language() -> &'static Language {
     static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {
@@ -27,8 +28,14 @@ pub(crate) fn language() -> &'static Language {
             natives: natives::NATIVES,
             source: dice::STDLIB,
             library: "lambdice dice",
-            find_library: |name| GAMES.iter().find(|(game, _)| name.strip_prefix("lambdice games ") == Some(game)).map(|(_, source)| *source),
+            find_library: |name| {
+                GAMES
+                    .iter()
+                    .find(|(game, _)| name.strip_prefix("lambdice games ") == Some(game))
+                    .map(|(_, source)| *source)
+            },
             note: "%note",
+            shortcut: "%fused",
             inline: literal_roll,
             fuse: fused::fuse,
         })
@@ -42,7 +49,8 @@ pub(crate) fn import_game(name: &str) -> Result<String> {
         return Ok(format!("(import (lambdice games {name}))"));
     }
     let names: Vec<_> = GAMES.iter().map(|(game, _)| *game).collect();
-    Err(Error::new(crate::ErrorKind::Unbound, format!("there is no game `{}`", excerpt(name))).with_hint(format!("the games are {}", names.join(", "))))
+    Err(Error::new(crate::ErrorKind::Unbound, format!("there is no game `{}`", excerpt(name)))
+        .with_hint(format!("the games are {}", names.join(", "))))
 }
 
 /// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
@@ -125,7 +133,10 @@ pub(crate) fn lower_string(text: &str, dialect: &str) -> Result<Syntax> {
 
 /// Compiles `(roll "…")` in place, where the text and the dialect are written out.
 fn literal_roll(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>> {
-    let ("roll", [Syntax { kind: Kind::String(text), span, .. }, rest @ ..]) = (name, operands) else { return None };
+    let ("roll", [Syntax { kind: Kind::String(text), span, .. }, rest @ ..]) = (name, operands)
+    else {
+        return None;
+    };
     let dialect = match rest {
         [] => "d20",
         [quoted] => match quoted.items()? {
@@ -157,8 +168,16 @@ mod tests {
             assert!(seen.insert(name), "{name} is defined twice");
             let builtin = language().known(name);
             if let Meaning::Procedure(..) = language().meaning(builtin) {
-                let unit = stdlib_procedure(builtin, language()).unwrap_or_else(|error| panic!("{name}: {error}"));
-                assert!(!unit.links.iter().any(|(_, link)| matches!(link, crate::scheme::code::Link::Cell(_))), "{name}: {:?}", unit.links);
+                let unit = stdlib_procedure(builtin, language())
+                    .unwrap_or_else(|error| panic!("{name}: {error}"));
+                assert!(
+                    !unit
+                        .links
+                        .iter()
+                        .any(|(_, link)| matches!(link, crate::scheme::code::Link::Cell(_))),
+                    "{name}: {:?}",
+                    unit.links
+                );
             }
         }
     }

@@ -53,43 +53,81 @@ pub(crate) type Known<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Makes a program give the total of a pool, and any other value as it is.
 pub(crate) fn totalled(program: Program) -> Program {
-    Program { body: Ir::CallBuiltin(language().known("result"), vec![program.body], Span::NONE), ..program }
+    Program {
+        body: Ir::CallBuiltin(language().known("result"), vec![program.body], Span::NONE),
+        ..program
+    }
 }
 
 /// The code for a tree of dice text.
-pub(crate) fn compile_tree(ast: &Ast, lenient: bool, traced: bool, scopes: &Scopes, options: Options<'_>) -> Result<Unit> {
+pub(crate) fn compile_tree(
+    ast: &Ast,
+    lenient: bool,
+    traced: bool,
+    scopes: &Scopes,
+    options: Options<'_>,
+) -> Result<Unit> {
     let form = lower(ast, &Direct { traced, ..Direct::default() }, lenient)?;
     compile::program(&expand::expression(&form, scopes, options)?, options.language, None)
 }
 
 /// Points an error in dice text at that text, and says if another dialect would take it.
-pub(crate) fn explain(error: Error, text: &str, reading: Reading, origin: Option<&(Arc<Source>, usize)>, known: Known<'_>) -> Error {
+pub(crate) fn explain(
+    error: Error,
+    text: &str,
+    reading: Reading,
+    origin: Option<&(Arc<Source>, usize)>,
+    known: Known<'_>,
+) -> Error {
     match error.kind() {
         _ if error.text().is_some() || error.span().is_none() => error,
-        ErrorKind::Syntax | ErrorKind::Unbound => place(notation::suggest_dialect(error, text, reading.dialect, reading.comments, known), text, origin),
+        ErrorKind::Syntax | ErrorKind::Unbound => place(
+            notation::suggest_dialect(error, text, reading.dialect, reading.comments, known),
+            text,
+            origin,
+        ),
         _ => place(error, text, origin),
     }
 }
 
 /// The symbol for a name of the user's in emitted Scheme, where it must not hide a standard one.
 pub(crate) fn scheme_name(name: &str) -> String {
-    if language().find_public(name).is_some() || name.starts_with(USER_PREFIX) { format!("{USER_PREFIX}{name}") } else { name.to_owned() }
+    if language().find_public(name).is_some() || name.starts_with(USER_PREFIX) {
+        format!("{USER_PREFIX}{name}")
+    } else {
+        name.to_owned()
+    }
 }
 
 impl Roll {
-    pub(crate) fn new(text: &str, reading: Reading, scopes: &Scopes, options: Options<'_>, origin: Option<(Arc<Source>, usize)>, known: Known<'_>) -> Result<Roll> {
+    pub(crate) fn new(
+        text: &str,
+        reading: Reading,
+        scopes: &Scopes,
+        options: Options<'_>,
+        origin: Option<(Arc<Source>, usize)>,
+        known: Known<'_>,
+    ) -> Result<Roll> {
         let placed = |error| explain(error, text, reading, origin.as_ref(), known);
-        let (mut scopes, mut warnings, units) = (scopes.clone(), Vec::new(), <[OnceLock<Arc<Unit>>; 2]>::default());
+        let (mut scopes, mut warnings, units) =
+            (scopes.clone(), Vec::new(), <[OnceLock<Arc<Unit>>; 2]>::default());
         let body = if reading.dialect == Dialect::Scheme {
             let forms = read_all(text).map_err(placed)?;
             scopes.get_mut(0).suffix = PRIVATE.into();
-            let expansion = expand::program(&forms, &scopes, options.for_text(text.len())).map_err(placed)?;
-            let unit = Arc::new(compile::program(&totalled(expansion.program), options.language, Some(Source::new(None, text)))?);
+            let expansion =
+                expand::program(&forms, &scopes, options.for_text(text.len())).map_err(placed)?;
+            let unit = Arc::new(compile::program(
+                &totalled(expansion.program),
+                options.language,
+                Some(Source::new(None, text)),
+            )?);
             units.iter().for_each(|slot| drop(slot.set(unit.clone())));
             scopes = expansion.scopes;
             Body::Scheme(forms)
         } else {
-            let mut ast = match notation::parse(text, reading.dialect, reading.comments).and_then(|ast| lower::check(&ast).map(|()| ast)) {
+            let mut ast = match notation::parse(text, reading.dialect, reading.comments)
+                .and_then(|ast| lower::check(&ast).map(|()| ast))
+            {
                 Err(error) if reading.lenient && error.kind().is_catchable() => {
                     warnings.push(placed(error));
                     Ast::zero(reading.dialect)
@@ -97,10 +135,22 @@ impl Roll {
                 parsed => parsed.map_err(placed)?,
             };
             ast.nodes.shrink_to_fit();
-            warnings.extend(notation::warnings(&ast, text).into_iter().map(|warning| place(warning, text, origin.as_ref())));
+            warnings.extend(
+                notation::warnings(&ast, text)
+                    .into_iter()
+                    .map(|warning| place(warning, text, origin.as_ref())),
+            );
             Body::Dice(ast)
         };
-        Ok(Roll(Arc::new(Inner { text: text.into(), reading, body, scopes, warnings, origin, units })))
+        Ok(Roll(Arc::new(Inner {
+            text: text.into(),
+            reading,
+            body,
+            scopes,
+            warnings,
+            origin,
+            units,
+        })))
     }
 
     /// The text that it was compiled from.
@@ -126,7 +176,8 @@ impl Roll {
             if let Kind::Query(prompt, default) = &node.kind
                 && queries.iter().all(|(asked, _)| asked != &&**prompt)
             {
-                queries.push((prompt, default.map(|default| &self.text()[ast[default].span.range()])));
+                queries
+                    .push((prompt, default.map(|default| &self.text()[ast[default].span.range()])));
             }
         }
         queries
@@ -142,7 +193,10 @@ impl Roll {
         match self.body() {
             Body::Dice(ast) => self.lowered(ast, false),
             Body::Scheme(forms) if forms.len() == 1 => sexp::to_lexpr(&forms[0]),
-            Body::Scheme(forms) => sexp::to_lexpr(&Syntax::list([Syntax::builtin("begin")].into_iter().chain(forms.iter().cloned()), Span::NONE)),
+            Body::Scheme(forms) => sexp::to_lexpr(&Syntax::list(
+                [Syntax::builtin("begin")].into_iter().chain(forms.iter().cloned()),
+                Span::NONE,
+            )),
         }
     }
 
@@ -179,7 +233,13 @@ impl Roll {
         if let Some(unit) = slot.get() {
             return Ok(unit);
         }
-        let unit = compile_tree(self.ast().unwrap_or(&zero), self.is_lenient(), traced, &self.0.scopes, options.for_text(self.text().len()))?;
+        let unit = compile_tree(
+            self.ast().unwrap_or(&zero),
+            self.is_lenient(),
+            traced,
+            &self.0.scopes,
+            options.for_text(self.text().len()),
+        )?;
         Ok(slot.get_or_init(|| Arc::new(unit)))
     }
 
@@ -190,13 +250,18 @@ impl Roll {
 
 fn place(error: Error, text: &str, origin: Option<&(Arc<Source>, usize)>) -> Error {
     match (origin, error.span()) {
-        (Some((file, start)), Some(span)) => error.moved(Span::new(start + span.start, start + span.end)).within(file),
+        (Some((file, start)), Some(span)) => {
+            error.moved(Span::new(start + span.start, start + span.end)).within(file)
+        }
         _ => error.within(&Source::new(None, text)),
     }
 }
 
 impl fmt::Debug for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Roll").field("text", &self.text()).field("dialect", &self.dialect()).finish()
+        f.debug_struct("Roll")
+            .field("text", &self.text())
+            .field("dialect", &self.dialect())
+            .finish()
     }
 }

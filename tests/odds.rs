@@ -13,23 +13,35 @@ type Chances = BTreeMap<String, RBig>;
 /// The faces of the die that a replay ran out at, read from its error.
 fn wanted_faces(message: &str) -> Vec<i64> {
     match message.split_once('[') {
-        Some((_, rest)) => rest.split(']').next().unwrap().split(", ").map(|face| face.parse().unwrap()).collect(),
-        None => (1..=message.split(" d").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()).collect(),
+        Some((_, rest)) => {
+            rest.split(']').next().unwrap().split(", ").map(|face| face.parse().unwrap()).collect()
+        }
+        None => {
+            (1..=message.split(" d").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap())
+                .collect()
+        }
     }
 }
 
 /// Replays ever longer runs of faces, likeliest first. Gives each ending's chance, and the chance of the runs not reached.
 fn every_run(engine: &mut Engine, roll: &Roll) -> (Chances, RBig) {
-    let (mut endings, mut pending) = (Chances::new(), std::collections::VecDeque::from([(Vec::new(), RBig::ONE)]));
+    let (mut endings, mut pending) =
+        (Chances::new(), std::collections::VecDeque::from([(Vec::new(), RBig::ONE)]));
     for _ in 0..4000 {
         let Some((faces, chance)) = pending.pop_front() else { break };
         engine.set_faces(faces.iter().copied());
         match engine.total(roll) {
             Err(error) if error.kind() == ErrorKind::Replay => {
                 let next = wanted_faces(error.message());
-                pending.extend(next.iter().map(|&face| ([&faces[..], &[face]].concat(), &chance / RBig::from(next.len()))));
+                pending.extend(next.iter().map(|&face| {
+                    ([&faces[..], &[face]].concat(), &chance / RBig::from(next.len()))
+                }));
             }
-            result => *endings.entry(result.map_or("error".to_owned(), |total| total.to_string())).or_default() += chance,
+            result => {
+                *endings
+                    .entry(result.map_or("error".to_owned(), |total| total.to_string()))
+                    .or_default() += chance
+            }
         }
     }
     (endings, pending.into_iter().fold(RBig::ZERO, |sum, (_, chance)| sum + chance))
@@ -37,7 +49,11 @@ fn every_run(engine: &mut Engine, roll: &Roll) -> (Chances, RBig) {
 
 fn chances(odds: &Odds) -> Chances {
     let mut all = Chances::new();
-    for (name, chance) in odds.outcomes().map(|(value, chance)| (value.to_string(), chance)).chain(odds.errors().map(|(_, chance)| ("error".to_owned(), chance))) {
+    for (name, chance) in odds
+        .outcomes()
+        .map(|(value, chance)| (value.to_string(), chance))
+        .chain(odds.errors().map(|(_, chance)| ("error".to_owned(), chance)))
+    {
         *all.entry(name).or_default() += chance.to_string().parse::<RBig>().unwrap();
     }
     all
@@ -47,7 +63,9 @@ fn chances(odds: &Odds) -> Chances {
 fn assert_matches_every_run(text: &str, dialect: Dialect) -> bool {
     let mut engine = engine(dialect, 0);
     let Ok(roll) = engine.compile(text) else { return false };
-    let odds = match engine.odds(&roll, &OddsOptions::default().with_epsilon(1e-4).with_steps(5_000_000)) {
+    let odds = match engine
+        .odds(&roll, &OddsOptions::default().with_epsilon(1e-4).with_steps(5_000_000))
+    {
         Err(error) if error.kind() == ErrorKind::Limit => return false,
         odds => odds.unwrap_or_else(|error| panic!("{text}: {error}")),
     };
@@ -59,7 +77,10 @@ fn assert_matches_every_run(text: &str, dialect: Dialect) -> bool {
     for name in tried.keys().chain(solved.keys()) {
         let chance = |all: &Chances| all.get(name).map_or(0.0, |chance| chance.to_f64().value());
         let gap = chance(&solved) - chance(&tried);
-        assert!((-odds.unresolved() - 1e-12..=untried.to_f64().value() + 1e-12).contains(&gap), "{text}: {name} is off by {gap}");
+        assert!(
+            (-odds.unresolved() - 1e-12..=untried.to_f64().value() + 1e-12).contains(&gap),
+            "{text}: {name} is off by {gap}"
+        );
     }
     untried.is_zero()
 }
@@ -68,7 +89,9 @@ fn assert_matches_every_run(text: &str, dialect: Dialect) -> bool {
 fn odds_equal_trying_every_run_of_generated_rolls() {
     for dialect in NOTATIONS {
         let mut generator = Generator::new(3, (3, 4));
-        let exact = (0..400).filter(|round| assert_matches_every_run(&generator.roll(dialect, round % 3), dialect)).count();
+        let exact = (0..400)
+            .filter(|round| assert_matches_every_run(&generator.roll(dialect, round % 3), dialect))
+            .count();
         assert!(exact > 150, "only {exact} {dialect} rolls were compared exactly");
     }
 }
@@ -76,12 +99,21 @@ fn odds_equal_trying_every_run_of_generated_rolls() {
 #[test]
 fn odds_equal_trying_every_run_of_generated_scripts() {
     let mut generator = Generator::new(4, (3, 3));
-    let exact = (0..400).filter(|round| assert_matches_every_run(&generator.roll(Dialect::Scheme, 1 + round % 3), Dialect::Scheme)).count();
+    let exact = (0..400)
+        .filter(|round| {
+            assert_matches_every_run(
+                &generator.roll(Dialect::Scheme, 1 + round % 3),
+                Dialect::Scheme,
+            )
+        })
+        .count();
     assert!(exact > 250, "only {exact} scripts were compared exactly");
 }
 
 fn solve(dialect: Dialect, text: &str) -> Odds {
-    engine(dialect, 0).odds(text, &OddsOptions::default()).unwrap_or_else(|error| panic!("{text}: {error}"))
+    engine(dialect, 0)
+        .odds(text, &OddsOptions::default())
+        .unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
 fn listed(odds: &Odds) -> String {
@@ -115,15 +147,25 @@ fn big_pools_are_within_the_default_budget() {
     ];
     for (dialect, text, mean) in cases {
         let odds = solve(dialect, text);
-        assert!((odds.mean().unwrap() - mean).abs() < 1e-6 && odds.unresolved() < 1e-12, "{text}: {:?}", odds.mean());
+        assert!(
+            (odds.mean().unwrap() - mean).abs() < 1e-6 && odds.unresolved() < 1e-12,
+            "{text}: {:?}",
+            odds.mean()
+        );
     }
 }
 
 #[test]
 fn explosions_report_what_is_left() {
-    let script = "(define (open) (let ((n (total (roll 1 6)))) (if (= n 6) (+ n (open)) n))) (open)";
+    let script =
+        "(define (open) (let ((n (total (roll 1 6)))) (if (= n 6) (+ n (open)) n))) (open)";
     let looped = "(let again ((sum 0)) (let ((n (total (roll 1 6)))) (if (= n 6) (again (+ sum n)) (+ sum n))))";
-    for odds in [solve(Dialect::D20, "1d6e6"), solve(Dialect::Roll20, "1d6!!"), solve(Dialect::Scheme, script), solve(Dialect::Scheme, looped)] {
+    for odds in [
+        solve(Dialect::D20, "1d6e6"),
+        solve(Dialect::Roll20, "1d6!!"),
+        solve(Dialect::Scheme, script),
+        solve(Dialect::Scheme, looped),
+    ] {
         assert_eq!(odds.mean(), Some(4.2));
         assert!(odds.unresolved() > 0.0 && odds.unresolved() < 1e-12);
     }
@@ -133,7 +175,10 @@ fn explosions_report_what_is_left() {
 
 #[test]
 fn what_ends_is_exact_however_unlikely() {
-    let odds = solve(Dialect::Scheme, "(let again ((n 0)) (if (and (< n 40) (= 6 (total (roll 1 6)))) (again (+ n 1)) n))");
+    let odds = solve(
+        Dialect::Scheme,
+        "(let again ((n 0)) (if (and (< n 40) (= 6 (total (roll 1 6)))) (again (+ n 1)) n))",
+    );
     assert_eq!((odds.outcomes().count(), odds.unresolved()), (41, 0.0));
 }
 
@@ -143,14 +188,23 @@ fn cycles_are_solved_exactly() {
     assert_eq!(listed(&solve(Dialect::Scheme, ruin)), "0:3/4 4:1/4");
     let guarded = "(let again () (guard (e (#t (again))) (/ 2 (- (total (roll 1 3)) 1))))";
     assert_eq!(listed(&solve(Dialect::Scheme, guarded)), "1:1/2 2:1/2");
-    let stuck = solve(Dialect::Scheme, "(if (= 1 (total (roll 1 4))) (let again () (total (roll 1 6)) (again)) 'out)");
-    assert_eq!(stuck.errors().map(|(message, chance)| format!("{message} {chance}")).collect::<Vec<_>>(), ["the roll never ends 1/4"]);
+    let stuck = solve(
+        Dialect::Scheme,
+        "(if (= 1 (total (roll 1 4))) (let again () (total (roll 1 6)) (again)) 'out)",
+    );
+    assert_eq!(
+        stuck.errors().map(|(message, chance)| format!("{message} {chance}")).collect::<Vec<_>>(),
+        ["the roll never ends 1/4"]
+    );
 }
 
 #[test]
 fn errors_are_outcomes() {
     let odds = solve(Dialect::D20, "6/(1d6-1)");
-    assert_eq!(odds.errors().map(|(message, chance)| format!("{message} {chance}")).collect::<Vec<_>>(), ["division by zero 1/6"]);
+    assert_eq!(
+        odds.errors().map(|(message, chance)| format!("{message} {chance}")).collect::<Vec<_>>(),
+        ["division by zero 1/6"]
+    );
     assert_eq!(listed(&odds), "1:1/3 2:1/6 3:1/6 6:1/6");
 }
 
@@ -165,9 +219,22 @@ fn summaries_and_comparisons() {
 #[test]
 fn questions_past_the_budget_point_to_sim() {
     for text in ["1d1000000000000", "100000d1000", "1000d1000kh500", "1d1000000*1d1000000"] {
-        let error = Engine::new().odds(text, &OddsOptions::default().with_steps(10_000_000)).unwrap_err();
-        assert!(error.kind() == ErrorKind::Limit && error.message().contains("sim"), "{text}: {error}");
+        let error =
+            Engine::new().odds(text, &OddsOptions::default().with_steps(10_000_000)).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Limit && error.message().contains("sim"),
+            "{text}: {error}"
+        );
     }
+}
+
+#[test]
+fn too_many_ways_to_fall_are_refused_before_any_is_listed() {
+    let twice = "(let ((p (roll 10 20))) (+ (total p) (total (keep-top 1 p))))";
+    let error = engine(Dialect::Scheme, 0)
+        .odds(twice, &OddsOptions::default().with_steps(10_000))
+        .unwrap_err();
+    assert!(error.message().contains("memory"), "{error}");
 }
 
 #[test]
@@ -176,7 +243,13 @@ fn a_seeded_simulation_is_the_same_on_any_number_of_threads() {
         let estimate = |threads| {
             let mut engine = Engine::new();
             engine.eval("(define ticks 0) (define (tick pool) (set! ticks (+ ticks (total pool))) (/ ticks 2))").unwrap();
-            engine.simulate(text, &SimOptions::default().with_trials(130_000).with_threads(threads).with_seed(9), |_| {}).unwrap()
+            engine
+                .simulate(
+                    text,
+                    &SimOptions::default().with_trials(130_000).with_threads(threads).with_seed(9),
+                    |_| {},
+                )
+                .unwrap()
         };
         let (one, three) = (estimate(1), estimate(3));
         assert_eq!(format!("{one:?}"), format!("{three:?}"), "{text}");
@@ -187,7 +260,9 @@ fn a_seeded_simulation_is_the_same_on_any_number_of_threads() {
 
 #[test]
 fn a_simulation_agrees_with_the_odds() {
-    let estimate = Engine::new().simulate("2d20kh1", &SimOptions::default().with_trials(200_000).with_seed(1), |_| {}).unwrap();
+    let estimate = Engine::new()
+        .simulate("2d20kh1", &SimOptions::default().with_trials(200_000).with_seed(1), |_| {})
+        .unwrap();
     let (low, high) = estimate.mean_ci95().unwrap();
     assert!(low < 13.825 && 13.825 < high && high - low < 0.05, "{low} to {high}");
 }

@@ -31,14 +31,24 @@ fn assert_one_meaning(text: &str, dialect: Dialect, seed: u64) -> bool {
 fn printed_scheme_reads_back_to_the_same_total() {
     for dialect in NOTATIONS {
         let mut generator = Generator::new(1, (6, 10));
-        let rolled = (0..1500).filter(|&seed| assert_one_meaning(&generator.roll(dialect, 3), dialect, seed)).count();
+        let rolled = (0..1500)
+            .filter(|&seed| assert_one_meaning(&generator.roll(dialect, 3), dialect, seed))
+            .count();
         assert!(rolled > 1000, "only {rolled} {dialect} rolls were valid");
     }
 }
 
 #[test]
 fn so_do_very_long_expressions() {
-    let long = |first: &str, links: &[&str]| links.iter().cycle().scan(first.to_owned(), |text, link| Some(text.push_str(link)).map(|()| text.clone())).take_while(|text| text.len() <= 10_000).last().unwrap();
+    let long = |first: &str, links: &[&str]| {
+        links
+            .iter()
+            .cycle()
+            .scan(first.to_owned(), |text, link| Some(text.push_str(link)).map(|()| text.clone()))
+            .take_while(|text| text.len() <= 10_000)
+            .last()
+            .unwrap()
+    };
     for dialect in NOTATIONS {
         assert!(assert_one_meaning(&long("1", &["+1d6", "-2", "+3"]), dialect, 1));
         assert!(assert_one_meaning(&long("9", &["*(1d3)", "%7", "*5", "/1"]), dialect, 2));
@@ -53,10 +63,15 @@ fn so_do_very_long_expressions() {
 fn assert_portable_agrees(text: &str, dialect: Dialect, seed: u64) -> Option<String> {
     let mut native = engine(dialect, seed);
     let roll = native.compile(text).ok()?;
-    let program = Export::new().standalone(true).seed(seed).var("dex", 3).var("total", 2).roll(&roll).ok()?;
+    let program =
+        Export::new().standalone(true).seed(seed).var("dex", 3).var("total", 2).roll(&roll).ok()?;
     let mut portable = Engine::new();
     let printed = portable.eval(&program).map(|_| portable.take_output());
-    assert_eq!(printed.ok(), native.total(&roll).ok().map(|total| format!("{total}\n")), "{text} with seed {seed}");
+    assert_eq!(
+        printed.ok(),
+        native.total(&roll).ok().map(|total| format!("{total}\n")),
+        "{text} with seed {seed}"
+    );
     Some(program)
 }
 
@@ -65,41 +80,118 @@ fn each_native_primitive_agrees_with_its_portable_definition() {
     let mut programs = String::new();
     for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
         let mut generator = Generator::new(2, (5, 6));
-        (0..250).for_each(|seed| programs.extend(assert_portable_agrees(&generator.roll(dialect, 2), dialect, seed)));
+        (0..250).for_each(|seed| {
+            programs.extend(assert_portable_agrees(&generator.roll(dialect, 2), dialect, seed))
+        });
     }
-    for (seed, text) in (0..).zip(["(1d3)d(1+1d4)!sdcf2", "1d6r<6", "1d1!", "1d1000000000000000000", "2d6kl1>[[1d3]]f1"].repeat(4)) {
+    for (seed, text) in (0..).zip(
+        ["(1d3)d(1+1d4)!sdcf2", "1d6r<6", "1d1!", "1d1000000000000000000", "2d6kl1>[[1d3]]f1"]
+            .repeat(4),
+    ) {
         programs.extend(assert_portable_agrees(text, Dialect::Roll20, seed));
     }
-    programs.extend(assert_portable_agrees("(lenient (lambda () (list (pool? (roll 1 2)) (faces (group 3 1/2)))))", Dialect::Scheme, 0));
+    programs.extend(assert_portable_agrees(
+        "(lenient (lambda () (list (pool? (roll 1 2)) (faces (group 3 1/2)))))",
+        Dialect::Scheme,
+        0,
+    ));
     // Every one of them has been used.
-    let natives = include_str!("../src/dice/natives.rs").split("native(\"").skip(1).filter_map(|rest| rest.split('"').next());
+    let natives = include_str!("../src/dice/natives.rs")
+        .split("native(\"")
+        .skip(1)
+        .filter_map(|rest| rest.split('"').next());
     for name in natives.filter(|name| !["%note", "%fused"].contains(name)) {
-        assert!(programs.contains(&format!("(define ({name} ")) || programs.contains(&format!("(define ({name})")), "{name} was never reached");
+        assert!(
+            programs.contains(&format!("(define ({name} "))
+                || programs.contains(&format!("(define ({name})")),
+            "{name} was never reached"
+        );
     }
 }
 
 #[test]
 fn fused_calls_agree_with_separate_ones() {
-    let operations = ["keep-top 1", "keep-top 3", "keep-bottom 1", "keep-bottom 4", "drop-top 1", "drop-top 2", "drop-bottom 1", "drop-bottom 9", "keep-top 0", "explode 6", "explode 1", "clamp 3 #f", "clamp 9 #f", "clamp #f 2", "reroll (below 3)", "compound 6"];
-    for (seed, (operation, count)) in (0..).zip(operations.iter().flat_map(|operation| [0, 1, 2, 4, 5, 40].map(|count| (operation, count)))) {
+    let operations = [
+        "keep-top 1",
+        "keep-top 3",
+        "keep-bottom 1",
+        "keep-bottom 4",
+        "drop-top 1",
+        "drop-top 2",
+        "drop-bottom 1",
+        "drop-bottom 9",
+        "keep-top 0",
+        "explode 6",
+        "explode 1",
+        "clamp 3 #f",
+        "clamp 9 #f",
+        "clamp #f 2",
+        "reroll (below 3)",
+        "compound 6",
+    ];
+    for (seed, (operation, count)) in (0..).zip(
+        operations.iter().flat_map(|operation| [0, 1, 2, 4, 5, 40].map(|count| (operation, count))),
+    ) {
         let [mut fused, mut separate] = [(); 2].map(|()| engine(Dialect::Scheme, seed));
-        let (a, b) = (fused.total(&format!("(total ({operation} (roll {count} 6)))")), separate.total(&format!("(let ((p ({operation} (roll {count} 6)))) (total p))")));
+        let (a, b) = (
+            fused.total(&format!("(total ({operation} (roll {count} 6)))")),
+            separate.total(&format!("(let ((p ({operation} (roll {count} 6)))) (total p))")),
+        );
         assert!(a.is_ok());
         assert_eq!(ending(&mut fused, a), ending(&mut separate, b), "{operation} of {count}");
     }
 }
 
 #[test]
+fn the_quick_trace_agrees_with_the_general_one() {
+    // Replayed faces never take a quick path.
+    for (seed, text) in (0..).zip(
+        ["8d6", "40d6", "4d6kh3", "9d3kl4", "12d2ph5", "5d4pl9", "13d3kh2", "10d2e2", "3d6e9"]
+            .repeat(20),
+    ) {
+        let quick = engine(Dialect::D20, seed).roll(text).unwrap();
+        let mut general = Engine::new();
+        general.set_faces(quick.pools().flat_map(|pool| pool.dice()).map(|die| die.value()));
+        assert_eq!(general.roll(text).unwrap().to_string(), quick.to_string());
+    }
+}
+
+#[test]
+fn a_variable_means_the_same_in_dice_text_and_in_an_emitted_file() {
+    let mut engine = engine(Dialect::D20, 0);
+    engine.load("own.scm", "(define (total x) 99) (define dex 50)").unwrap();
+    let roll = engine.compile("1d1 + total + dex").unwrap();
+    assert_eq!(engine.total(&roll).unwrap().as_i64(), Some(6));
+    assert_eq!(
+        engine.run("roll.scm", &Export::new().roll(&roll).unwrap()).unwrap().as_i64(),
+        Some(6)
+    );
+}
+
+#[test]
+fn a_written_out_roll_sees_local_variables() {
+    let script = "(define (hit dex to-hit) (roll \"1d1 + dex + to_hit\")) (hit 10 100)";
+    assert_eq!(engine(Dialect::Scheme, 0).total(script).unwrap().as_i64(), Some(111));
+}
+
+#[test]
 fn dice_are_fair() {
     // The last leaves enough of 2^64 over that a plain remainder would favour its low faces by 5%.
-    for (sides, bins) in [(2u64, 2), (3, 3), (6, 6), (7, 7), (20, 20), (100, 100), (999_999_999_999_999_990, 30)] {
+    for (sides, bins) in
+        [(2u64, 2), (3, 3), (6, 6), (7, 7), (20, 20), (100, 100), (999_999_999_999_999_990, 30)]
+    {
         let mut engine = engine(Dialect::D20, sides);
-        let (roll, mut counts, trials) = (engine.compile(&format!("1d{sides}")).unwrap(), vec![0.0; bins], 120_000);
-        (0..trials).for_each(|_| counts[((engine.total(&roll).unwrap().as_i64().unwrap() as u64 - 1) / (sides / bins as u64)) as usize] += 1.0);
+        let (roll, mut counts, trials) =
+            (engine.compile(&format!("1d{sides}")).unwrap(), vec![0.0; bins], 120_000);
+        (0..trials).for_each(|_| {
+            counts[((engine.total(&roll).unwrap().as_i64().unwrap() as u64 - 1)
+                / (sides / bins as u64)) as usize] += 1.0
+        });
         let (expected, freedom) = (f64::from(trials) / bins as f64, bins as f64 - 1.0);
         let statistic: f64 = counts.iter().map(|count| (count - expected).powi(2) / expected).sum();
         // Wilson and Hilferty's approximation of the 99.9th percentile of chi-squared.
-        let critical = freedom * (1.0 - 2.0 / (9.0 * freedom) + 3.09 * (2.0 / (9.0 * freedom)).sqrt()).powi(3);
+        let critical =
+            freedom * (1.0 - 2.0 / (9.0 * freedom) + 3.09 * (2.0 / (9.0 * freedom)).sqrt()).powi(3);
         assert!(statistic < critical, "d{sides}: {statistic} is not under {critical}");
     }
 }
@@ -113,7 +205,10 @@ fn the_seeded_stream_is_pinned() {
     };
     assert_eq!(rolls(0, "10d6"), [4, 3, 5, 3, 1, 1, 2, 1, 6, 3]);
     assert_eq!(rolls(5, "8d20"), [12, 17, 10, 6, 11, 17, 6, 12]);
-    assert_eq!(rolls(u64::MAX, "3d1000000000000000000"), [95731202397985669, 300603924195636733, 619560007134433372]);
+    assert_eq!(
+        rolls(u64::MAX, "3d1000000000000000000"),
+        [95731202397985669, 300603924195636733, 619560007134433372]
+    );
     assert_eq!(rolls(7, "4dF + 2d%"), [-1, 0, 0, 1, 60, 30]);
 }
 
@@ -124,7 +219,12 @@ fn survives(text: &str) {
         engine.set_comments(text.len().is_multiple_of(2));
         match engine.roll(text) {
             Ok(outcome) => assert!(!outcome.render(Style::Plain).contains(char::is_control)),
-            Err(error) => assert!(error.span().is_none_or(|span| error.text().is_some_and(|text| text.get(span).is_some())), "{error:?}"),
+            Err(error) => assert!(
+                error
+                    .span()
+                    .is_none_or(|span| error.text().is_some_and(|text| text.get(span).is_some())),
+                "{error:?}"
+            ),
         }
         engine.set_dialect(Dialect::D20);
         assert_eq!(engine.total("2d1").unwrap().as_i64(), Some(2));

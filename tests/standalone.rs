@@ -14,13 +14,24 @@ use lambdice::{Dialect, Engine, Export};
 fn printed(file: &Path) -> [String; 2] {
     let start = |command: &mut Command| {
         let command = command.current_dir(file.parent().unwrap()).env("LC_ALL", "C.UTF-8");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("the Scheme is installed")
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("the Scheme is installed")
     };
     let guile = start(Command::new("guile").args(["--r7rs", "--no-auto-compile"]).arg(file));
-    let mit = start(Command::new("mit-scheme").args(["--quiet", "--load"]).arg(file).args(["--eval", "(exit)"]));
+    let mit = start(
+        Command::new("mit-scheme").args(["--quiet", "--load"]).arg(file).args(["--eval", "(exit)"]),
+    );
     [guile, mit].map(|child| {
         let output = child.wait_with_output().unwrap();
-        String::from_utf8_lossy(&[output.stdout, if output.status.success() { Vec::new() } else { output.stderr }].concat()).into_owned()
+        String::from_utf8_lossy(
+            &[output.stdout, if output.status.success() { Vec::new() } else { output.stderr }]
+                .concat(),
+        )
+        .into_owned()
     })
 }
 
@@ -33,9 +44,16 @@ fn run(program: &str) -> [String; 2] {
 /// Whether there was a total to compare.
 fn assert_same_total(engine: &mut Engine, export: &Export, text: &str, seed: u64) -> bool {
     engine.set_seed(seed);
-    let Ok((total, roll)) = engine.compile(text).and_then(|roll| Ok((engine.total(&roll)?, roll))) else { return false };
+    let Ok((total, roll)) = engine.compile(text).and_then(|roll| Ok((engine.total(&roll)?, roll)))
+    else {
+        return false;
+    };
     let Ok(program) = export.clone().standalone(true).seed(seed).roll(&roll) else { return false };
-    assert_eq!(run(&program), [format!("{total}\n"), format!("{total}\n")], "{text} with seed {seed}");
+    assert_eq!(
+        run(&program),
+        [format!("{total}\n"), format!("{total}\n")],
+        "{text} with seed {seed}"
+    );
     true
 }
 
@@ -46,7 +64,18 @@ fn generated_rolls_give_the_same_total() {
     for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
         let (mut generator, mut engine) = (Generator::new(5, (6, 10)), engine(dialect, 0));
         let wanted = if dialect == Dialect::Scheme { 20 } else { 50 };
-        assert_eq!((0..200).filter(|&seed| assert_same_total(&mut engine, &export, &generator.roll(dialect, 3), seed)).take(wanted).count(), wanted);
+        assert_eq!(
+            (0..200)
+                .filter(|&seed| assert_same_total(
+                    &mut engine,
+                    &export,
+                    &generator.roll(dialect, 3),
+                    seed
+                ))
+                .take(wanted)
+                .count(),
+            wanted
+        );
     }
 }
 
@@ -81,11 +110,24 @@ fn scripts_and_games_are_compiled_in() {
         engine.load("house.scm", HOUSE).unwrap();
         let roll = engine.compile("everything(3d6)").unwrap();
         let total = format!("{}\n", engine.total(&roll).unwrap());
-        assert_eq!(run(&Export::new().standalone(true).seed(seed).load("house.scm", HOUSE).roll(&roll).unwrap()), [total.clone(), total]);
+        assert_eq!(
+            run(&Export::new()
+                .standalone(true)
+                .seed(seed)
+                .load("house.scm", HOUSE)
+                .roll(&roll)
+                .unwrap()),
+            [total.clone(), total]
+        );
     }
     let mut engine = Engine::new();
     engine.load_game("dnd5e").unwrap();
-    assert!(assert_same_total(&mut engine, &Export::new().load_game("dnd5e"), "great_weapon(8d6)+4", 1));
+    assert!(assert_same_total(
+        &mut engine,
+        &Export::new().load_game("dnd5e"),
+        "great_weapon(8d6)+4",
+        1
+    ));
 }
 
 #[test]
@@ -100,20 +142,33 @@ fn a_users_text_stays_text() {
 #[test]
 #[ignore = "needs guile and mit-scheme"]
 fn without_a_seed_each_run_rolls_afresh() {
-    let program = Export::new().standalone(true).roll(&Engine::new().compile("1d1000000000000").unwrap()).unwrap();
-    let totals: std::collections::HashSet<u64> = [run(&program), run(&program)].concat().iter().map(|total| total.trim().parse().unwrap()).collect();
+    let program = Export::new()
+        .standalone(true)
+        .roll(&Engine::new().compile("1d1000000000000").unwrap())
+        .unwrap();
+    let totals: std::collections::HashSet<u64> = [run(&program), run(&program)]
+        .concat()
+        .iter()
+        .map(|total| total.trim().parse().unwrap())
+        .collect();
     assert_eq!(totals.len(), 4);
 }
 
 #[test]
 #[ignore = "needs guile and mit-scheme"]
 fn a_roll_file_can_be_included() {
-    let lines = Engine::new().compile_file("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n").unwrap();
+    let lines = Engine::new()
+        .compile_file("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n")
+        .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let main = "(import (scheme base) (scheme time) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
     std::fs::write(folder.path().join("main.scm"), main).unwrap();
     for export in [Export::new().seed(1), Export::new()] {
-        std::fs::write(folder.path().join("rolls.scm"), export.standalone(true).rolls(&lines).unwrap()).unwrap();
+        std::fs::write(
+            folder.path().join("rolls.scm"),
+            export.standalone(true).rolls(&lines).unwrap(),
+        )
+        .unwrap();
         assert_eq!(printed(&folder.path().join("main.scm")), ["(14 5)", "(14 5)"]);
     }
 }

@@ -43,7 +43,11 @@ pub(crate) enum Reading {
 
 impl Reading {
     pub fn aim(&mut self, shape: &Shape) -> Result<()> {
-        if let Reading::Score(hit, miss) = self { hit.aim(shape).and(miss.aim(shape)) } else { Ok(()) }
+        if let Reading::Score(hit, miss) = self {
+            hit.aim(shape).and(miss.aim(shape))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -53,7 +57,12 @@ pub(crate) fn endless(what: &str) -> Error {
 
 impl Change {
     pub fn draws(&self) -> bool {
-        !matches!(self, Change::Select(Verb::Keep | Verb::Drop | Verb::CritOn | Verb::FailOn, _) | Change::Clamp(..) | Change::Sort { .. })
+        !matches!(
+            self,
+            Change::Select(Verb::Keep | Verb::Drop | Verb::CritOn | Verb::FailOn, _)
+                | Change::Clamp(..)
+                | Change::Sort { .. }
+        )
     }
 
     /// Fits this to a kind of die, or says why it cannot be done to one.
@@ -67,9 +76,17 @@ impl Change {
             false => selector.aim(shape),
         };
         match self {
-            Change::Select(Verb::Compound | Verb::Penetrate | Verb::CritOn | Verb::FailOn, selector) => by_value(selector),
+            Change::Select(
+                Verb::Compound | Verb::Penetrate | Verb::CritOn | Verb::FailOn,
+                selector,
+            ) => by_value(selector),
             Change::Select(_, selector) => selector.aim(shape),
-            Change::WithRerolls(rerolls) => by_value(&mut rerolls.always).and(by_value(&mut rerolls.once)),
+            Change::WithRerolls(rerolls) => {
+                by_value(&mut rerolls.always).and(by_value(&mut rerolls.once))
+            }
+            Change::Clamp(low, high) if *low > *high => {
+                Err(Error::value(format!("no value is both at least {low} and at most {high}")))
+            }
             Change::Clamp(..) | Change::Sort { .. } => Ok(()),
         }
     }
@@ -118,11 +135,19 @@ impl Pool {
             table.work(selector.cost(self.dice.len()))?;
         }
         match change {
-            Change::Select(Verb::Reroll, selector) => self.reroll(&Rerolls { always: selector, once: Selector::default() }, 0, table),
-            Change::Select(Verb::RerollOnce, selector) => self.redraw(&self.picked(&selector)?, table),
+            Change::Select(Verb::Reroll, selector) => {
+                self.reroll(&Rerolls { always: selector, once: Selector::default() }, 0, table)
+            }
+            Change::Select(Verb::RerollOnce, selector) => {
+                self.redraw(&self.picked(&selector)?, table)
+            }
             Change::Select(Verb::ExplodeOnce, selector) => self.explode_once(&selector, table),
-            Change::Select(Verb::Explode, selector) if selector.by_rank() => self.explode_by_rank(&selector, table),
-            Change::Select(verb @ (Verb::Explode | Verb::Compound | Verb::Penetrate), selector) => self.explode(verb, &selector, table),
+            Change::Select(Verb::Explode, selector) if selector.by_rank() => {
+                self.explode_by_rank(&selector, table)
+            }
+            Change::Select(verb @ (Verb::Explode | Verb::Compound | Verb::Penetrate), selector) => {
+                self.explode(verb, &selector, table)
+            }
             Change::WithRerolls(rerolls) => {
                 self.reroll(&rerolls, 0, table)?;
                 self.extra().rerolls = *rerolls;
@@ -148,9 +173,17 @@ impl Pool {
     }
 
     /// Rerolls the dice from position `first` on, until none is picked.
-    fn reroll(&mut self, Rerolls { always, once }: &Rerolls, first: usize, table: &mut Table) -> Result<()> {
+    fn reroll(
+        &mut self,
+        Rerolls { always, once }: &Rerolls,
+        first: usize,
+        table: &mut Table,
+    ) -> Result<()> {
         // Each die still in doubt, and whether it has had its one reroll.
-        let mut open: Vec<(usize, bool)> = (first..self.dice.len()).filter(|&at| self.dice[at].kept).map(|at| (at, false)).collect();
+        let mut open: Vec<(usize, bool)> = (first..self.dice.len())
+            .filter(|&at| self.dice[at].kept)
+            .map(|at| (at, false))
+            .collect();
         if always.by_rank() && !open.is_empty() {
             return Err(endless("reroll"));
         }
@@ -161,7 +194,10 @@ impl Pool {
                 let value = self.dice[*at].value;
                 always.matches(value) || (once.matches(value) && !std::mem::replace(spent, true))
             });
-            if !open.is_empty() && !std::mem::replace(&mut known_to_end, true) && table.covers(&[always], &self.shape)? {
+            if !open.is_empty()
+                && !std::mem::replace(&mut known_to_end, true)
+                && table.covers(&[always], &self.shape)?
+            {
                 return Err(endless("reroll"));
             }
             self.redraw(&open.iter().map(|&(at, _)| at).collect::<Positions>(), table)?;
@@ -175,7 +211,9 @@ impl Pool {
         let (first, dice) = (self.dice.len(), &mut self.dice);
         table.draw(count, &self.shape, |face| dice.push(Die::showing(face)))?;
         match &self.extra {
-            Some(extra) if extra.rerolls != Rerolls::default() => self.reroll(&self.rerolls(), first, table),
+            Some(extra) if extra.rerolls != Rerolls::default() => {
+                self.reroll(&self.rerolls(), first, table)
+            }
             _ => Ok(()),
         }
     }
@@ -203,25 +241,46 @@ impl Pool {
             let first = self.dice.len();
             self.add(round.len(), table)?;
             round.clear();
-            round.extend((first..self.dice.len()).filter(|&at| selector.matches(self.dice[at].value)));
+            round.extend(
+                (first..self.dice.len()).filter(|&at| selector.matches(self.dice[at].value)),
+            );
             if verb == Verb::Penetrate {
-                (first..self.dice.len()).for_each(|at| self.record(at, Happened::Lowered, self.dice[at].value - 1));
+                (first..self.dice.len())
+                    .for_each(|at| self.record(at, Happened::Lowered, self.dice[at].value - 1));
             }
         }
         Ok(())
     }
 
     /// Adds a new roll to each die of the round, and gives those that go on.
-    fn compound(&mut self, round: &[usize], selector: &Selector, table: &mut Table) -> Result<Positions> {
+    fn compound(
+        &mut self,
+        round: &[usize],
+        selector: &Selector,
+        table: &mut Table,
+    ) -> Result<Positions> {
         let mut added = Pool::showing(self.shape.clone(), [], self.rerolls());
         added.add(round.len(), table)?;
         for event in added.events() {
-            self.record(round[event.die], Happened::Discarded(event.old), self.dice[round[event.die]].value);
+            self.record(
+                round[event.die],
+                Happened::Discarded(event.old),
+                self.dice[round[event.die]].value,
+            );
         }
         for (&at, face) in round.iter().zip(added.kept()) {
-            self.record(at, Happened::Added(face), self.dice[at].value.checked_add(face).ok_or_else(overflow)?);
+            self.record(
+                at,
+                Happened::Added(face),
+                self.dice[at].value.checked_add(face).ok_or_else(overflow)?,
+            );
         }
-        Ok(round.iter().zip(added.kept()).filter(|&(_, face)| selector.matches(face)).map(|(&at, _)| at).collect())
+        Ok(round
+            .iter()
+            .zip(added.kept())
+            .filter(|&(_, face)| selector.matches(face))
+            .map(|(&at, _)| at)
+            .collect())
     }
 
     /// Each round picks afresh among all the kept dice, and a die explodes at most once.

@@ -37,17 +37,27 @@ impl Group {
     }
 
     pub fn choose(&self, selector: &Selector, each: impl FnMut(usize, bool)) -> Result<()> {
-        let mut kept: Vec<_> = self.members.iter().enumerate().filter(|(_, (_, kept))| *kept).map(|(at, (member, _))| (member.clone(), at)).collect();
+        let mut kept: Vec<_> = self
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, kept))| *kept)
+            .map(|(at, (member, _))| (member.clone(), at))
+            .collect();
         selector.choose(&mut kept, Group::order, each)
     }
 
     pub fn changed(&self, change: Change) -> Result<Group> {
         let Change::Select(verb @ (Verb::Keep | Verb::Drop), mut selector) = change else {
-            return Err(Error::value("this needs dice; numbers can only be kept, dropped and counted"));
+            return Err(Error::value(
+                "this needs dice; numbers can only be kept, dropped and counted",
+            ));
         };
         selector.aim(&Shape::Mixed)?;
         let mut changed = self.clone();
-        self.choose(&selector, |at, picked| changed.members[at].1 = picked == (verb == Verb::Keep))?;
+        self.choose(&selector, |at, picked| {
+            changed.members[at].1 = picked == (verb == Verb::Keep)
+        })?;
         Ok(changed)
     }
 }

@@ -4,8 +4,10 @@ pub(crate) mod change;
 pub(crate) mod fused;
 pub(crate) mod group;
 pub(crate) mod natives;
+mod plan;
 pub(crate) mod pool;
 pub(crate) mod question;
+mod quick;
 pub(crate) mod selector;
 pub(crate) mod source;
 pub(crate) mod table;
@@ -20,6 +22,11 @@ macro_rules! foreign {
         impl $crate::scheme::heap::Foreign for $type {
             fn describe(&self) -> &str {
                 $description
+            }
+
+            fn hint(&self) -> Option<&'static str> {
+                ($description != "selector")
+                    .then_some("(total x) gives its sum, and (faces x) a list of its values")
             }
 
             fn bytes(&self) -> usize {

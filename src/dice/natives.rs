@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::change::{Change, Reading, Verb};
 use super::group::Group;
+use super::plan::Pick;
 use super::pool::{Pool, Rerolls, Shape, overflow};
 use super::question::Question;
 use super::selector::{Clause, Selector};
@@ -80,16 +81,26 @@ pub(crate) const NATIVES: &[Native] = &[
     }),
     native("%possible", 1, 1, possible),
     native("%tabulate", 2, 2, tabulate),
-    native("%settled", 1, 1, |rt, a| if is_unrolled(rt, a[0]) { Question::Settled.ask(a[0]) } else { Ok(a[0]) }),
+    native("%settled", 1, 1, |rt, a| {
+        if is_unrolled(rt, a[0]) { Question::Settled.ask(a[0]) } else { Ok(a[0]) }
+    }),
     native("%join", 2, 2, join),
     native("%split", 1, 1, split),
-    native("%support", 1, 1, |rt, a| if is_unrolled(rt, a[0]) { Question::Values { faces: false }.ask(a[0]) } else { Ok(Value::FALSE) }),
+    native("%support", 1, 1, |rt, a| {
+        if is_unrolled(rt, a[0]) {
+            Question::Values { faces: false }.ask(a[0])
+        } else {
+            Ok(Value::FALSE)
+        }
+    }),
     native("%warn", 1, 1, |rt, a| {
-        rt.host::<Table>().warning = Some(rt.text(a[0])?);
+        let message = rt.text(a[0])?;
+        let table = rt.host::<Table>();
+        table.trace.warning = (table.mode == Mode::Traced).then_some(message);
         Ok(Value::UNSPECIFIED)
     }),
     native("%note", 2, 2, note),
-    native("%fused", 3, MANY, super::fused::run),
+    native("%fused", 1, MANY, super::fused::run),
 ];
 
 fn is(rt: &Runtime, value: Value, kind: &str) -> bool {
@@ -105,24 +116,34 @@ fn is_unrolled(rt: &Runtime, value: Value) -> bool {
 #[inline]
 pub(super) fn dice(rt: &mut Runtime, count: Value, sides: Value) -> Res<(usize, Shape)> {
     match (count.as_int(), sides.as_int()) {
-        (Some(count @ 0..=0xffff_ffff), Some(sides @ 1..=SIDES)) => Ok((count as usize, Shape::Sides(sides))),
+        (Some(count @ 0..=0xffff_ffff), Some(sides @ 1..=SIDES)) => {
+            Ok((count as usize, Shape::Sides(sides)))
+        }
         _ => unusual_dice(rt, count, sides),
     }
 }
 
 fn unusual_dice(rt: &mut Runtime, count: Value, sides: Value) -> Res<(usize, Shape)> {
-    let whole = |n: Number, what: &str| n.is_integer().then(|| n.exact()).unwrap_or_else(|| Err(Error::value(format!("{what} must be a whole number, not {}", n.to_decimal()))));
+    let whole = |n: Number, what: &str| {
+        n.is_integer().then(|| n.exact()).unwrap_or_else(|| {
+            Err(Error::value(format!("{what} must be a whole number, not {}", n.to_decimal())))
+        })
+    };
     let count = match whole(rt.number(count)?, "the number of dice")? {
-        n if n.sign().is_some_and(|sign| sign.is_lt()) => return Err(Error::value(format!("cannot roll {n} dice")).into()),
+        n if n.sign().is_some_and(|sign| sign.is_lt()) => {
+            return Err(Error::value(format!("cannot roll {n} dice")).into());
+        }
         Number::Int(n) => usize::try_from(n).unwrap_or(usize::MAX),
         _ => usize::MAX,
     };
-    let too_large = || Error::limit("over the limit of 10^18 for the sides or faces of a die").into();
+    let too_large =
+        || Error::limit("over the limit of 10^18 for the sides or faces of a die").into();
     let shape = if sides.is(PAIR) || sides == Value::NIL {
-        let faces = rt.items(sides)?.into_iter().map(|face| match whole(rt.number(face)?, "a face")? {
-            Number::Int(face) if face.unsigned_abs() <= SIDES as u64 => Ok(face),
-            _ => Err(too_large()),
-        });
+        let faces =
+            rt.items(sides)?.into_iter().map(|face| match whole(rt.number(face)?, "a face")? {
+                Number::Int(face) if face.unsigned_abs() <= SIDES as u64 => Ok(face),
+                _ => Err(too_large()),
+            });
         Shape::Faces(faces.collect::<Res<_>>()?)
     } else {
         match whole(rt.number(sides)?, "the number of sides")? {
@@ -142,7 +163,11 @@ pub(super) fn notation(rt: &mut Runtime, arguments: &[Value]) -> Res<Syntax> {
     let text = rt.text(arguments[0])?;
     rt.charge(text.len())?;
     let dialect = match arguments.get(1) {
-        Some(&name) => rt.heap.as_symbol(name).cloned().ok_or_else(|| rt.expected("the name of a dialect, such as 'pcgen", name))?,
+        Some(&name) => rt
+            .heap
+            .as_symbol(name)
+            .cloned()
+            .ok_or_else(|| rt.expected("the name of a dialect, such as 'pcgen", name))?,
         None => "d20".into(),
     };
     Ok((rt.host::<Table>().lower)(&text, &dialect)?)
@@ -154,7 +179,12 @@ fn roll(rt: &mut Runtime, arguments: &[Value]) -> Res {
     };
     let (count, shape) = dice(rt, count, sides)?;
     if rt.host::<Table>().mode == Mode::Exploring {
-        return Question::Outcomes { fresh: Some((count, shape)), changes: Vec::new(), reading: None }.ask(Value::FALSE);
+        return Question::Outcomes {
+            fresh: Some((count, shape)),
+            changes: Vec::new(),
+            reading: None,
+        }
+        .ask(Value::FALSE);
     }
     let pool = Table::metered(rt, |table| {
         let pool = table.roll(count, shape)?;
@@ -190,16 +220,15 @@ fn as_group(rt: &mut Runtime, value: Value) -> Res<Arc<Group>> {
         None => return Err(rt.expected("a pool", value)),
     };
     // Sorting compares fractions by multiplying them out.
-    let cost = |member: &Number| if let Number::Int(_) = member { 2 } else { 64 + 16 * crate::number::product_cost(member.words(), member.words()) };
+    let cost = |member: &Number| {
+        if let Number::Int(_) = member {
+            2
+        } else {
+            64 + 16 * crate::number::product_cost(member.words(), member.words())
+        }
+    };
     rt.charge(group.members.iter().map(|(member, _)| cost(member)).sum())?;
     Ok(group)
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Pick {
-    Highest,
-    Lowest,
-    Compare(u8),
 }
 
 #[inline]
@@ -241,7 +270,11 @@ fn any_of(rt: &mut Runtime, arguments: &[Value]) -> Res {
 }
 
 fn places(rt: &mut Runtime, arguments: &[Value]) -> Res {
-    let mut places = rt.items(arguments[0])?.into_iter().map(|place| rt.natural(place)).collect::<Res<Vec<_>>>()?;
+    let mut places = rt
+        .items(arguments[0])?
+        .into_iter()
+        .map(|place| rt.natural(place))
+        .collect::<Res<Vec<_>>>()?;
     places.sort_unstable();
     places.dedup();
     Ok(store(rt, Clause::Places(places.into())))
@@ -277,7 +310,8 @@ fn change(rt: &mut Runtime, change: Change, subject: Value) -> Res {
     let asks = draws && rt.host::<Table>().mode == Mode::Exploring;
     let Some(pool) = rt.heap.as_foreign::<Pool>(subject).filter(|_| !asks) else {
         if is(rt, subject, "pool") {
-            return Question::Outcomes { fresh: None, changes: vec![change], reading: None }.ask(subject);
+            return Question::Outcomes { fresh: None, changes: vec![change], reading: None }
+                .ask(subject);
         }
         let group = as_group(rt, subject)?;
         if let Change::Select(_, selector) = &change {
@@ -298,7 +332,10 @@ fn change(rt: &mut Runtime, change: Change, subject: Value) -> Res {
     keep_pool(rt, pool)
 }
 
-pub(crate) fn number_list(rt: &mut Runtime, numbers: impl ExactSizeIterator<Item = Number> + DoubleEndedIterator) -> Res {
+pub(crate) fn number_list(
+    rt: &mut Runtime,
+    numbers: impl ExactSizeIterator<Item = Number> + DoubleEndedIterator,
+) -> Res {
     rt.afford(numbers.len().saturating_mul(64))?;
     Ok(numbers.rev().fold(Value::NIL, |rest, n| {
         let item = rt.heap.number(n);
@@ -328,14 +365,16 @@ fn read(rt: &mut Runtime, mut reading: Reading, subject: Value) -> Res {
         return read_pool(rt, reading, &pool);
     }
     if is(rt, subject, "pool") {
-        return Question::Outcomes { fresh: None, changes: Vec::new(), reading: Some(reading) }.ask(subject);
+        return Question::Outcomes { fresh: None, changes: Vec::new(), reading: Some(reading) }
+            .ask(subject);
     }
     reading.aim(&Shape::Mixed)?;
     let group = as_group(rt, subject)?;
     let mut kept: Vec<Number> = group.kept().cloned().collect();
     match reading {
         Reading::Total => {
-            let members: Vec<Value> = kept.into_iter().map(|member| rt.heap.number(member)).collect();
+            let members: Vec<Value> =
+                kept.into_iter().map(|member| rt.heap.number(member)).collect();
             numbers::add(rt, &members)
         }
         Reading::Faces => {
@@ -354,7 +393,11 @@ fn read(rt: &mut Runtime, mut reading: Reading, subject: Value) -> Res {
 
 /// A pool or a group as its total, and anything else as itself.
 pub(crate) fn result(rt: &mut Runtime, value: Value) -> Res {
-    if is(rt, value, "pool") || is(rt, value, "group") { read(rt, Reading::Total, value) } else { Ok(value) }
+    if is(rt, value, "pool") || is(rt, value, "group") {
+        read(rt, Reading::Total, value)
+    } else {
+        Ok(value)
+    }
 }
 
 fn whole(rt: &mut Runtime, arguments: &[Value]) -> Res {
@@ -375,7 +418,8 @@ fn label(rt: &mut Runtime, arguments: &[Value]) -> Res {
         let (known, found) = (labels.len(), labels.iter().position(|(own, _)| *own == name));
         rt.charge(known / 4)?;
         if let Some(n) = rt.heap.as_number(value) {
-            let so_far = found.map_or(Number::Int(0), |at| rt.host::<Table>().trace.labels[at].1.clone());
+            let so_far =
+                found.map_or(Number::Int(0), |at| rt.host::<Table>().trace.labels[at].1.clone());
             rt.charge(crate::number::product_cost(n.words() + so_far.words(), n.words()))?;
             let trace = &mut rt.host::<Table>().trace;
             match found {
@@ -397,8 +441,12 @@ fn note(rt: &mut Runtime, arguments: &[Value]) -> Res {
     let pool = rt.heap.as_foreign::<Pool>(value);
     Table::metered(rt, |table| -> Result<()> {
         let trace = &mut table.trace;
-        pool.and_then(|pool| trace.current(&pool)).into_iter().filter(|entry| entry.tag == 0).for_each(|entry| entry.tag = tag);
-        trace.bytes += size_of::<Note>() + if let Seen::Kept(kept) = &seen { kept.len() } else { 0 };
+        pool.and_then(|pool| trace.current(&pool))
+            .into_iter()
+            .filter(|entry| entry.tag == 0)
+            .for_each(|entry| entry.tag = tag);
+        trace.bytes +=
+            size_of::<Note>() + if let Seen::Kept(kept) = &seen { kept.len() } else { 0 };
         trace.notes.push(Note { tag, entries: trace.entries.len(), seen });
         Ok(())
     })?;
@@ -408,7 +456,11 @@ fn note(rt: &mut Runtime, arguments: &[Value]) -> Res {
 /// Every value that a die of the pool shows or that a new one could, ascending.
 fn possible(rt: &mut Runtime, arguments: &[Value]) -> Res {
     let Some(pool) = rt.heap.as_foreign::<Pool>(arguments[0]) else {
-        return if is(rt, arguments[0], "pool") { Question::Values { faces: true }.ask(arguments[0]) } else { Err(rt.expected("a pool", arguments[0])) };
+        return if is(rt, arguments[0], "pool") {
+            Question::Values { faces: true }.ask(arguments[0])
+        } else {
+            Err(rt.expected("a pool", arguments[0]))
+        };
     };
     rt.afford(usize::try_from(pool.shape.sides()).unwrap_or(usize::MAX).saturating_mul(32))?;
     let mut values: Vec<i64> = pool.shape.faces().chain(pool.kept()).collect();
@@ -418,7 +470,11 @@ fn possible(rt: &mut Runtime, arguments: &[Value]) -> Res {
 }
 
 fn tabulate(rt: &mut Runtime, arguments: &[Value]) -> Res {
-    if arguments[1] == Value::FALSE { Ok(Value::FALSE) } else { Question::Table(integers(rt, arguments[1])?).ask(arguments[0]) }
+    if arguments[1] == Value::FALSE {
+        Ok(Value::FALSE)
+    } else {
+        Question::Table(integers(rt, arguments[1])?).ask(arguments[0])
+    }
 }
 
 fn join(rt: &mut Runtime, arguments: &[Value]) -> Res {
@@ -435,7 +491,10 @@ fn join(rt: &mut Runtime, arguments: &[Value]) -> Res {
 }
 
 fn split(rt: &mut Runtime, arguments: &[Value]) -> Res {
-    let Some(pool) = rt.heap.as_foreign::<Pool>(arguments[0]) else { return Err(rt.expected("the joined pools, kept or dropped from", arguments[0])) };
-    let parts = pool.split().into_iter().map(|part| keep_pool(rt, part)).collect::<Res<Vec<_>>>()?;
+    let Some(pool) = rt.heap.as_foreign::<Pool>(arguments[0]) else {
+        return Err(rt.expected("the joined pools, kept or dropped from", arguments[0]));
+    };
+    let parts =
+        pool.split().into_iter().map(|part| keep_pool(rt, part)).collect::<Res<Vec<_>>>()?;
     Ok(rt.heap.list(&parts))
 }

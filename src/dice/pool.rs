@@ -31,11 +31,17 @@ impl Shape {
     }
 
     pub fn faces(&self) -> impl Iterator<Item = i64> + '_ {
-        (0..self.sides()).map(move |index| if let Shape::Faces(faces) = self { faces[index as usize] } else { index as i64 + 1 })
+        (0..self.sides()).map(move |index| {
+            if let Shape::Faces(faces) = self { faces[index as usize] } else { index as i64 + 1 }
+        })
     }
 
     pub fn has(&self, face: i64) -> bool {
-        if let Shape::Sides(sides) = self { (1..=*sides).contains(&face) } else { self.faces().any(|own| own == face) }
+        if let Shape::Sides(sides) = self {
+            (1..=*sides).contains(&face)
+        } else {
+            self.faces().any(|own| own == face)
+        }
     }
 
     pub fn top(&self) -> Option<i64> {
@@ -50,7 +56,11 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Shape::Faces(faces) => write!(f, "die with faces {}", crate::text::excerpt(&format!("{:?}", &faces[..faces.len().min(40)]))),
+            Shape::Faces(faces) => write!(
+                f,
+                "die with faces {}",
+                crate::text::excerpt(&format!("{:?}", &faces[..faces.len().min(40)]))
+            ),
             _ => write!(f, "d{}", self.sides()),
         }
     }
@@ -80,7 +90,9 @@ pub(crate) struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Happened {
-    Rerolled { exploded: bool },
+    Rerolled {
+        exploded: bool,
+    },
     Clamped,
     /// It came from a penetrating explosion, and lost 1.
     Lowered,
@@ -113,7 +125,7 @@ pub(crate) struct Extra {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pool {
     pub shape: Shape,
-    pub dice: SmallVec<[Die; 4]>,
+    pub dice: SmallVec<[Die; 14]>,
     pub extra: Option<Box<Extra>>,
     /// Its entry in the trace, and which version of that entry it is. Both are 0 if there is no trace.
     pub entry: usize,
@@ -132,7 +144,9 @@ impl Pool {
     pub fn size(&self) -> usize {
         let faces = if let Shape::Faces(faces) = &self.shape { faces.len() * 8 } else { 0 };
         let extra = self.extra.as_ref().map_or(0, |extra| {
-            size_of::<Extra>() + extra.events.len() * size_of::<Event>() + extra.parts.iter().map(|part| size_of::<Pool>() + part.size()).sum::<usize>()
+            size_of::<Extra>()
+                + extra.events.len() * size_of::<Event>()
+                + extra.parts.iter().map(|part| size_of::<Pool>() + part.size()).sum::<usize>()
         });
         self.dice.len() * size_of::<Die>() + faces + extra
     }
@@ -173,7 +187,13 @@ impl Pool {
     /// Calls `each` with the position of every kept die, and whether the selector picks it.
     #[inline]
     pub fn choose(&self, selector: &Selector, each: impl FnMut(usize, bool)) -> Result<()> {
-        let mut kept: SmallVec<[(i64, usize); 16]> = self.dice.iter().enumerate().filter(|(_, die)| die.kept).map(|(at, die)| (die.value, at)).collect();
+        let mut kept: SmallVec<[(i64, usize); 16]> = self
+            .dice
+            .iter()
+            .enumerate()
+            .filter(|(_, die)| die.kept)
+            .map(|(at, die)| (die.value, at))
+            .collect();
         selector.choose(&mut kept, i64::cmp, each)
     }
 
@@ -184,7 +204,10 @@ impl Pool {
             self.choose(selector, |at, yes| picked.extend(yes.then_some(at)))?;
             picked.sort_unstable();
         } else {
-            picked.extend((0..self.dice.len()).filter(|&at| self.dice[at].kept && selector.matches(self.dice[at].value)));
+            picked.extend(
+                (0..self.dice.len())
+                    .filter(|&at| self.dice[at].kept && selector.matches(self.dice[at].value)),
+            );
         }
         Ok(picked)
     }
@@ -219,7 +242,8 @@ impl Pool {
 
     /// A pool that shows these values and has no history.
     pub fn showing(shape: Shape, values: impl IntoIterator<Item = i64>, rerolls: Rerolls) -> Pool {
-        let extra = (rerolls != Rerolls::default()).then(|| Box::new(Extra { rerolls, ..Extra::default() }));
+        let extra = (rerolls != Rerolls::default())
+            .then(|| Box::new(Extra { rerolls, ..Extra::default() }));
         Pool { dice: values.into_iter().map(Die::showing).collect(), extra, ..Pool::empty(shape) }
     }
 
@@ -231,7 +255,11 @@ impl Pool {
         }
         let parts: Vec<Pool> = self.split().iter().map(own).collect();
         let dice = parts.iter().flat_map(|part| part.dice.iter().copied()).collect();
-        Pool { dice, extra: Some(Box::new(Extra { parts, ..Extra::default() })), ..Pool::empty(Shape::Mixed) }
+        Pool {
+            dice,
+            extra: Some(Box::new(Extra { parts, ..Extra::default() })),
+            ..Pool::empty(Shape::Mixed)
+        }
     }
 }
 

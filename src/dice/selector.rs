@@ -39,7 +39,8 @@ impl From<Clause> for Selector {
 
 impl Clause {
     pub fn by_rank(&self) -> bool {
-        matches!(self, Clause::Highest(1..) | Clause::Lowest(1..)) || matches!(self, Clause::Places(places) if !places.is_empty())
+        matches!(self, Clause::Highest(1..) | Clause::Lowest(1..))
+            || matches!(self, Clause::Places(places) if !places.is_empty())
     }
 
     #[inline]
@@ -83,7 +84,14 @@ impl Selector {
     #[inline]
     pub fn aim(&mut self, shape: &Shape) -> Result<()> {
         for clause in self.0.iter_mut().filter(|clause| matches!(clause, Clause::TopFace)) {
-            *clause = Clause::Compare(EQUAL, Number::Int(shape.top().ok_or_else(|| Error::value("only dice of one kind have a top face"))?));
+            *clause = Clause::Compare(
+                EQUAL,
+                Number::Int(
+                    shape
+                        .top()
+                        .ok_or_else(|| Error::value("only dice of one kind have a top face"))?,
+                ),
+            );
         }
         Ok(())
     }
@@ -105,7 +113,10 @@ impl Selector {
         let picked = self.0.iter().map(|clause| match clause {
             Clause::Highest(wanted) => wanted.saturating_sub(above),
             Clause::Lowest(wanted) => wanted.saturating_sub(below),
-            Clause::Places(places) => places.partition_point(|&place| place < below + count) - places.partition_point(|&place| place < below),
+            Clause::Places(places) => {
+                places.partition_point(|&place| place < below + count)
+                    - places.partition_point(|&place| place < below)
+            }
             _ => usize::from(clause.matches(value)) * count,
         });
         picked.max().unwrap_or(0).min(count)
@@ -113,8 +124,18 @@ impl Selector {
 
     /// Fails if this names a place that so few dice do not have.
     pub fn check_places(&self, dice: usize) -> Result<()> {
-        match self.0.iter().filter_map(|clause| if let Clause::Places(places) = clause { places.last() } else { None }).find(|&&last| last >= dice) {
-            Some(last) => Err(Error::value(format!("cannot keep die number {} out of {dice}", last.saturating_add(1)))),
+        match self
+            .0
+            .iter()
+            .filter_map(
+                |clause| if let Clause::Places(places) = clause { places.last() } else { None },
+            )
+            .find(|&&last| last >= dice)
+        {
+            Some(last) => Err(Error::value(format!(
+                "cannot keep die number {} (index {last}) out of {dice}",
+                last.saturating_add(1)
+            ))),
             None => Ok(()),
         }
     }
@@ -134,8 +155,15 @@ impl Selector {
         }
         let mut below = 0;
         for run in members.chunk_by(|a, b| ranked && order(&a.0, &b.0).is_eq()) {
-            let picked = self.picks(&run[0].0.clone().into(), below, run.len(), members.len() - below - run.len());
-            run.iter().enumerate().for_each(|(index, (_, position))| each(*position, index < picked));
+            let picked = self.picks(
+                &run[0].0.clone().into(),
+                below,
+                run.len(),
+                members.len() - below - run.len(),
+            );
+            run.iter()
+                .enumerate()
+                .for_each(|(index, (_, position))| each(*position, index < picked));
             below += run.len();
         }
         Ok(())
@@ -150,10 +178,15 @@ impl Selector {
         picked(1)
             && selectors.iter().flat_map(|selector| &selector.0).all(|clause| match clause {
                 Clause::Compare(_, bound) => match bound.round(Rounding::Floor).exact() {
-                    Ok(Number::Int(n)) => near(n).all(|face| !(1..=sides).contains(&face) || picked(face)),
+                    Ok(Number::Int(n)) => {
+                        near(n).all(|face| !(1..=sides).contains(&face) || picked(face))
+                    }
                     _ => true,
                 },
-                Clause::Among(values) => values.iter().flat_map(|&n| near(n)).all(|face| !(1..=sides).contains(&face) || picked(face)),
+                Clause::Among(values) => values
+                    .iter()
+                    .flat_map(|&n| near(n))
+                    .all(|face| !(1..=sides).contains(&face) || picked(face)),
                 _ => true,
             })
     }

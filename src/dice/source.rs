@@ -33,31 +33,42 @@ pub(crate) fn state(seed: u64, stream: u64) -> u128 {
     output(2 * stream + 1) << 64 | output(2 * stream + 2) | 1
 }
 
-/// A number below `bound`, each as likely as the others.
-#[inline(always)]
-fn below(rng: &mut (impl Rng + ?Sized), bound: u64) -> Result<u64> {
-    let product = u128::from(rng.next_u64()) * u128::from(bound);
-    if product as u64 >= bound { Ok((product >> 64) as u64) } else { reject(rng, bound, product) }
+/// Something that needs many dice from whichever generator there is.
+pub(crate) trait Work<T> {
+    fn run(self, rng: &mut impl Rng) -> T;
 }
 
+/// A face from 1 to `sides`, each as likely as the others, unless this output must be thrown away.
 #[inline(always)]
-fn reject(rng: &mut (impl Rng + ?Sized), bound: u64, mut product: u128) -> Result<u64> {
-    // A fair generator is refused less than one time in sixteen, so only a stuck one runs out of tries.
-    for _ in 0..1000 {
-        if product as u64 >= bound.wrapping_neg() % bound {
-            return Ok((product >> 64) as u64);
+fn try_face(rng: &mut (impl Rng + ?Sized), sides: u64) -> Option<i64> {
+    let product = u128::from(rng.next_u64()) * u128::from(sides);
+    let low = product as u64;
+    (low >= sides || low >= sides.wrapping_neg() % sides).then_some((product >> 64) as i64 + 1)
+}
+
+/// A face from a generator that is known to be fair.
+#[inline(always)]
+pub(crate) fn face(rng: &mut impl Rng, sides: u64) -> i64 {
+    loop {
+        if let Some(face) = try_face(rng, sides) {
+            return face;
         }
-        product = u128::from(rng.next_u64()) * u128::from(bound);
     }
-    Err(Error::new(ErrorKind::Replay, "the random generator keeps giving the same unusable output"))
 }
 
-#[inline(always)]
-fn generate(rng: &mut (impl Rng + ?Sized), count: usize, sides: u64, mut each: impl FnMut(i64)) -> Result<()> {
-    for _ in 0..count {
-        each(below(rng, sides)? as i64 + 1);
-    }
-    Ok(())
+fn generate(
+    rng: &mut (impl Rng + ?Sized),
+    count: usize,
+    sides: u64,
+    mut each: impl FnMut(i64),
+) -> Result<()> {
+    // A fair generator is refused less than one time in sixteen, so only a stuck one runs out of tries.
+    let stuck = || {
+        Error::new(ErrorKind::Replay, "the random generator keeps giving the same unusable output")
+    };
+    (0..count).try_for_each(|_| {
+        (0..1000).find_map(|_| try_face(rng, sides)).map(&mut each).ok_or_else(stuck)
+    })
 }
 
 impl Source {
@@ -66,32 +77,34 @@ impl Source {
     }
 
     pub fn secure() -> Result<StdRng> {
-        StdRng::try_from_rng(&mut rand::rngs::SysRng).map_err(|error| Error::new(ErrorKind::Unsupported, format!("the system has no randomness to give: {error}")))
+        StdRng::try_from_rng(&mut rand::rngs::SysRng).map_err(|error| {
+            Error::new(
+                ErrorKind::Unsupported,
+                format!("the system has no randomness to give: {error}"),
+            )
+        })
     }
 
-    /// Rolls dice that are numbered from 1 to `sides`.
+    /// Does the work, if dice come straight from a generator of our own and so cannot fail.
     #[inline(always)]
-    pub fn numbered(&mut self, count: usize, sides: i64, mut each: impl FnMut(i64)) -> Result<()> {
-        if let Source::Seeded(rng) = self {
-            // A local copy stays in registers.
-            let mut local = rng.clone();
-            let result = generate(&mut local, count, sides as u64, each);
-            *rng = local;
-            return result;
-        }
-        self.unhurried(count, &Shape::Sides(sides), &mut each)
-    }
-
-    #[inline]
-    pub fn draw(&mut self, count: usize, shape: &Shape, mut each: impl FnMut(i64)) -> Result<()> {
-        match shape {
-            Shape::Sides(sides) => self.numbered(count, *sides, each),
-            _ => self.unhurried(count, shape, &mut each),
+    pub fn with_generator<T>(&mut self, work: impl Work<T>) -> Option<T> {
+        match self {
+            Source::Seeded(rng) => {
+                // A local copy stays in registers.
+                let mut local = rng.clone();
+                let result = work.run(&mut local);
+                *rng = local;
+                Some(result)
+            }
+            Source::Secure(rng) => Some(work.run(rng)),
+            _ => None,
         }
     }
 
-    fn unhurried(&mut self, count: usize, shape: &Shape, each: &mut dyn FnMut(i64)) -> Result<()> {
-        let face = |number: i64| each(if let Shape::Faces(faces) = shape { faces[number as usize - 1] } else { number });
+    pub fn draw(&mut self, count: usize, shape: &Shape, each: &mut impl FnMut(i64)) -> Result<()> {
+        let face = |number: i64| {
+            each(if let Shape::Faces(faces) = shape { faces[number as usize - 1] } else { number })
+        };
         match self {
             _ if count == 0 => Ok(()),
             Source::Seeded(rng) => generate(rng, count, shape.sides(), face),
@@ -99,9 +112,11 @@ impl Source {
             Source::Custom(rng) => generate(rng, count, shape.sides(), face),
             Source::Unseeded => {
                 *self = Source::Secure(Box::new(Source::secure()?));
-                self.unhurried(count, shape, each)
+                self.draw(count, shape, each)
             }
-            Source::Replay(faces) => (0..count).try_for_each(|_| replay(faces.pop_front(), shape).map(&mut *each)),
+            Source::Replay(faces) => {
+                (0..count).try_for_each(|_| replay(faces.pop_front(), shape).map(&mut *each))
+            }
         }
     }
 }
@@ -110,6 +125,9 @@ fn replay(face: Option<i64>, shape: &Shape) -> Result<i64> {
     match face {
         Some(face) if shape.has(face) => Ok(face),
         Some(face) => Err(Error::new(ErrorKind::Replay, format!("a {shape} cannot show {face}"))),
-        None => Err(Error::new(ErrorKind::Replay, format!("too few faces were given: a {shape} is still to be rolled"))),
+        None => Err(Error::new(
+            ErrorKind::Replay,
+            format!("too few faces were given: a {shape} is still to be rolled"),
+        )),
     }
 }

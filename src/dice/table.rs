@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::limits::Limits;
 use crate::scheme::runtime::{Host, Runtime};
 use crate::scheme::syntax::Syntax;
+use crate::scheme::value::Value;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -24,9 +25,7 @@ pub(crate) type Lower = fn(&str, &str) -> Result<Syntax>;
 pub(crate) struct Table {
     pub source: Source,
     pub mode: Mode,
-    pub trace: Trace,
-    /// What lenient mode forgave.
-    pub warning: Option<String>,
+    pub trace: Box<Trace>,
     pub lower: Lower,
     pub(super) scratch: Vec<i64>,
     pub(super) dice_left: u64,
@@ -41,25 +40,46 @@ impl Host for Table {
     fn fork(&self) -> Box<dyn Host> {
         Box::new(Table { versions: self.versions, ..Table::new(self.lower) })
     }
+
+    fn begin(&mut self, limits: &Limits, mode: u8) {
+        (self.mode, self.dice_left) =
+            ([Mode::Plain, Mode::Traced, Mode::Exploring][usize::from(mode)], limits.dice());
+    }
+
+    fn shortcut(&mut self, arguments: &[Value]) -> Option<(Value, u32)> {
+        super::quick::total(self, arguments)
+    }
 }
 
 impl Table {
     pub fn new(lower: Lower) -> Table {
         let (trace, scratch, limits) = Default::default();
-        Table { source: Source::Unseeded, mode: Mode::Plain, trace, warning: None, lower, scratch, dice_left: 0, limits, steps_left: 0, bytes_left: 0, versions: 0 }
+        Table {
+            source: Source::Unseeded,
+            mode: Mode::Plain,
+            trace,
+            lower,
+            scratch,
+            dice_left: 0,
+            limits,
+            steps_left: 0,
+            bytes_left: 0,
+            versions: 0,
+        }
     }
 
     /// Starts an evaluation.
     #[inline]
     pub fn begin(rt: &mut Runtime, mode: Mode) {
-        let dice = rt.limits.dice();
-        let table = rt.host::<Table>();
-        (table.mode, table.dice_left) = (mode, dice);
+        rt.host.begin(&rt.limits, mode as u8);
     }
 
     /// Runs an operation whose cost is known only as it goes, and charges for it.
     #[inline]
-    pub fn metered<T>(rt: &mut Runtime, operation: impl FnOnce(&mut Table) -> Result<T>) -> Result<T> {
+    pub fn metered<T>(
+        rt: &mut Runtime,
+        operation: impl FnOnce(&mut Table) -> Result<T>,
+    ) -> Result<T> {
         // Interrupts wait for the operation, so it is bounded even when steps are not.
         let (limits, steps) = (rt.limits, rt.steps_left().min(1 << 28) as usize);
         let table = rt.host::<Table>();
@@ -72,12 +92,18 @@ impl Table {
 
     #[inline]
     pub(super) fn work(&mut self, steps: usize) -> Result<()> {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| self.limits.with_steps(self.limits.steps().min(1 << 28)).too_many_steps())?;
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
+            self.limits.with_steps(self.limits.steps().min(1 << 28)).too_many_steps()
+        })?;
         Ok(())
     }
 
     pub(super) fn covers(&mut self, selectors: &[&Selector], shape: &Shape) -> Result<bool> {
-        let tried = if let Shape::Faces(faces) = shape { faces.len() } else { selectors.iter().map(|selector| selector.size() / 8).sum() };
+        let tried = if let Shape::Faces(faces) = shape {
+            faces.len()
+        } else {
+            selectors.iter().map(|selector| selector.size() / 8).sum()
+        };
         self.work(selectors.iter().map(|selector| selector.cost(tried) / 4).sum())?;
         Ok(Selector::cover(selectors, shape))
     }
@@ -85,25 +111,31 @@ impl Table {
     /// Pays for dice before they are drawn.
     #[inline]
     pub(super) fn allow(&mut self, count: usize) -> Result<()> {
-        self.dice_left = self.dice_left.checked_sub(count as u64).ok_or_else(|| self.limits.too_many_dice())?;
+        self.dice_left =
+            self.dice_left.checked_sub(count as u64).ok_or_else(|| self.limits.too_many_dice())?;
         let bytes = count.saturating_mul(size_of::<Die>().max(size_of::<Event>()));
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(|| self.limits.too_much_memory())?;
+        self.bytes_left =
+            self.bytes_left.checked_sub(bytes).ok_or_else(|| self.limits.too_much_memory())?;
         self.work(count / 4)
     }
 
     #[inline]
-    pub(super) fn draw(&mut self, count: usize, shape: &Shape, each: impl FnMut(i64)) -> Result<()> {
+    pub(super) fn draw(
+        &mut self,
+        count: usize,
+        shape: &Shape,
+        mut each: impl FnMut(i64),
+    ) -> Result<()> {
         self.allow(count)?;
-        self.source.draw(count, shape, each)
+        self.source.draw(count, shape, &mut each)
     }
 
     #[inline]
     pub(super) fn roll(&mut self, count: usize, shape: Shape) -> Result<Pool> {
         self.allow(count)?;
         let mut pool = Pool::empty(shape);
-        pool.dice.resize(count, Die::showing(0));
-        let mut dice = pool.dice.iter_mut();
-        self.source.draw(count, &pool.shape, |face| dice.next().into_iter().for_each(|die| die.value = face))?;
+        pool.dice.reserve_exact(count);
+        self.source.draw(count, &pool.shape, &mut |face| pool.dice.push(Die::showing(face)))?;
         if self.mode == Mode::Traced {
             (pool.entry, pool.version) = (self.trace.entries.len(), self.next_version());
         }

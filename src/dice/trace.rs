@@ -34,9 +34,11 @@ pub(crate) enum Seen {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
-    pub entries: SmallVec<[Entry; 1]>,
+    pub entries: SmallVec<[Entry; 2]>,
     pub notes: Vec<Note>,
     pub labels: Vec<(String, Number)>,
+    /// What lenient mode forgave.
+    pub warning: Option<String>,
     pub bytes: usize,
 }
 

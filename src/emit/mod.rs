@@ -49,7 +49,10 @@ struct Item<'a> {
 impl Item<'_> {
     /// The roll's comment, as a line of Scheme's.
     fn comment(&self) -> String {
-        self.roll.ast().and_then(|ast| ast.comment.as_ref()).map_or(String::new(), |comment| format!(";; {}\n", printable(comment)))
+        self.roll
+            .ast()
+            .and_then(|ast| ast.comment.as_ref())
+            .map_or(String::new(), |comment| format!(";; {}\n", printable(comment)))
     }
 }
 
@@ -101,12 +104,20 @@ impl Export {
     /// variables, with hyphens for the spaces in its name. Standalone output with named
     /// lines is for a program to include, and says which imports that needs.
     pub fn rolls(&self, lines: &[RollLine]) -> Result<String> {
-        let mut taken: foldhash::HashSet<String> = lines.iter().filter_map(RollLine::name).map(str::to_owned).collect();
+        let mut taken: foldhash::HashSet<String> =
+            lines.iter().filter_map(RollLine::name).map(str::to_owned).collect();
         let mut spell = |name: &str| {
             let words: Vec<_> = name.split_whitespace().collect();
-            Some(words.join("-")).filter(|spelt| taken.insert(spelt.clone())).unwrap_or_else(|| name.to_owned())
+            Some(words.join("-"))
+                .filter(|spelt| taken.insert(spelt.clone()))
+                .unwrap_or_else(|| name.to_owned())
         };
-        let item = |line| Ok(Item { roll: RollLine::roll(line).map_err(Error::clone)?, name: line.name().map(&mut spell) });
+        let item = |line| {
+            Ok(Item {
+                roll: RollLine::roll(line).map_err(Error::clone)?,
+                name: line.name().map(&mut spell),
+            })
+        };
         let items = lines.iter().map(item).collect::<Result<Vec<_>>>()?;
         self.write(&items, items.iter().all(|item| item.name.is_none()))
     }
@@ -118,12 +129,22 @@ impl Export {
         let mut out = String::new();
         for item in items {
             let mut forms = match item.roll.body() {
-                Body::Dice(ast) => vec![sexp::from_lexpr(&item.roll.lowered(ast, item.name.is_some())?)?],
+                Body::Dice(ast) => {
+                    vec![sexp::from_lexpr(&item.roll.lowered(ast, item.name.is_some())?)?]
+                }
                 Body::Scheme(forms) => forms.clone(),
             };
             if let Some(name) = &item.name {
-                let header = [name.as_str()].into_iter().chain(item.roll.variables()).map(|name| Syntax::symbol(&scheme_name(name)));
-                forms = vec![Syntax::list([Syntax::symbol("define"), Syntax::list(header, Span::NONE)].into_iter().chain(forms), Span::NONE)];
+                let header = [name.as_str()]
+                    .into_iter()
+                    .chain(item.roll.variables())
+                    .map(|name| Syntax::symbol(&scheme_name(name)));
+                forms = vec![Syntax::list(
+                    [Syntax::symbol("define"), Syntax::list(header, Span::NONE)]
+                        .into_iter()
+                        .chain(forms),
+                    Span::NONE,
+                )];
             }
             out.push_str(if out.is_empty() { "" } else { "\n" });
             out.push_str(&item.comment());

@@ -26,14 +26,33 @@ struct Definition {
 static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     let define = |(name, text)| {
         let forms = read_all(text).unwrap_or_default();
-        Definition { name, text, mentions: forms.iter().flat_map(Syntax::walk).filter_map(Syntax::name).map(str::to_owned).collect() }
+        Definition {
+            name,
+            text,
+            mentions: forms
+                .iter()
+                .flat_map(Syntax::walk)
+                .filter_map(Syntax::name)
+                .map(str::to_owned)
+                .collect(),
+        }
     };
-    SOURCES.into_iter().flat_map(definitions).filter(|(name, _)| library_of(name).is_none()).map(define).collect()
+    SOURCES
+        .into_iter()
+        .flat_map(definitions)
+        .filter(|(name, _)| library_of(name).is_none())
+        .map(define)
+        .collect()
 });
 
 /// The R7RS library that has a name.
 pub(super) fn library_of(name: &str) -> Option<&'static str> {
-    LIBRARIES.iter().find(|(library, names)| library.starts_with("scheme") && names.split_whitespace().any(|own| own == name)).map(|(library, _)| *library)
+    LIBRARIES
+        .iter()
+        .find(|(library, names)| {
+            library.starts_with("scheme") && names.split_whitespace().any(|own| own == name)
+        })
+        .map(|(library, _)| *library)
 }
 
 pub(super) fn defines(name: &str) -> bool {
@@ -47,7 +66,13 @@ pub(super) fn reach(names: &mut BTreeSet<String>) -> Vec<&'static str> {
     while let Some(name) = pending.pop() {
         if let Some(index) = DEFINITIONS.iter().position(|definition| definition.name == name) {
             reached.insert(index);
-            pending.extend(DEFINITIONS[index].mentions.iter().filter(|&mention| names.insert(mention.clone())).cloned());
+            pending.extend(
+                DEFINITIONS[index]
+                    .mentions
+                    .iter()
+                    .filter(|&mention| names.insert(mention.clone()))
+                    .cloned(),
+            );
         }
     }
     reached.into_iter().map(|index| DEFINITIONS[index].text).collect()
@@ -60,7 +85,12 @@ mod tests {
     #[test]
     fn every_public_name_can_be_exported() {
         for name in crate::language::language().names().filter(|name| !name.starts_with('%')) {
-            assert!(defines(name) || library_of(name).is_some() || matches!(name, "import" | "define-library"), "{name}");
+            assert!(
+                defines(name)
+                    || library_of(name).is_some()
+                    || matches!(name, "import" | "define-library"),
+                "{name}"
+            );
         }
     }
 }

@@ -20,7 +20,11 @@ struct Printer {
 }
 
 fn quoted(form: &Syntax) -> Option<&Syntax> {
-    if let Some([quote, datum]) = form.items() { (quote.name() == Some("quote")).then_some(datum) } else { None }
+    if let Some([quote, datum]) = form.items() {
+        (quote.name() == Some("quote")).then_some(datum)
+    } else {
+        None
+    }
 }
 
 /// Writes a form on one line, unless that takes more than `room` bytes.
@@ -59,12 +63,23 @@ impl Printer {
         let (mut line, start) = (String::new(), self.column);
         // How many operands stay on the first line of a form that has a body.
         let header = match form.items() {
-            Some([first, second, ..]) if first.name() == Some("let") && second.ident().is_some() => Some(2),
-            Some([first, ..]) => matches!(first.name(), Some("define" | "define-values" | "lambda" | "let" | "let*" | "letrec" | "letrec*")).then_some(1),
+            Some([first, second, ..])
+                if first.name() == Some("let") && second.ident().is_some() =>
+            {
+                Some(2)
+            }
+            Some([first, ..]) => matches!(
+                first.name(),
+                Some("define" | "define-values" | "lambda" | "let" | "let*" | "letrec" | "letrec*")
+            )
+            .then_some(1),
             _ => None,
         };
         let defines_procedure = matches!(form.items(), Some([first, second, ..]) if first.name() == Some("define") && second.ident().is_none());
-        if !defines_procedure && usize::from(form.depth) < WIDTH && flat(form, &mut line, WIDTH.saturating_sub(start)).is_some() {
+        if !defines_procedure
+            && usize::from(form.depth) < WIDTH
+            && flat(form, &mut line, WIDTH.saturating_sub(start)).is_some()
+        {
             return self.put(&line);
         }
         let Some([first, rest @ ..]) = form.items() else { return self.put(&form.to_string()) };
@@ -82,8 +97,16 @@ impl Printer {
         let mut after_atom = first.depth == 0;
         for (index, item) in rest.iter().enumerate() {
             // A run of numbers or names fills its lines.
-            let fills = header.is_none() && after_atom && item.depth == 0 && rest.len() > 4 && self.column + item.to_string().len() < WIDTH;
-            if index < same_line || fills { self.put(" ") } else { self.line(indent) }
+            let fills = header.is_none()
+                && after_atom
+                && item.depth == 0
+                && rest.len() > 4
+                && self.column + item.to_string().len() < WIDTH;
+            if index < same_line || fills {
+                self.put(" ")
+            } else {
+                self.line(indent)
+            }
             deeper(|| self.form(item));
             after_atom = item.depth == 0;
         }

@@ -30,8 +30,15 @@ struct Part<'a> {
 impl Part<'_> {
     /// Its top-level forms, the last of which is its value.
     fn steps(&self) -> impl Iterator<Item = &Ir> {
-        let block = if let Ir::Block(block) = &self.program.body { Some(block).filter(|block| block.steps.iter().all(|(var, _)| var.is_none())) } else { None };
-        block.into_iter().flat_map(|block| block.steps.iter().map(|(_, step)| step)).chain([block.map_or(&self.program.body, |block| &block.last)])
+        let block = if let Ir::Block(block) = &self.program.body {
+            Some(block).filter(|block| block.steps.iter().all(|(var, _)| var.is_none()))
+        } else {
+            None
+        };
+        block
+            .into_iter()
+            .flat_map(|block| block.steps.iter().map(|(_, step)| step))
+            .chain([block.map_or(&self.program.body, |block| &block.last)])
     }
 
     fn is_parameter(&self, ir: &Ir) -> bool {
@@ -42,8 +49,11 @@ impl Part<'_> {
 fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>>> {
     let (mut parts, mut scopes) = (Vec::new(), Scopes::default());
     let mut add = |forms: Result<Vec<Syntax>>, source: Arc<Source>, item| {
-        let options = Options { fuse: false, ..Options::new(language()) }.for_text(source.text.len());
-        let mut expansion = forms.and_then(|forms| expand::program(&forms, &scopes, options)).map_err(|error| error.within(&source))?;
+        let options =
+            Options { fuse: false, ..Options::new(language()) }.for_text(source.text.len());
+        let mut expansion = forms
+            .and_then(|forms| expand::program(&forms, &scopes, options))
+            .map_err(|error| error.within(&source))?;
         scopes = expansion.scopes;
         expansion.doubts.drain(..).next().map_or(Ok(()), |doubt| Err(doubt.within(&source)))?;
         parts.push(Part { program: expansion.program, source, item });
@@ -58,7 +68,12 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
     }
     for item in items {
         let forms = match item.roll.body() {
-            Body::Dice(ast) => lower(ast, &Direct { in_procedure: item.name.is_some(), ..Direct::default() }, item.roll.is_lenient()).map(|form| vec![form]),
+            Body::Dice(ast) => lower(
+                ast,
+                &Direct { in_procedure: item.name.is_some(), ..Direct::default() },
+                item.roll.is_lenient(),
+            )
+            .map(|form| vec![form]),
             Body::Scheme(forms) => Ok(forms.clone()),
         };
         add(forms, Source::new(None, item.roll.text()), Some(item))?;
@@ -68,11 +83,14 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
 
 /// The globals that the rolls reach. A procedure or constant that nothing reaches is left out.
 fn reached<'a>(parts: &'a [Part<'a>], names: &mut Names) -> HashMap<&'a Key, (Span, &'a Part<'a>)> {
-    let (mut optional, mut pending, mut defined) = (HashMap::<&Key, Vec<_>>::default(), Vec::new(), HashSet::default());
+    let (mut optional, mut pending, mut defined) =
+        (HashMap::<&Key, Vec<_>>::default(), Vec::new(), HashSet::default());
     for part in parts {
         for step in part.steps() {
             match step {
-                Ir::Define(key, value) if matches!(**value, Ir::Lambda(_) | Ir::Const(_)) => optional.entry(key).or_default().push((step, part)),
+                Ir::Define(key, value) if matches!(**value, Ir::Lambda(_) | Ir::Const(_)) => {
+                    optional.entry(key).or_default().push((step, part))
+                }
                 _ => pending.push((step, part)),
             }
         }
@@ -88,7 +106,9 @@ fn reached<'a>(parts: &'a [Part<'a>], names: &mut Names) -> HashMap<&'a Key, (Sp
     while let Some((step, part)) = pending.pop() {
         for ir in step.walk().filter(|ir| !part.is_parameter(ir)) {
             let (key, span) = match ir {
-                Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) => (key, *span),
+                Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) => {
+                    (key, *span)
+                }
                 Ir::Define(key, _) => (key, Span::NONE),
                 _ => continue,
             };
@@ -108,33 +128,70 @@ struct Forms {
 
 fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<Forms> {
     let reached = reached(parts, names);
-    let by_step: HashSet<&Key> = parts.iter().flat_map(Part::steps).filter_map(|step| if let Ir::Define(key, _) = step { Some(key) } else { None }).collect();
+    let by_step: HashSet<&Key> = parts
+        .iter()
+        .flat_map(Part::steps)
+        .filter_map(|step| if let Ir::Define(key, _) = step { Some(key) } else { None })
+        .collect();
     let (mut forms, mut exports, mut declared) = (Vec::new(), Vec::new(), HashSet::default());
     let mut keys: Vec<_> = reached.iter().filter(|(key, _)| !by_step.contains(**key)).collect();
     keys.sort_by_key(|(key, _)| **key);
     for (key, (span, part)) in keys {
-        let value = export.variables.get(key_name(key)).ok_or_else(|| Error::unbound(key_name(key)).at(*span).within(&part.source))?;
+        let value = export
+            .variables
+            .get(key_name(key))
+            .ok_or_else(|| Error::unbound(key_name(key)).at(*span).within(&part.source))?;
         forms.push((String::new(), form("define", [names.global(key), constant(&value.datum())])));
     }
     for part in parts {
         let (mut steps, mut parameters) = (part.steps().collect::<Vec<_>>(), Vec::new());
         let value = part.item.and_then(|item| Some((item, steps.pop()?)));
         if let Some(item) = part.item.filter(|item| item.name.is_some()) {
-            parameters.extend(item.roll.variables().into_iter().map(|name| (name, names.fresh(name))));
+            parameters
+                .extend(item.roll.variables().into_iter().map(|name| (name, names.fresh(name))));
         }
-        let own_name = part.item.and_then(|item| item.name.as_deref()).map(|name| (Syntax::symbol(&crate::roll::scheme_name(name)), names.fresh(&format!("roll-{name}"))));
-        let globals: Vec<_> = steps.iter().map(|step| if let Ir::Define(key, _) = step { reached.contains_key(key).then(|| names.global(key)) } else { None }).collect();
+        let own_name = part.item.and_then(|item| item.name.as_deref()).map(|name| {
+            (Syntax::symbol(&crate::roll::scheme_name(name)), names.fresh(&format!("roll-{name}")))
+        });
+        let globals: Vec<_> = steps
+            .iter()
+            .map(|step| {
+                if let Ir::Define(key, _) = step {
+                    reached.contains_key(key).then(|| names.global(key))
+                } else {
+                    None
+                }
+            })
+            .collect();
         // In dice text a variable that was given comes before a script's definition of the same name.
-        let given = part.item.filter(|item| item.name.is_none()).into_iter().flat_map(|item| item.roll.variables());
-        let given: Vec<_> = given.filter_map(|name| Some((name, export.variables.get(name).filter(|_| by_step.contains(&Key::from(name)))?))).collect();
+        let given = part
+            .item
+            .filter(|item| item.name.is_none())
+            .into_iter()
+            .flat_map(|item| item.roll.variables());
+        let given: Vec<_> = given
+            .filter_map(|name| {
+                Some((
+                    name,
+                    export.variables.get(name).filter(|_| by_step.contains(&Key::from(name)))?,
+                ))
+            })
+            .collect();
         let mut out = Unexpander::new(names, &part.program.vars);
-        out.parameters = parameters.iter().cloned().chain(given.into_iter().map(|(name, value)| (name, constant(&value.datum())))).collect();
+        out.parameters = parameters
+            .iter()
+            .cloned()
+            .chain(given.into_iter().map(|(name, value)| (name, constant(&value.datum()))))
+            .collect();
         let placed = |error: Error| error.within(&part.source);
         for (step, global) in steps.into_iter().zip(globals) {
             let written = match (step, global) {
                 (Ir::Const(_), _) | (Ir::Define(..), None) => continue,
                 (Ir::Define(key, value), Some(name)) if declared.insert(key) => match &**value {
-                    Ir::Lambda(lambda) => form("define", [out.formals(vec![name], lambda), out.expr(&lambda.body).map_err(placed)?]),
+                    Ir::Lambda(lambda) => form(
+                        "define",
+                        [out.formals(vec![name], lambda), out.expr(&lambda.body).map_err(placed)?],
+                    ),
                     _ => form("define", [name, out.expr(value).map_err(placed)?]),
                 },
                 _ => out.expr(step).map_err(placed)?,
@@ -147,16 +204,29 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
             value = form("result", [value]);
             names.standard.insert("result".to_owned());
         }
-        forms.push((item.comment(), match own_name {
-            Some((public, private)) => {
-                exports.push((public, private.clone()));
-                form("define", [list([private].into_iter().chain(parameters.into_iter().map(|(_, name)| name))), value])
-            }
-            None => {
-                names.standard.insert("%show".to_owned());
-                form("%show", [value])
-            }
-        }));
+        forms.push((
+            item.comment(),
+            match own_name {
+                Some((public, private)) => {
+                    exports.push((public, private.clone()));
+                    form(
+                        "define",
+                        [
+                            list(
+                                [private]
+                                    .into_iter()
+                                    .chain(parameters.into_iter().map(|(_, name)| name)),
+                            ),
+                            value,
+                        ],
+                    )
+                }
+                None => {
+                    names.standard.insert("%show".to_owned());
+                    form("%show", [value])
+                }
+            },
+        ));
     }
     Ok(Forms { forms, exports })
 }
@@ -165,12 +235,20 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
 fn settings(export: &Export, standard: &mut BTreeSet<String>) -> Vec<Syntax> {
     let mut forms = Vec::new();
     if standard.contains("%state") {
-        let start = export.seed.map_or_else(|| form("%state-from-clock", []), |seed| Kind::Number(dashu_int::IBig::from(state(seed, 0)).into()).into());
+        let start = export.seed.map_or_else(
+            || form("%state-from-clock", []),
+            |seed| Kind::Number(dashu_int::IBig::from(state(seed, 0)).into()).into(),
+        );
         standard.extend(export.seed.is_none().then(|| "%state-from-clock".to_owned()));
         forms.push(form("define", [Syntax::symbol("%state"), start]));
     }
     if standard.contains("%answers") {
-        let answers = export.variables.iter().map(|(name, value)| form("cons", [constant(&Kind::String(name.as_str().into()).into()), constant(&value.datum())]));
+        let answers = export.variables.iter().map(|(name, value)| {
+            form(
+                "cons",
+                [constant(&Kind::String(name.as_str().into()).into()), constant(&value.datum())],
+            )
+        });
         forms.push(form("define", [Syntax::symbol("%answers"), form("list", answers)]));
     }
     forms
@@ -180,31 +258,76 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
     let mut names = Names::default();
     let Forms { forms, exports } = own_forms(export, &expand_all(export, items)?, &mut names)?;
     let mut standard = names.standard;
-    portable::reach(&mut standard.clone()).iter().for_each(|text| standard.extend(["%state", "%answers"].into_iter().filter(|name| text.contains(name)).map(str::to_owned)));
+    portable::reach(&mut standard.clone()).iter().for_each(|text| {
+        standard.extend(
+            ["%state", "%answers"]
+                .into_iter()
+                .filter(|name| text.contains(name))
+                .map(str::to_owned),
+        )
+    });
     let settings = settings(export, &mut standard);
     let definitions = portable::reach(&mut standard);
-    let libraries: BTreeSet<&str> = standard.iter().filter_map(|name| portable::library_of(name)).chain(["scheme base"]).collect();
-    let libraries = libraries.into_iter().map(|library| list(library.split(' ').map(Syntax::symbol)));
+    let libraries: BTreeSet<&str> = standard
+        .iter()
+        .filter_map(|name| portable::library_of(name))
+        .chain(["scheme base"])
+        .collect();
+    let libraries =
+        libraries.into_iter().map(|library| list(library.split(' ').map(Syntax::symbol)));
     let import = pretty(&form("import", libraries), 0);
 
     let indent = if is_program { 0 } else { 4 };
-    let mut body: Vec<String> = definitions.into_iter().map(|text| text.replace('\n', &format!("\n{:indent$}", ""))).collect();
+    let mut body: Vec<String> = definitions
+        .into_iter()
+        .map(|text| text.replace('\n', &format!("\n{:indent$}", "")))
+        .collect();
     let mut effects = 0..;
-    for (comment, mut own) in settings.into_iter().map(|setting| (String::new(), setting)).chain(forms) {
+    for (comment, mut own) in
+        settings.into_iter().map(|setting| (String::new(), setting)).chain(forms)
+    {
         // In a body, definitions must come before expressions.
         if !is_program && own.children().first().and_then(Syntax::name) != Some("define") {
-            own = form("define", [Syntax::symbol(&format!("%effect-{}", effects.next().unwrap_or(0))), form("begin", [own, Kind::Bool(true).into()])]);
+            own = form(
+                "define",
+                [
+                    Syntax::symbol(&format!("%effect-{}", effects.next().unwrap_or(0))),
+                    form("begin", [own, Kind::Bool(true).into()]),
+                ],
+            );
         }
-        body.push(format!("{}{}", comment.replace('\n', &format!("\n{:indent$}", "")), pretty(&own, indent)));
+        body.push(format!(
+            "{}{}",
+            comment.replace('\n', &format!("\n{:indent$}", "")),
+            pretty(&own, indent)
+        ));
     }
     let mut out = String::new();
     if is_program {
-        let _ = writeln!(out, ";;; Portable R7RS, written by lambdice.\n\n{import}\n\n{}", body.join("\n\n"));
+        let _ = writeln!(
+            out,
+            ";;; Portable R7RS, written by lambdice.\n\n{import}\n\n{}",
+            body.join("\n\n")
+        );
     } else {
         let (public, private): (Vec<_>, Vec<_>) = exports.into_iter().unzip();
-        let _ = writeln!(out, ";;; Portable R7RS, written by lambdice. Include it in a program that has:\n;;; {}\n", import.replace('\n', "\n;;; "));
-        let _ = writeln!(out, ";; Guile alone lets an included file import for itself.\n(cond-expand\n  (guile {})\n  (else))\n", import.replace('\n', "\n         "));
-        let _ = writeln!(out, "(define-values {}\n  (let ()\n    {}\n\n    {}))", pretty(&list(public), 15), body.join("\n\n    "), pretty(&form("values", private), 4));
+        let _ = writeln!(
+            out,
+            ";;; Portable R7RS, written by lambdice. Include it in a program that has:\n;;; {}\n",
+            import.replace('\n', "\n;;; ")
+        );
+        let _ = writeln!(
+            out,
+            ";; Guile alone lets an included file import for itself.\n(cond-expand\n  (guile {})\n  (else))\n",
+            import.replace('\n', "\n         ")
+        );
+        let _ = writeln!(
+            out,
+            "(define-values {}\n  (let ()\n    {}\n\n    {}))",
+            pretty(&list(public), 15),
+            body.join("\n\n    "),
+            pretty(&form("values", private), 4)
+        );
     }
     Ok(out)
 }

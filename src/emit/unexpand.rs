@@ -16,8 +16,10 @@ use crate::scheme::ir::{Block, Builtin, Ir, Key, Lambda, Var, VarInfo, key_name}
 use crate::scheme::syntax::{Kind, Syntax};
 
 /// Standard procedures whose calls can be made in any order, if their operands can.
-const PURE: [&str; 17] =
-    ["+", "-", "*", "<", ">", "=", "<=", ">=", "not", "above", "below", "at-least", "at-most", "highest", "lowest", "any-of", "top-face"];
+const PURE: [&str; 17] = [
+    "+", "-", "*", "<", ">", "=", "<=", ">=", "not", "above", "below", "at-least", "at-most",
+    "highest", "lowest", "any-of", "top-face",
+];
 
 pub(super) fn list(items: impl IntoIterator<Item = Syntax>) -> Syntax {
     Syntax::list(items, Span::NONE)
@@ -43,7 +45,9 @@ pub(super) struct Names {
 impl Names {
     /// A name like `wanted` that nothing else has, in letters that need no bars.
     pub fn fresh(&mut self, wanted: &str) -> Syntax {
-        let plain = |c: char| if c.is_ascii_alphanumeric() || "!$&*/:<=>?^_~+-".contains(c) { c } else { '-' };
+        let plain = |c: char| {
+            if c.is_ascii_alphanumeric() || "!$&*/:<=>?^_~+-".contains(c) { c } else { '-' }
+        };
         let mut stem: String = wanted.chars().map(plain).collect();
         if !stem.starts_with(|c: char| c.is_ascii_alphabetic() || "!$&*/:<=>?^_~".contains(c)) {
             stem.insert(0, 'x');
@@ -53,7 +57,10 @@ impl Names {
             *asked += 1;
             let name = if *asked == 1 { stem.clone() } else { format!("{stem}.{asked}") };
             // MIT Scheme folds case unless it is told not to.
-            if language().find(&name.to_lowercase()).is_none() && !portable::defines(&name) && self.taken.insert(name.to_lowercase()) {
+            if language().find(&name.to_lowercase()).is_none()
+                && !portable::defines(&name)
+                && self.taken.insert(name.to_lowercase())
+            {
                 return Syntax::symbol(&name);
             }
         }
@@ -70,10 +77,13 @@ impl Names {
 
 /// An expression for a constant. Schemes disagree on escapes, so text with control characters is built from its code points.
 pub(super) fn constant(datum: &Syntax) -> Syntax {
-    let unusual = |text: &str| text.contains(|c: char| crate::text::is_control(c) && !"\n\t\r".contains(c));
+    let unusual =
+        |text: &str| text.contains(|c: char| crate::text::is_control(c) && !"\n\t\r".contains(c));
     match &datum.kind {
         Kind::Unspecified => form("if", [Kind::Bool(false).into(), Kind::Bool(false).into()]),
-        Kind::String(text) if unusual(text) => form("string", text.chars().map(|c| Kind::Char(c).into())),
+        Kind::String(text) if unusual(text) => {
+            form("string", text.chars().map(|c| Kind::Char(c).into()))
+        }
         Kind::Number(_) | Kind::Bool(_) | Kind::Char(_) | Kind::String(_) => datum.clone(),
         _ => form("quote", [datum.clone()]),
     }
@@ -93,7 +103,10 @@ impl<'a> Unexpander<'a> {
     }
 
     fn local(&mut self, var: Var) -> Syntax {
-        self.locals.entry(var).or_insert_with(|| self.names.fresh(self.vars[var].ident.name())).clone()
+        self.locals
+            .entry(var)
+            .or_insert_with(|| self.names.fresh(self.vars[var].ident.name()))
+            .clone()
     }
 
     fn builtin(&mut self, builtin: Builtin, span: Span) -> Result<Syntax> {
@@ -102,7 +115,11 @@ impl<'a> Unexpander<'a> {
             "vector-map" => "%vector-map",
             "string-map" => "%string-map",
             name @ ("eval" | "environment" | "interaction-environment") => {
-                return Err(Error::new(ErrorKind::Unsupported, format!("standalone output cannot use `{name}`")).at(span));
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    format!("standalone output cannot use `{name}`"),
+                )
+                .at(span));
             }
             name => name,
         };
@@ -128,14 +145,23 @@ impl<'a> Unexpander<'a> {
     }
 
     /// Gives `build` the operands, with all but the last of those that matter evaluated beforehand.
-    fn in_order(&mut self, operands: &[Ir], build: impl FnOnce(Vec<Syntax>) -> Syntax) -> Result<Syntax> {
-        let unsteady: Vec<usize> = (0..operands.len()).filter(|&index| !self.is_steady(&operands[index])).collect();
+    fn in_order(
+        &mut self,
+        operands: &[Ir],
+        build: impl FnOnce(Vec<Syntax>) -> Syntax,
+    ) -> Result<Syntax> {
+        let unsteady: Vec<usize> =
+            (0..operands.len()).filter(|&index| !self.is_steady(&operands[index])).collect();
         let (mut forms, mut bindings) = (self.all(operands)?, Vec::new());
         for &index in &unsteady[..unsteady.len().saturating_sub(1)] {
             let name = self.names.fresh("t");
             bindings.push(list([name.clone(), std::mem::replace(&mut forms[index], name)]));
         }
-        Ok(if bindings.is_empty() { build(forms) } else { form("let*", [list(bindings), build(forms)]) })
+        Ok(if bindings.is_empty() {
+            build(forms)
+        } else {
+            form("let*", [list(bindings), build(forms)])
+        })
     }
 
     pub fn expr(&mut self, ir: &Ir) -> Result<Syntax> {
@@ -144,20 +170,37 @@ impl<'a> Unexpander<'a> {
                 Ir::Const(datum) => constant(datum),
                 Ir::Local(var, _) => self.local(*var),
                 Ir::Builtin(builtin) => self.builtin(*builtin, Span::NONE)?,
-                Ir::Variable(key, _) if self.parameters.contains_key(key_name(key)) => self.parameters[key_name(key)].clone(),
+                Ir::Variable(key, _) if self.parameters.contains_key(key_name(key)) => {
+                    self.parameters[key_name(key)].clone()
+                }
                 Ir::Global(key, _) | Ir::Variable(key, _) => self.names.global(key),
                 Ir::SetLocal(var, value) => form("set!", [self.local(*var), self.expr(value)?]),
-                Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => form("set!", [self.names.global(key), self.expr(value)?]),
+                Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
+                    form("set!", [self.names.global(key), self.expr(value)?])
+                }
                 Ir::Cond(clauses, otherwise) => self.cond(clauses, otherwise)?,
                 Ir::And(items) => form("and", self.all(items)?),
                 Ir::Or(items) => form("or", self.all(items)?),
-                Ir::Lambda(lambda) => form("lambda", [self.formals(Vec::new(), lambda), self.expr(&lambda.body)?]),
+                Ir::Lambda(lambda) => {
+                    form("lambda", [self.formals(Vec::new(), lambda), self.expr(&lambda.body)?])
+                }
                 Ir::Block(block) => self.block(block)?,
                 Ir::Loop(lambda, inits, _) => {
-                    let (own, body) = (lambda.own.map(|own| self.local(own)), self.expr(&lambda.body)?);
-                    let params: Vec<Syntax> = lambda.params.iter().map(|&param| self.local(param)).collect();
-                    let bindings = |values: Vec<Syntax>| list(params.into_iter().zip(values).map(|(param, value)| list([param, value])));
-                    self.in_order(inits, |values| form("let", own.into_iter().chain([bindings(values), body])))?
+                    let (own, body) =
+                        (lambda.own.map(|own| self.local(own)), self.expr(&lambda.body)?);
+                    let params: Vec<Syntax> =
+                        lambda.params.iter().map(|&param| self.local(param)).collect();
+                    let bindings = |values: Vec<Syntax>| {
+                        list(
+                            params
+                                .into_iter()
+                                .zip(values)
+                                .map(|(param, value)| list([param, value])),
+                        )
+                    };
+                    self.in_order(inits, |values| {
+                        form("let", own.into_iter().chain([bindings(values), body]))
+                    })?
                 }
                 Ir::Call(items, _) => self.in_order(items, list)?,
                 Ir::CallBuiltin(builtin, operands, span) => {
@@ -182,32 +225,62 @@ impl<'a> Unexpander<'a> {
     }
 
     fn cond(&mut self, clauses: &[crate::scheme::ir::Clause], otherwise: &Ir) -> Result<Syntax> {
-        let otherwise = (!matches!(otherwise, Ir::Const(Syntax { kind: Kind::Unspecified, .. }))).then(|| self.expr(otherwise)).transpose()?;
+        let otherwise = (!matches!(otherwise, Ir::Const(Syntax { kind: Kind::Unspecified, .. })))
+            .then(|| self.expr(otherwise))
+            .transpose()?;
         let mut forms = Vec::new();
         for clause in clauses {
             let (test, body) = (self.expr(&clause.test)?, self.expr(&clause.body)?);
             forms.push(match clause.bind {
-                Some(var) => list([test, Syntax::symbol("=>"), form("lambda", [list([self.local(var)]), body])]),
-                None if clauses.len() == 1 => return Ok(form("if", [test, body].into_iter().chain(otherwise))),
+                Some(var) => list([
+                    test,
+                    Syntax::symbol("=>"),
+                    form("lambda", [list([self.local(var)]), body]),
+                ]),
+                None if clauses.len() == 1 => {
+                    return Ok(form("if", [test, body].into_iter().chain(otherwise)));
+                }
                 None => list([test, body]),
             });
         }
-        Ok(form("cond", forms.into_iter().chain(otherwise.map(|otherwise| form("else", [otherwise])))))
+        Ok(form(
+            "cond",
+            forms.into_iter().chain(otherwise.map(|otherwise| form("else", [otherwise]))),
+        ))
     }
 
     fn block(&mut self, block: &Block) -> Result<Syntax> {
-        let recursive = |(var, value): &(Option<Var>, Ir)| var.is_some_and(|var| self.vars[var].early || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var)));
+        let recursive = |(var, value): &(Option<Var>, Ir)| {
+            var.is_some_and(|var| {
+                self.vars[var].early
+                    || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var))
+            })
+        };
         let keyword = if block.steps.iter().any(recursive) { "letrec*" } else { "let*" };
-        let (defining, after) = block.steps.split_at(block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1));
+        let (defining, after) = block.steps.split_at(
+            block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1),
+        );
         let mut bindings = Vec::new();
         for (var, value) in defining {
             bindings.push(list(match var {
                 Some(var) => [self.local(*var), self.expr(value)?],
                 // A step for effect may give no value at all.
-                None => [self.names.fresh("effect"), form("begin", [self.expr(value)?, Kind::Bool(true).into()])],
+                None => [
+                    self.names.fresh("effect"),
+                    form("begin", [self.expr(value)?, Kind::Bool(true).into()]),
+                ],
             }));
         }
-        let body = after.iter().map(|(_, step)| step).chain([&block.last]).map(|step| self.expr(step)).collect::<Result<Vec<_>>>()?;
-        Ok(if bindings.is_empty() { form("begin", body) } else { form(keyword, [list(bindings)].into_iter().chain(body)) })
+        let body = after
+            .iter()
+            .map(|(_, step)| step)
+            .chain([&block.last])
+            .map(|step| self.expr(step))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(if bindings.is_empty() {
+            form("begin", body)
+        } else {
+            form(keyword, [list(bindings)].into_iter().chain(body))
+        })
     }
 }

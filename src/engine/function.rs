@@ -32,7 +32,9 @@ pub(super) mod sealed {
 }
 
 fn expect<T>(found: Option<T>, what: &str, value: &Value) -> Result<T> {
-    found.ok_or_else(|| Error::value(format!("expected {what}, got {}", excerpt(&value.to_string()))))
+    found.ok_or_else(|| {
+        Error::value(format!("expected {what}, got {}", excerpt(&value.to_string())))
+    })
 }
 
 macro_rules! arguments {

@@ -68,14 +68,20 @@ impl Default for Engine {
 
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Engine").field("dialect", &self.dialect()).field("limits", &self.limits()).finish_non_exhaustive()
+        f.debug_struct("Engine")
+            .field("dialect", &self.dialect())
+            .field("limits", &self.limits())
+            .finish_non_exhaustive()
     }
 }
 
 impl Engine {
     /// An engine for the `d20` dialect, with the default limits and a cryptographic generator that the system seeds.
     pub fn new() -> Engine {
-        Engine { vm: Vm::new(language(), Box::new(Table::new(lower_string))), reading: Reading::default() }
+        Engine {
+            vm: Vm::new(language(), Box::new(Table::new(lower_string))),
+            reading: Reading::default(),
+        }
     }
 
     /// Chooses the dialect of the text that is compiled from now on.
@@ -136,7 +142,10 @@ impl Engine {
     /// Fails if [`set_faces`](Engine::set_faces) gave more faces than have been rolled.
     pub fn check_faces_used(&mut self) -> Result<()> {
         match &self.table().source {
-            Source::Replay(left) if !left.is_empty() => Err(Error::new(ErrorKind::Replay, format!("too many faces were given: {} not rolled", left.len()))),
+            Source::Replay(left) if !left.is_empty() => Err(Error::new(
+                ErrorKind::Replay,
+                format!("too many faces were given: {} not rolled", left.len()),
+            )),
             _ => Ok(()),
         }
     }
@@ -162,19 +171,28 @@ impl Engine {
 
     /// Asks a callback for each variable that is not bound. During odds or a simulation its answers must not change.
     pub fn on_var(&mut self, resolve: impl Fn(&str) -> Option<Value> + Send + Sync + 'static) {
-        self.vm.rt.variables.resolver = Some(Arc::new(move |name| resolve(name).map(|value| value.datum())));
+        self.vm.rt.variables.resolver =
+            Some(Arc::new(move |name| resolve(name).map(|value| value.datum())));
     }
 
     /// Passes on what scripts print as they print it, control characters and
     /// all. If the callback fails, the script stops with [`ErrorKind::Interrupted`].
-    pub fn on_output(&mut self, mut write: impl FnMut(&str) -> std::io::Result<()> + Send + 'static) {
-        let stopped = |error| Error::new(ErrorKind::Interrupted, format!("the output was refused: {error}"));
+    pub fn on_output(
+        &mut self,
+        mut write: impl FnMut(&str) -> std::io::Result<()> + Send + 'static,
+    ) {
+        let stopped =
+            |error| Error::new(ErrorKind::Interrupted, format!("the output was refused: {error}"));
         self.vm.rt.console = Console::Stream(Box::new(move |text| write(text).map_err(stopped)));
     }
 
     /// What the last evaluation printed, unless [`on_output`](Engine::on_output) took it.
     pub fn take_output(&mut self) -> String {
-        if let Console::Buffer(text) = &mut self.vm.rt.console { std::mem::take(text) } else { String::new() }
+        if let Console::Buffer(text) = &mut self.vm.rt.console {
+            std::mem::take(text)
+        } else {
+            String::new()
+        }
     }
 
     /// A handle by which another thread can stop this engine's work.
@@ -194,21 +212,31 @@ impl Engine {
 
     /// Compiles text in the engine's dialect. What a roll in [`Dialect::Scheme`] defines is its own.
     pub fn compile(&mut self, text: &str) -> Result<Roll> {
+        self.vm.rt.interrupt.clear();
         let roll = self.parse(text)?;
         roll.compile(false, self.vm.options()).map_err(|error| self.explain(&roll, error))?;
         Ok(roll)
     }
 
     fn parse(&self, text: &str) -> Result<Roll> {
-        self.vm.rt.interrupt.clear();
-        Roll::new(text, self.reading, &self.vm.scopes, self.vm.options(), None, &|name| self.knows(name))
+        Roll::new(text, self.reading, &self.vm.scopes, self.vm.options(), None, &|name| {
+            self.knows(name)
+        })
     }
 
     /// Compiles a roll file: an expression on each line, optionally after
     /// `name:`. Blank lines and `#` lines are skipped, and a bad line does not stop the rest.
     pub fn compile_file(&mut self, name: &str, text: &str) -> Result<Vec<RollLine>> {
         self.vm.rt.interrupt.clear();
-        roll_file::read(name, text, self.reading, &self.vm.scopes, self.vm.options(), &|name| self.knows(name))
+        roll_file::read(
+            name,
+            text,
+            self.reading,
+            &self.vm.scopes,
+            self.vm.options(),
+            &self.vm.rt.interrupt,
+            &|name| self.knows(name),
+        )
     }
 
     /// Rolls, and records every die.
@@ -216,14 +244,14 @@ impl Engine {
     pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
         let roll = self.resolve(roll)?;
         let total = self.evaluate(&roll, Mode::Traced);
-        let table = self.table();
-        let (trace, warning) = (std::mem::take(&mut table.trace), table.warning.take());
-        Ok(Outcome::new(roll, total?, trace, warning))
+        let trace = std::mem::take(&mut self.table().trace);
+        Ok(Outcome::new(roll, total?, trace))
     }
 
     /// Rolls for the total alone, which is faster. The same dice give the same total as with [`roll`](Engine::roll).
     #[inline]
     pub fn total(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Value> {
+        self.wake();
         match roll.get() {
             Ok(roll) => self.evaluate(roll, Mode::Plain),
             Err(text) => self.total_of_text(text),
@@ -239,7 +267,12 @@ impl Engine {
     /// Estimates a roll's odds by rolling it many times, each from the engine's
     /// present state. `progress` is told how many trials are done. If the engine
     /// is interrupted, the estimate is from the trials made by then.
-    pub fn simulate(&mut self, roll: &(impl Rollable + ?Sized), options: &SimOptions, progress: impl Fn(u64) + Sync) -> Result<Estimate> {
+    pub fn simulate(
+        &mut self,
+        roll: &(impl Rollable + ?Sized),
+        options: &SimOptions,
+        progress: impl Fn(u64) + Sync,
+    ) -> Result<Estimate> {
         let roll = self.resolve(roll)?;
         self.apart(&roll, |vm, entry| odds::simulate(vm, entry, options, &progress))
     }
@@ -254,15 +287,22 @@ impl Engine {
     }
 
     #[inline]
-    fn resolve(&self, roll: &(impl Rollable + ?Sized)) -> Result<Roll> {
+    fn resolve(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Roll> {
+        self.wake();
         roll.get().map_or_else(|text| self.parse(text), |roll| Ok(roll.clone()))
     }
 
     #[inline]
     fn begin(&mut self, mode: Mode) {
-        self.vm.rt.interrupt.clear();
         self.vm.begin();
         Table::begin(&mut self.vm.rt, mode);
+    }
+
+    /// Forgets the last call's interrupt and output. This comes before any text
+    /// is read, so that an interrupt that arrives while reading still counts.
+    #[inline]
+    fn wake(&mut self) {
+        self.vm.rt.interrupt.clear();
         if let Console::Buffer(text) = &mut self.vm.rt.console {
             text.clear();
         }
@@ -276,10 +316,14 @@ impl Engine {
     #[inline]
     fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode);
-        let outer = roll.private_scopes().map(|scopes| std::mem::replace(&mut self.vm.scopes, scopes.clone()));
+        let outer = roll
+            .private_scopes()
+            .map(|scopes| std::mem::replace(&mut self.vm.scopes, scopes.clone()));
         let entry = match roll.compiled(mode == Mode::Traced) {
             Some(unit) => self.vm.link(unit),
-            None => roll.compile(mode == Mode::Traced, self.vm.options()).and_then(|unit| self.vm.link(unit)),
+            None => roll
+                .compile(mode == Mode::Traced, self.vm.options())
+                .and_then(|unit| self.vm.link(unit)),
         };
         let stop = entry.and_then(|entry| self.vm.start(entry));
         if let Some(outer) = outer {
@@ -296,23 +340,42 @@ impl Engine {
         }
         self.begin(Mode::Plain);
         let ast = notation::parse(text, dialect, comments);
-        let unit = ast.and_then(|ast| roll::compile_tree(&ast, false, false, &self.vm.scopes, self.vm.options().for_text(text.len())));
+        let unit = ast.and_then(|ast| {
+            roll::compile_tree(
+                &ast,
+                false,
+                false,
+                &self.vm.scopes,
+                self.vm.options().for_text(text.len()),
+            )
+        });
         let stop = unit.and_then(|unit| self.vm.link_once(Arc::new(unit))).and_then(|entry| {
             let stop = self.vm.start(entry);
             self.vm.unlink_leaf(entry);
             stop
         });
-        self.finish(stop).map_err(|error| roll::explain(error, text, self.reading, None, &|name| self.knows(name)))
+        self.finish(stop).map_err(|error| {
+            roll::explain(error, text, self.reading, None, &|name| self.knows(name))
+        })
     }
 
     #[cold]
     fn explain(&self, roll: &Roll, error: Error) -> Error {
-        roll.explain(error, &|name| self.knows(name))
+        let known = |name: &str| self.knows(name);
+        // To Scheme, `3d6` is a name.
+        if roll.dialect() == Dialect::Scheme
+            && error.kind() == ErrorKind::Unbound
+            && error.text() == Some(roll.text())
+        {
+            return notation::suggest_dialect(error, roll.text(), Dialect::Scheme, false, &known);
+        }
+        roll.explain(error, &known)
     }
 
     /// Whether a name in dice text has a meaning.
     fn knows(&self, name: &str) -> bool {
         let (names, variables) = (&self.vm.scopes.get(0).names, &self.vm.rt.variables);
-        [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name)) || variables.bound.contains_key(name)
+        [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name))
+            || variables.bound.contains_key(name)
     }
 }

@@ -15,7 +15,7 @@ use crate::scheme::expand::{self, Expansion};
 use crate::scheme::ir::{Ir, Key, key_name};
 use crate::scheme::reader::{is_unfinished, read_all};
 use crate::scheme::runtime::HostFunction;
-use crate::scheme::scope::{Binding, Scopes};
+use crate::scheme::scope::{Binding, Scopes, USER_PREFIX};
 use crate::scheme::syntax::{Kind, Syntax};
 use crate::scheme::{self, compile, sexp};
 use crate::value::Value;
@@ -60,27 +60,45 @@ impl Engine {
     pub fn run(&mut self, name: &str, source: &str) -> Result<Value> {
         let mut scopes = self.vm.scopes.clone();
         scopes.uncover(NAMES.split_whitespace().map(|name| (name, language().known(name))));
+        // As in dice text, a variable of the host's comes before a definition of the same name.
+        for variable in self.vm.rt.variables.bound.keys() {
+            for spelling in [variable.clone(), format!("{USER_PREFIX}{variable}")] {
+                if matches!(scopes.get(0).names.get(&*spelling), Some(Binding::Global(_))) {
+                    scopes.get_mut(0).bind(
+                        spelling.into(),
+                        Binding::Global(format!("{variable}\0variable").into()),
+                    );
+                }
+            }
+        }
         self.script(Some(name), source, scopes)
     }
 
     /// As [`eval`](Engine::eval), for one form.
     pub fn eval_sexp(&mut self, form: &lexpr::Value) -> Result<Value> {
+        self.wake();
         let form = sexp::from_lexpr(form)?;
         self.forms(std::slice::from_ref(&form), form.walk().count(), self.vm.scopes.clone(), None)
     }
 
     /// Calls a procedure by name. A pool as its result is totalled.
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
+        self.wake();
         self.begin(Mode::Plain);
-        let program = expand::expression(&Syntax::symbol(name), &self.vm.scopes, self.vm.options())?;
+        let program =
+            expand::expression(&Syntax::symbol(name), &self.vm.scopes, self.vm.options())?;
         let procedure = match &program.body {
             Ir::Global(key, _) => self.vm.global(key).ok_or_else(|| Error::unbound(name))?,
             _ => {
-                let entry = self.vm.link_once(Arc::new(compile::program(&program, language(), None)?))?;
+                let entry =
+                    self.vm.link_once(Arc::new(compile::program(&program, language(), None)?))?;
                 self.vm.start(entry)?.done()?
             }
         };
-        let arguments = arguments.iter().map(|argument| self.vm.rt.heap.import(&argument.datum())).collect::<Result<Vec<_>>>()?;
+        let arguments = arguments
+            .iter()
+            .map(|argument| self.vm.rt.heap.import(&argument.datum()))
+            .collect::<Result<Vec<_>>>()?;
         let value = self.vm.call(procedure, &arguments)?.done()?;
         let value = result(&mut self.vm.rt, value).map_err(|signal| signal.into_error())?;
         Value::export(&mut self.vm.rt, value)
@@ -105,36 +123,74 @@ impl Engine {
         self.define_function(name, function, true);
     }
 
-    fn define_function<Arguments, F: Function<Arguments>>(&mut self, name: &str, function: F, pure: bool) {
-        let body = Box::new(move |arguments: Vec<Syntax>| Ok(function.invoke(&mut arguments.into_iter().map(Value::of))?.datum()));
-        let host = self.vm.rt.heap.foreign(Arc::new(HostFunction { name: name.to_owned(), arity: F::ARITY, pure, body }));
+    fn define_function<Arguments, F: Function<Arguments>>(
+        &mut self,
+        name: &str,
+        function: F,
+        pure: bool,
+    ) {
+        let body = Box::new(move |arguments: Vec<Syntax>| {
+            Ok(function.invoke(&mut arguments.into_iter().map(Value::of))?.datum())
+        });
+        let host = self.vm.rt.heap.foreign(Arc::new(HostFunction {
+            name: name.to_owned(),
+            arity: F::ARITY,
+            pure,
+            body,
+        }));
         let hidden = Key::from(format!("{name}\0host"));
         self.vm.scopes.get_mut(0).bind(hidden.clone(), Binding::Global(hidden.clone()));
         self.vm.set_global(&hidden, host);
         // Pools are totalled by Scheme on their way in, since odds may need to pause for that.
-        let params: Vec<Syntax> = (0..F::ARITY).map(|index| Syntax::symbol(&index.to_string())).collect();
-        let totals = params.iter().map(|param| Syntax::list([Syntax::builtin("result"), param.clone()], Span::NONE));
+        let params: Vec<Syntax> =
+            (0..F::ARITY).map(|index| Syntax::symbol(&index.to_string())).collect();
+        let totals = params
+            .iter()
+            .map(|param| Syntax::list([Syntax::builtin("result"), param.clone()], Span::NONE));
         let call = Syntax::list([Syntax::symbol(&hidden)].into_iter().chain(totals), Span::NONE);
         let header = Syntax::list([Syntax::symbol(name)].into_iter().chain(params), Span::NONE);
-        let limits = std::mem::replace(&mut self.vm.rt.limits, crate::Limits::default().with_memory(u64::MAX));
+        let limits = std::mem::replace(
+            &mut self.vm.rt.limits,
+            crate::Limits::default().with_memory(u64::MAX),
+        );
+        self.vm.rt.interrupt.clear();
         // Only an interrupt can make this fail, and then the name is reported as unbound when it is used.
-        let _ = self.forms(&[Syntax::list([Syntax::builtin("define"), header, call], Span::NONE)], 0, self.vm.scopes.clone(), None);
+        let _ = self.forms(
+            &[Syntax::list([Syntax::builtin("define"), header, call], Span::NONE)],
+            0,
+            self.vm.scopes.clone(),
+            None,
+        );
         self.set_limits(limits);
     }
 
     fn script(&mut self, name: Option<&str>, text: &str, scopes: Scopes) -> Result<Value> {
+        self.wake();
         crate::limits::check_file_size(text)?;
         let source = Source::new(name, text);
-        read_all(text).and_then(|forms| self.forms(&forms, text.len(), scopes, Some(source.clone()))).map_err(|error| error.within(&source))
+        read_all(text)
+            .and_then(|forms| self.forms(&forms, text.len(), scopes, Some(source.clone())))
+            .map_err(|error| error.within(&source))
     }
 
-    fn forms(&mut self, forms: &[Syntax], size: usize, scopes: Scopes, source: Option<Arc<Source>>) -> Result<Value> {
+    fn forms(
+        &mut self,
+        forms: &[Syntax],
+        size: usize,
+        scopes: Scopes,
+        source: Option<Arc<Source>>,
+    ) -> Result<Value> {
         self.begin(Mode::Plain);
-        let Expansion { program, scopes, .. } = expand::program(forms, &scopes, self.vm.options().for_text(size))?;
+        self.vm.rt.interrupt.check()?;
+        let Expansion { program, scopes, .. } =
+            expand::program(forms, &scopes, self.vm.options().for_text(size))?;
         let program = totalled(program);
         let unit = Arc::new(compile::program(&program, language(), source)?);
         let keys: Vec<&Key> = defined_keys(&program.body).collect();
-        self.vm.kept = keys.iter().map(|key| self.vm.global(key).unwrap_or(scheme::value::Value::UNBOUND)).collect();
+        self.vm.kept = keys
+            .iter()
+            .map(|key| self.vm.global(key).unwrap_or(scheme::value::Value::UNBOUND))
+            .collect();
         let earlier = std::mem::replace(&mut self.vm.scopes, scopes);
         let stop = self.vm.link_once(unit).and_then(|entry| self.vm.start(entry));
         let result = self.finish(stop).and_then(|value| self.vm.check_memory().map(|()| value));
@@ -163,13 +219,19 @@ impl Engine {
     fn check_forms(&mut self, mut forms: Vec<Syntax>, size: usize, problems: &mut Vec<Error>) {
         let mut set_aside = HashSet::default();
         let expansion = loop {
-            let error = match expand::program(&forms, &self.vm.scopes, self.vm.options().for_text(size)) {
-                Ok(expansion) => break expansion,
-                Err(error) => error,
-            };
-            let at = error.span().filter(|_| error.kind().is_catchable() && problems.len() < FAULTS);
+            let error =
+                match expand::program(&forms, &self.vm.scopes, self.vm.options().for_text(size)) {
+                    Ok(expansion) => break expansion,
+                    Err(error) => error,
+                };
+            let at =
+                error.span().filter(|_| error.kind().is_catchable() && problems.len() < FAULTS);
             problems.push(error);
-            let Some(faulty) = at.and_then(|at| forms.iter_mut().find(|form| form.span.range().contains(&at.start))) else { return };
+            let Some(faulty) = at
+                .and_then(|at| forms.iter_mut().find(|form| form.span.range().contains(&at.start)))
+            else {
+                return;
+            };
             // It may have been meant to define any name in it.
             set_aside.extend(faulty.walk().filter_map(Syntax::name).map(str::to_owned));
             *faulty = Kind::Bool(false).into();
@@ -177,7 +239,8 @@ impl Engine {
         problems.extend(expansion.doubts);
         let defined: HashSet<&Key> = defined_keys(&expansion.program.body).collect();
         for ir in expansion.program.body.walk() {
-            if let Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) = ir
+            if let Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) =
+                ir
                 && !defined.contains(key)
                 && !set_aside.contains(key_name(key))
                 && self.vm.global(key).is_none()

@@ -153,19 +153,26 @@ pub(crate) struct Modifier {
 }
 
 impl Kind {
+    #[inline]
+    fn each_child(&self, mut each: impl FnMut(Id)) {
+        let (first, second) = match self {
+            Kind::Number(_) | Kind::Nothing | Kind::Variable(_) => return,
+            Kind::Query(_, default) => (*default, None),
+            Kind::Dice(count, Sides::Number(sides) | Sides::Faces(sides)) => (*count, Some(*sides)),
+            Kind::Dice(count, _) => (*count, None),
+            Kind::Modified(inner, modifier) => (Some(*inner), modifier.amount),
+            Kind::Labelled(inner, _) | Kind::Signed(_, inner) | Kind::Round(inner) | Kind::Inline(inner) | Kind::Quoted(inner) => (Some(*inner), None),
+            Kind::Binary(_, left, right) => (Some(*left), Some(*right)),
+            Kind::Call(_, items) | Kind::Set(items) | Kind::Group(items) | Kind::List(items) | Kind::Places(items) => return items.iter().copied().for_each(each),
+        };
+        first.into_iter().for_each(&mut each);
+        second.into_iter().for_each(each);
+    }
+
     pub fn children(&self) -> SmallVec<[Id; 4]> {
-        match self {
-            Kind::Number(_) | Kind::Nothing | Kind::Variable(_) => SmallVec::new(),
-            Kind::Query(_, default) => default.iter().copied().collect(),
-            Kind::Dice(count, Sides::Number(sides) | Sides::Faces(sides)) => count.iter().copied().chain([*sides]).collect(),
-            Kind::Dice(count, _) => count.iter().copied().collect(),
-            Kind::Modified(inner, modifier) => [*inner].into_iter().chain(modifier.amount).collect(),
-            Kind::Labelled(inner, _) | Kind::Signed(_, inner) | Kind::Round(inner) | Kind::Inline(inner) | Kind::Quoted(inner) => {
-                SmallVec::from_elem(*inner, 1)
-            }
-            Kind::Binary(_, left, right) => SmallVec::from_slice(&[*left, *right]),
-            Kind::Call(_, items) | Kind::Set(items) | Kind::Group(items) | Kind::List(items) | Kind::Places(items) => SmallVec::from_slice(items),
-        }
+        let mut children = SmallVec::new();
+        self.each_child(|child| children.push(child));
+        children
     }
 }
 
@@ -253,12 +260,10 @@ impl Tree<'_> {
 
     fn push(&mut self, kind: Kind, span: Span) -> Id {
         let (mut depth, mut draws) = (0, matches!(kind, Kind::Dice(..) | Kind::Call(..)));
-        if !matches!(kind, Kind::Number(_)) {
-            for child in kind.children() {
-                let child = &self.nodes[usize::from(child)];
-                (depth, draws) = (depth.max(child.depth), draws | child.draws);
-            }
-        }
+        kind.each_child(|child| {
+            let child = &self.nodes[usize::from(child)];
+            (depth, draws) = (depth.max(child.depth), draws | child.draws);
+        });
         let nests = matches!(kind, Kind::Round(_) | Kind::Inline(_) | Kind::Set(_) | Kind::Group(_) | Kind::Call(..) | Kind::List(_) | Kind::Query(_, Some(_)) | Kind::Binary(Op::Power, ..));
         depth += u16::from(nests);
         if usize::from(depth) > ROLL_DEPTH {
@@ -274,6 +279,11 @@ impl Tree<'_> {
 
     pub fn number(&mut self, range: Range<usize>) -> Id {
         let text = &self.plain.text[range.clone()];
+        if text.len() <= 18 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+            let n = text.bytes().fold(0, |n, digit| n * 10 + i64::from(digit - b'0'));
+            self.nodes.push(Node { kind: Kind::Number(Number::Int(n)), span: self.plain.span(range), depth: 0, draws: false });
+            return (self.nodes.len() - 1) as Id;
+        }
         let magnitude = Number::parse_decimal(text.trim_start_matches('-')).ok().flatten().unwrap_or(Number::Int(0));
         self.add(Kind::Number(if text.starts_with('-') { magnitude.negate() } else { magnitude }), range)
     }

@@ -22,13 +22,20 @@ pub(super) fn words(n: &UBig) -> usize {
 }
 
 fn refusal(what: String) -> Error {
-    Error::limit(format!("exact odds for this are over the limit of {what}; `sim` can estimate them")).with_hint("run `lambdice sim` with the same roll")
+    Error::limit(format!(
+        "exact odds for this are over the limit of {what}; `sim` can estimate them"
+    ))
+    .with_hint("run `lambdice sim` with the same roll")
 }
 
 impl Budget {
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(steps as u64);
-        if self.spent > self.steps { Err(refusal(format!("{} steps", grouped(self.steps)))) } else { self.interrupt.check() }
+        if self.spent > self.steps {
+            Err(refusal(format!("{} steps", grouped(self.steps))))
+        } else {
+            self.interrupt.check()
+        }
     }
 
     /// Pays for `count` products of numbers of these sizes in words, each added to a sum.
@@ -39,7 +46,11 @@ impl Budget {
     /// Fails unless `count` numbers of this size in words would fit for a while.
     pub fn fit(&self, count: usize, words: usize) -> Result<()> {
         let bytes = count.saturating_mul(words.saturating_mul(8).saturating_add(64));
-        if self.held.saturating_add(bytes as u64) > self.memory { Err(refusal(format!("{} of memory", size(self.memory)))) } else { Ok(()) }
+        if self.held.saturating_add(bytes as u64) > self.memory {
+            Err(refusal(format!("{} of memory", size(self.memory))))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn hold(&mut self, bytes: usize) -> Result<()> {

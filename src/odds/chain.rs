@@ -40,7 +40,10 @@ impl Mass {
         } else {
             budget.multiply(8, words(bottom), words(&self.bottom))?;
             let common = lcm(&self.bottom, bottom);
-            *self = Mass { top: &self.top * (&common / &self.bottom) + top * (&common / bottom), bottom: common };
+            *self = Mass {
+                top: &self.top * (&common / &self.bottom) + top * (&common / bottom),
+                bottom: common,
+            };
         }
         Ok(())
     }
@@ -67,11 +70,16 @@ fn components(edges: &[Edges]) -> Vec<Vec<u32>> {
                 }
             }
             None if low[state] == order[state] => {
-                let members = waiting.split_off(waiting.iter().rposition(|&member| member as usize == state).unwrap_or(0));
+                let members = waiting.split_off(
+                    waiting.iter().rposition(|&member| member as usize == state).unwrap_or(0),
+                );
                 members.iter().for_each(|&member| order[member as usize] = PLACED);
                 found.push(members);
             }
-            None => path.last().into_iter().for_each(|&(parent, _)| low[parent] = low[parent].min(low[state])),
+            None => path
+                .last()
+                .into_iter()
+                .for_each(|&(parent, _)| low[parent] = low[parent].min(low[state])),
         }
     }
     found.reverse();
@@ -79,14 +87,25 @@ fn components(edges: &[Edges]) -> Vec<Vec<u32>> {
 }
 
 /// Rewrites the edges of a cycle so that each member leads only out of it, or to members that come before it.
-fn eliminate(members: &[u32], edges: &mut [Edges], never: Target, budget: &mut Budget) -> Result<()> {
+fn eliminate(
+    members: &[u32],
+    edges: &mut [Edges],
+    never: Target,
+    budget: &mut Budget,
+) -> Result<()> {
     let mut rows: BTreeMap<u32, BTreeMap<Target, RBig>> = BTreeMap::new();
     let mut sources: BTreeMap<Target, BTreeSet<u32>> = BTreeMap::new();
     for &member in members {
         let Some(Weights { items, total }) = edges[member as usize].take() else { continue };
         budget.multiply(32 * items.len(), words(&total), words(&total))?;
         items.iter().for_each(|(target, _)| sources.entry(*target).or_default().extend([member]));
-        rows.insert(member, items.into_iter().map(|(target, weight)| (target, RBig::from_parts(weight.into(), total.clone()))).collect());
+        rows.insert(
+            member,
+            items
+                .into_iter()
+                .map(|(target, weight)| (target, RBig::from_parts(weight.into(), total.clone())))
+                .collect(),
+        );
     }
     for &member in members.iter().rev() {
         let (this, mut row) = (Target::State(member), rows.remove(&member).unwrap_or_default());
@@ -96,7 +115,12 @@ fn eliminate(members: &[u32], edges: &mut [Edges], never: Target, budget: &mut B
         }
         let total = row.values().fold(UBig::ONE, |total, chance| lcm(&total, chance.denominator()));
         for source in sources.remove(&this).unwrap_or_default() {
-            let Some((other, through)) = rows.get_mut(&source).and_then(|other| other.remove(&this).map(|through| (other, through))) else { continue };
+            let Some((other, through)) = rows
+                .get_mut(&source)
+                .and_then(|other| other.remove(&this).map(|through| (other, through)))
+            else {
+                continue;
+            };
             budget.multiply(16 * row.len(), words(&total), words(through.denominator()))?;
             budget.hold(row.len() * 8)?;
             for (target, chance) in &row {
@@ -104,23 +128,42 @@ fn eliminate(members: &[u32], edges: &mut [Edges], never: Target, budget: &mut B
                 sources.entry(*target).or_default().insert(source);
             }
         }
-        let items = row.into_iter().map(|(target, chance)| (target, chance.numerator().unsigned_abs() * (&total / chance.denominator()))).collect();
+        let items = row
+            .into_iter()
+            .map(|(target, chance)| {
+                (target, chance.numerator().unsigned_abs() * (&total / chance.denominator()))
+            })
+            .collect();
         edges[member as usize] = Some(Weights { items, total });
     }
     Ok(())
 }
 
 /// The chance of each of `ends` endings from state 0. Going round for ever is the ending after the last.
-pub(super) fn solve(mut edges: Vec<Edges>, ends: usize, budget: &mut Budget) -> Result<Weights<u32>> {
-    let (mut states, mut endings) = (vec![Mass::default(); edges.len()], vec![Mass::default(); ends + 1]);
+pub(super) fn solve(
+    mut edges: Vec<Edges>,
+    ends: usize,
+    budget: &mut Budget,
+) -> Result<Weights<u32>> {
+    let (mut states, mut endings) =
+        (vec![Mass::default(); edges.len()], vec![Mass::default(); ends + 1]);
     states[0] = Mass { top: UBig::ONE, bottom: UBig::ONE };
     for members in components(&edges) {
-        let loops = |&member: &u32| edges[member as usize].iter().flat_map(|edges| &edges.items).any(|(target, _)| *target == Target::State(member));
+        let loops = |&member: &u32| {
+            edges[member as usize]
+                .iter()
+                .flat_map(|edges| &edges.items)
+                .any(|(target, _)| *target == Target::State(member))
+        };
         if members.len() > 1 || members.iter().any(loops) {
             eliminate(&members, &mut edges, Target::End(ends as u32), budget)?;
         }
         for member in members.into_iter().rev() {
-            let (Mass { top, bottom }, Some(out)) = (std::mem::take(&mut states[member as usize]), edges[member as usize].take()) else { continue };
+            let (Mass { top, bottom }, Some(out)) =
+                (std::mem::take(&mut states[member as usize]), edges[member as usize].take())
+            else {
+                continue;
+            };
             budget.held = budget.held.saturating_sub(16 * words(&bottom) as u64);
             budget.multiply(out.items.len() + 1, words(&bottom), words(&out.total))?;
             let bottom = bottom * out.total;
@@ -141,6 +184,10 @@ pub(super) fn solve(mut edges: Vec<Edges>, ends: usize, budget: &mut Budget) -> 
         }
     }
     let scaled = |Mass { top, bottom }| if bottom == total { top } else { top * (&total / bottom) };
-    let items = (0..).zip(endings).filter(|(_, mass)| !mass.top.is_zero()).map(|(end, mass)| (end, scaled(mass))).collect();
+    let items = (0..)
+        .zip(endings)
+        .filter(|(_, mass)| !mass.top.is_zero())
+        .map(|(end, mass)| (end, scaled(mass)))
+        .collect();
     Ok(Weights { items, total }.reduced())
 }

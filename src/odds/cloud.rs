@@ -37,7 +37,10 @@ impl Cloud {
 
     /// A pool of the same kind that shows these values, which are sorted.
     pub fn showing(&self, values: &[i64]) -> Cloud {
-        let blocks = values.chunk_by(i64::eq).map(|run| (run.len(), Arc::new(Law::sure(run[0].into())))).collect();
+        let blocks = values
+            .chunk_by(i64::eq)
+            .map(|run| (run.len(), Arc::new(Law::sure(run[0].into()))))
+            .collect();
         Cloud { blocks, ..self.emptied() }
     }
 
@@ -54,7 +57,12 @@ impl Cloud {
         match self.blocks.iter_mut().find(|(_, own)| own == law) {
             _ if count == 0 => {}
             Some((own, _)) => *own += count,
-            None => self.blocks.insert(self.blocks.partition_point(|(_, own)| (own.least(), own.most()) <= (law.least(), law.most())), (count, law.clone())),
+            None => self.blocks.insert(
+                self.blocks.partition_point(|(_, own)| {
+                    (own.least(), own.most()) <= (law.least(), law.most())
+                }),
+                (count, law.clone()),
+            ),
         }
         self
     }
@@ -78,7 +86,8 @@ impl Cloud {
         for wanted in places {
             let mut before = 0;
             for range in &old {
-                let shift = |place: usize| range.start + place.saturating_sub(before).min(range.len());
+                let shift =
+                    |place: usize| range.start + place.saturating_sub(before).min(range.len());
                 match (shift(wanted.start)..shift(wanted.end), new.last_mut()) {
                     (part, _) if part.is_empty() => {}
                     (part, Some(last)) if last.end == part.start => last.end = part.end,
@@ -97,7 +106,10 @@ impl Cloud {
     /// The ordinary pool that this is, if nothing in it is in doubt.
     pub fn certain(&self) -> Option<Pool> {
         let known = self.is_plain() && self.blocks.iter().all(|(_, law)| law.total.is_one());
-        let values = self.blocks.iter().flat_map(|(count, law)| std::iter::repeat_n(law.least() as i64, *count));
+        let values = self
+            .blocks
+            .iter()
+            .flat_map(|(count, law)| std::iter::repeat_n(law.least() as i64, *count));
         known.then(|| Pool::showing(self.shape.clone(), values, self.rerolls.clone()))
     }
 }

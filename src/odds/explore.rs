@@ -37,7 +37,12 @@ impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
         Numbering { numbers: HashMap::default(), all: Vec::new() }
     }
 
-    fn number(&mut self, thing: &T, bytes: impl FnOnce() -> usize, budget: &mut Budget) -> Result<u32> {
+    fn number(
+        &mut self,
+        thing: &T,
+        bytes: impl FnOnce() -> usize,
+        budget: &mut Budget,
+    ) -> Result<u32> {
         if let Some(&number) = self.numbers.get(thing) {
             return Ok(number);
         }
@@ -117,15 +122,32 @@ pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<O
     let budget = options.budget(vm.rt.interrupt.clone());
     let pause = match vm.start(entry) {
         Ok(Stop::Paused(pause)) => pause,
-        other => return Ok(Odds::new(Weights::sure(ending(other.and_then(|stop| Value::export(&mut vm.rt, stop.done()?)))?))),
+        other => {
+            return Ok(Odds::new(Weights::sure(ending(
+                other.and_then(|stop| Value::export(&mut vm.rt, stop.done()?)),
+            )?)));
+        }
     };
     // Up to here every run is the same, so none of it need be in any state.
     vm.freeze(true);
     let mut start = State { image: Image::default(), waits: Waits::Call(0) };
     vm.save(false, pause.about, &mut start.image);
-    let (questions, calls, scratch) = (Numbering::new(), Numbering::new(), [start.clone(), start.clone()]);
+    let (questions, calls, scratch) =
+        (Numbering::new(), Numbering::new(), [start.clone(), start.clone()]);
     let (replies, solved, solving) = Default::default();
-    let mut explorer = Explorer { whole_stacks: vm.jumped, vm, pools: Pools::new(budget), questions, replies, calls, solved, solving, cuts: 0, recurs: false, scratch };
+    let mut explorer = Explorer {
+        whole_stacks: vm.jumped,
+        vm,
+        pools: Pools::new(budget),
+        questions,
+        replies,
+        calls,
+        solved,
+        solving,
+        cuts: 0,
+        recurs: false,
+        scratch,
+    };
     start.waits = Waits::Question(explorer.question(&*pause.question)?, false);
 
     let mut tolerance = epsilon / 8.0;
@@ -134,7 +156,9 @@ pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<O
         match explorer.solve(&start, tolerance) {
             Err(_) if explorer.vm.jumped && !explorer.whole_stacks => explorer.whole_stacks = true,
             Err(error) => return Err(error),
-            Ok(ends) if ratio(&(&ends.total - ends.sum()), &ends.total) < epsilon => return Ok(Odds::new(explorer.finish(&start)?.unwrap_or(ends))),
+            Ok(ends) if ratio(&(&ends.total - ends.sum()), &ends.total) < epsilon => {
+                return Ok(Odds::new(explorer.finish(&start)?.unwrap_or(ends)));
+            }
             Ok(_) => tolerance /= 256.0,
         }
         explorer.replies.clear();
@@ -177,9 +201,15 @@ impl Explorer {
     }
 
     fn question(&mut self, question: &dyn std::any::Any) -> Result<u32> {
-        let question: &Question = question.downcast_ref().ok_or_else(|| Error::value("the machine paused for something other than dice"))?;
+        let question: &Question = question
+            .downcast_ref()
+            .ok_or_else(|| Error::value("the machine paused for something other than dice"))?;
         match question {
-            Question::Outcomes { fresh: Some((count, _)), .. } if *count as u64 > self.vm.rt.limits.dice() => Err(self.vm.rt.limits.too_many_dice()),
+            Question::Outcomes { fresh: Some((count, _)), .. }
+                if *count as u64 > self.vm.rt.limits.dice() =>
+            {
+                Err(self.vm.rt.limits.too_many_dice())
+            }
             _ => self.questions.number(question, || size_of::<Question>(), &mut self.pools.budget),
         }
     }
@@ -187,18 +217,35 @@ impl Explorer {
     /// The endings of a paused run, leaving about `tolerance` of its chance unfollowed at most.
     fn solve(&mut self, start: &State, tolerance: f64) -> Result<Weights<End>> {
         let (ends, numbers, returns) = Default::default();
-        let mut graph = Graph { outermost: self.solving.is_empty(), states: Numbering::new(), edges: Vec::new(), ends, numbers, returns };
-        let Waits::Question(question, _) = start.waits else { return Err(Error::value("a call must start at a question")) };
+        let mut graph = Graph {
+            outermost: self.solving.is_empty(),
+            states: Numbering::new(),
+            edges: Vec::new(),
+            ends,
+            numbers,
+            returns,
+        };
+        let Waits::Question(question, _) = start.waits else {
+            return Err(Error::value("a call must start at a question"));
+        };
         let first = self.branch(&mut graph, |this| {
             let about = this.vm.restore(&start.image);
-            Ok(Stop::Paused(crate::scheme::runtime::Pause { question: Box::new(Question::clone(&this.questions.all[question as usize])), about }))
+            Ok(Stop::Paused(crate::scheme::runtime::Pause {
+                question: Box::new(Question::clone(&this.questions.all[question as usize])),
+                about,
+            }))
         })?;
         if let Target::End(end) = first {
             return Ok(Weights::sure(graph.ends.swap_remove(end as usize)));
         }
         self.follow(&mut graph, tolerance)?;
         let Graph { states, edges, mut ends, .. } = graph;
-        let freed = states.all.iter().map(|state| 96 + state.image.bytes()).chain(edges.iter().flatten().map(Weights::bytes)).sum::<usize>();
+        let freed = states
+            .all
+            .iter()
+            .map(|state| 96 + state.image.bytes())
+            .chain(edges.iter().flatten().map(Weights::bytes))
+            .sum::<usize>();
         drop(states);
         let chances = chain::solve(edges, ends.len(), &mut self.pools.budget)?;
         self.pools.budget.held = self.pools.budget.held.saturating_sub(freed as u64);
@@ -220,7 +267,11 @@ impl Explorer {
             let mut next: Vec<(usize, f64)> = Vec::new();
             for (state, share) in moving {
                 if graph.edges[state].is_none() {
-                    let edges = self.edges(graph, state, if tolerance == 0.0 { 0.0 } else { tolerance / chance })?;
+                    let edges = self.edges(
+                        graph,
+                        state,
+                        if tolerance == 0.0 { 0.0 } else { tolerance / chance },
+                    )?;
                     self.pools.budget.hold(edges.bytes())?;
                     (graph.edges[state], followed) = (Some(edges), followed + 1);
                 } else if tolerance == 0.0 {
@@ -244,7 +295,12 @@ impl Explorer {
         Ok(())
     }
 
-    fn edges(&mut self, graph: &mut Graph, state: usize, tolerance: f64) -> Result<Weights<Target>> {
+    fn edges(
+        &mut self,
+        graph: &mut Graph,
+        state: usize,
+        tolerance: f64,
+    ) -> Result<Weights<Target>> {
         let state = graph.states.all[state].clone();
         let (mut items, total): (Vec<(Target, &UBig)>, _);
         let (replies, ends);
@@ -259,12 +315,22 @@ impl Explorer {
                     });
                     target.map(|target| (target, weight))
                 };
-                (items, total) = (replies.items.iter().map(|(reply, weight)| (reply, weight)).map(follow).collect::<Result<_>>()?, &replies.total);
+                (items, total) = (
+                    replies
+                        .items
+                        .iter()
+                        .map(|(reply, weight)| (reply, weight))
+                        .map(follow)
+                        .collect::<Result<_>>()?,
+                    &replies.total,
+                );
             }
             Waits::Call(call) => {
                 ends = self.call(call, tolerance)?;
                 let follow = |(end, weight): (&End, _)| {
-                    let End::Return(image) = end else { return Ok((graph.end(end.clone()), weight)) };
+                    let End::Return(image) = end else {
+                        return Ok((graph.end(end.clone()), weight));
+                    };
                     let target = self.branch(graph, |this| {
                         let value = this.vm.restore(image);
                         this.vm.restore_caller(&state.image);
@@ -272,17 +338,30 @@ impl Explorer {
                     });
                     target.map(|target| (target, weight))
                 };
-                (items, total) = (ends.items.iter().map(|(end, weight)| (end, weight)).map(follow).collect::<Result<_>>()?, &ends.total);
+                (items, total) = (
+                    ends.items
+                        .iter()
+                        .map(|(end, weight)| (end, weight))
+                        .map(follow)
+                        .collect::<Result<_>>()?,
+                    &ends.total,
+                );
             }
         }
         self.pools.budget.multiply(items.len(), words(total), 1)?;
         items.sort_by_key(|(target, _)| *target);
-        let sum = |same: &[(Target, &UBig)]| (same[0].0, same[1..].iter().fold(same[0].1.clone(), |sum, (_, weight)| sum + *weight));
-        Ok(Weights { items: items.chunk_by(|a, b| a.0 == b.0).map(sum).collect(), total: total.clone() })
+        let sum = |same: &[(Target, &UBig)]| {
+            (same[0].0, same[1..].iter().fold(same[0].1.clone(), |sum, (_, weight)| sum + *weight))
+        };
+        Ok(Weights {
+            items: items.chunk_by(|a, b| a.0 == b.0).map(sum).collect(),
+            total: total.clone(),
+        })
     }
 
     fn call(&mut self, call: u32, tolerance: f64) -> Result<Rc<Weights<End>>> {
-        if let Some(solved) = self.solved.get(&call).filter(|solved| solved.tolerance <= tolerance) {
+        if let Some(solved) = self.solved.get(&call).filter(|solved| solved.tolerance <= tolerance)
+        {
             self.cuts += usize::from(solved.tolerance > 0.0);
             return Ok(solved.ends.clone());
         }
@@ -297,7 +376,13 @@ impl Explorer {
         self.solving.pop();
         let ends = Rc::new(ends?);
         self.pools.budget.hold(ends.bytes())?;
-        self.solved.insert(call, Solved { tolerance: if self.cuts > cuts { tolerance } else { 0.0 }, ends: ends.clone() });
+        self.solved.insert(
+            call,
+            Solved {
+                tolerance: if self.cuts > cuts { tolerance } else { 0.0 },
+                ends: ends.clone(),
+            },
+        );
         Ok(ends)
     }
 
@@ -329,9 +414,13 @@ impl Explorer {
             let (steps, argument) = (vm.rt.steps_left(), vm.rt.heap.number(value.into()));
             let answer = vm.call(predicate, &[argument]).and_then(Stop::done);
             vm.save(true, Word::FALSE, &mut after.image);
-            self.pools.budget.spend(32 + image.bytes() / 16 + (steps - vm.rt.steps_left()) as usize)?;
+            self.pools
+                .budget
+                .spend(32 + image.bytes() / 16 + (steps - vm.rt.steps_left()) as usize)?;
             match answer {
-                Ok(answer) if !vm.jumped && before.image == after.image => held.extend((answer != Word::FALSE).then_some(value)),
+                Ok(answer) if !vm.jumped && before.image == after.image => {
+                    held.extend((answer != Word::FALSE).then_some(value))
+                }
                 _ => {
                     vm.jumped = jumped;
                     return Ok(None);
@@ -343,14 +432,21 @@ impl Explorer {
     }
 
     /// Starts a run, and takes it to the next state or to its end.
-    fn branch(&mut self, graph: &mut Graph, start: impl Fn(&mut Explorer) -> Result<Stop>) -> Result<Target> {
+    fn branch(
+        &mut self,
+        graph: &mut Graph,
+        start: impl Fn(&mut Explorer) -> Result<Stop>,
+    ) -> Result<Target> {
         'again: loop {
             self.vm.rt.refuel();
             let steps = self.vm.rt.steps_left();
             let mut stop = start(self);
             let target = loop {
                 if self.vm.jumped && !self.whole_stacks {
-                    return Err(Error::new(ErrorKind::Unsupported, "a continuation needs the whole stack"));
+                    return Err(Error::new(
+                        ErrorKind::Unsupported,
+                        "a continuation needs the whole stack",
+                    ));
                 }
                 match stop {
                     Ok(Stop::Needs(key, unit)) => {
@@ -360,13 +456,27 @@ impl Explorer {
                     }
                     Ok(Stop::Paused(pause)) => {
                         let question = self.question(&*pause.question)?;
-                        match self.pools.at_once(&self.questions.all[question as usize], &self.vm.rt.heap, pause.about)? {
-                            Some(answer) => stop = self.vm.rt.charge(16).and_then(|()| Reply::from(answer).give(&mut self.vm, pause.about)),
+                        match self.pools.at_once(
+                            &self.questions.all[question as usize],
+                            &self.vm.rt.heap,
+                            pause.about,
+                        )? {
+                            Some(answer) => {
+                                stop = self.vm.rt.charge(16).and_then(|()| {
+                                    Reply::from(answer).give(&mut self.vm, pause.about)
+                                })
+                            }
                             None => break self.state(graph, question, pause.about)?,
                         }
                     }
-                    Ok(Stop::Done(value)) if !graph.outermost => break self.returned(graph, value)?,
-                    other => break graph.end(ending(other.and_then(|stop| Value::export(&mut self.vm.rt, stop.done()?)))?),
+                    Ok(Stop::Done(value)) if !graph.outermost => {
+                        break self.returned(graph, value)?;
+                    }
+                    other => {
+                        break graph.end(ending(
+                            other.and_then(|stop| Value::export(&mut self.vm.rt, stop.done()?)),
+                        )?);
+                    }
                 }
             };
             self.pools.budget.spend(4 + (steps - self.vm.rt.steps_left()) as usize / 2)?;

@@ -40,28 +40,39 @@ impl From<Answer> for Reply {
 }
 
 pub(super) fn cloud_at(heap: &Heap, value: Value) -> Option<Cloud> {
-    heap.as_foreign::<Cloud>(value).map(|cloud| Cloud::clone(&cloud)).or_else(|| Some(Cloud::of(&*heap.as_foreign::<Pool>(value)?)))
+    heap.as_foreign::<Cloud>(value)
+        .map(|cloud| Cloud::clone(&cloud))
+        .or_else(|| Some(Cloud::of(&*heap.as_foreign::<Pool>(value)?)))
 }
 
 fn object(cloud: &Cloud) -> Arc<dyn Foreign> {
-    cloud.certain().map_or_else(|| Arc::new(cloud.clone()) as Arc<dyn Foreign>, |pool| Arc::new(pool))
+    cloud
+        .certain()
+        .map_or_else(|| Arc::new(cloud.clone()) as Arc<dyn Foreign>, |pool| Arc::new(pool))
 }
 
 impl Reply {
     /// Resumes a machine that has paused about `subject`.
     pub fn give(&self, vm: &mut Vm, subject: Value) -> Result<Stop> {
-        if let Some((blob, learnt)) = self.learnt.as_ref().and_then(|learnt| Some((vm.rt.heap.blob_mut(subject)?, learnt))) {
+        if let Some((blob, learnt)) =
+            self.learnt.as_ref().and_then(|learnt| Some((vm.rt.heap.blob_mut(subject)?, learnt)))
+        {
             *blob = Blob::Foreign(object(learnt));
         }
         let value = match &self.answer {
             Answer::Number(n) => vm.rt.heap.number((*n).into()),
-            Answer::Values(values) => number_list(&mut vm.rt, values.iter().map(|&value| Number::Int(value))).map_err(|signal| signal.into_error())?,
+            Answer::Values(values) => {
+                number_list(&mut vm.rt, values.iter().map(|&value| Number::Int(value)))
+                    .map_err(|signal| signal.into_error())?
+            }
             Answer::Pool(cloud) => {
                 let object = object(cloud);
                 vm.rt.afford(object.bytes())?;
                 vm.rt.heap.foreign(object)
             }
-            Answer::Among(Some(values)) => vm.rt.heap.foreign(Arc::new(Selector::from(Clause::Among(values[..].into())))),
+            Answer::Among(Some(values)) => {
+                vm.rt.heap.foreign(Arc::new(Selector::from(Clause::Among(values[..].into()))))
+            }
             Answer::Among(None) => Value::FALSE,
             Answer::Failure(message) => return vm.fail(Error::value(message)),
         };
@@ -71,19 +82,37 @@ impl Reply {
 
 impl Pools {
     /// The answer to a question that has only one, and that tells the program nothing about any die.
-    pub(super) fn at_once(&mut self, question: &Question, heap: &Heap, subject: Value) -> Result<Option<Answer>> {
+    pub(super) fn at_once(
+        &mut self,
+        question: &Question,
+        heap: &Heap,
+        subject: Value,
+    ) -> Result<Option<Answer>> {
         Ok(Some(match question {
-            Question::Outcomes { fresh: Some((count, shape)), changes, reading: None } if changes.is_empty() => Answer::Pool(Box::new(self.fresh(*count, shape)?)),
+            Question::Outcomes { fresh: Some((count, shape)), changes, reading: None }
+                if changes.is_empty() =>
+            {
+                Answer::Pool(Box::new(self.fresh(*count, shape)?))
+            }
             Question::Joined => {
-                let parts = heap.pair(subject).into_iter().flat_map(|(first, second)| [first, second]).filter_map(|part| cloud_at(heap, part));
-                let joined = parts.flat_map(|part| part.blocks).fold(Cloud::empty(Shape::Mixed, Rerolls::default()), |all, (count, law)| all.with(count, &law));
+                let parts = heap
+                    .pair(subject)
+                    .into_iter()
+                    .flat_map(|(first, second)| [first, second])
+                    .filter_map(|part| cloud_at(heap, part));
+                let joined = parts
+                    .flat_map(|part| part.blocks)
+                    .fold(Cloud::empty(Shape::Mixed, Rerolls::default()), |all, (count, law)| {
+                        all.with(count, &law)
+                    });
                 Answer::Pool(Box::new(joined))
             }
             Question::Values { faces } => {
                 let Some(cloud) = cloud_at(heap, subject) else { return Ok(None) };
                 let fresh = faces.then(|| self.law(&cloud.shape)).transpose()?;
                 let laws = cloud.blocks.iter().map(|(_, law)| law).chain(&fresh);
-                let mut values: Vec<i64> = laws.flat_map(|law| law.items.iter().map(|(value, _)| *value as i64)).collect();
+                let mut values: Vec<i64> =
+                    laws.flat_map(|law| law.items.iter().map(|(value, _)| *value as i64)).collect();
                 values.sort_unstable();
                 values.dedup();
                 Answer::Values(values)
@@ -93,9 +122,16 @@ impl Pools {
     }
 
     /// If the program can still reach the pool afterwards, it is `shared`, and what is learnt must stay true of it.
-    pub(super) fn replies(&mut self, question: &Question, subject: Option<Cloud>, shared: bool) -> Result<Weights<Reply>> {
+    pub(super) fn replies(
+        &mut self,
+        question: &Question,
+        subject: Option<Cloud>,
+        shared: bool,
+    ) -> Result<Weights<Reply>> {
         let cloud = match (question, subject) {
-            (Question::Outcomes { fresh: Some((count, shape)), .. }, _) => self.fresh(*count, shape)?,
+            (Question::Outcomes { fresh: Some((count, shape)), .. }, _) => {
+                self.fresh(*count, shape)?
+            }
             (_, Some(cloud)) if shared && cloud.certain().is_none() => {
                 return self.narrowed(cloud, question)?.bind(self, |this, learnt| {
                     let answers = this.answers(question, learnt.clone())?;
@@ -117,19 +153,29 @@ impl Pools {
             && let Reading::Score(hit, miss) = &reading
             && !(hit.by_rank() || miss.by_rank())
         {
-            return self.settle(cloud)?.bind(self, |this, plain| this.split(&plain, picks(hit))?.bind(this, |this, part| this.split(&part, picks(miss))));
+            return self.settle(cloud)?.bind(self, |this, plain| {
+                this.split(&plain, picks(hit))?
+                    .bind(this, |this, part| this.split(&part, picks(miss)))
+            });
         }
         self.expand(&cloud)
     }
 
     fn answers(&mut self, question: &Question, cloud: Cloud) -> Result<Weights<Answer>> {
         match question {
-            Question::Outcomes { changes, reading, .. } => self.outcomes(cloud, changes, reading.as_ref()),
+            Question::Outcomes { changes, reading, .. } => {
+                self.outcomes(cloud, changes, reading.as_ref())
+            }
             _ => Ok(merged(self.settle(cloud)?).map(|settled| Answer::Pool(Box::new(settled)))),
         }
     }
 
-    fn outcomes(&mut self, cloud: Cloud, changes: &[Change], reading: Option<&Reading>) -> Result<Weights<Answer>> {
+    fn outcomes(
+        &mut self,
+        cloud: Cloud,
+        changes: &[Change],
+        reading: Option<&Reading>,
+    ) -> Result<Weights<Answer>> {
         if let Some((change, rest)) = changes.split_first() {
             return merged(self.change(cloud, change)?).bind(self, |this, branch| match branch {
                 Ok(changed) => this.outcomes(changed, rest, reading),
@@ -137,17 +183,28 @@ impl Pools {
             });
         }
         let failure = |error: Error| Answer::Failure(error.message().to_owned());
-        let Some(mut reading) = reading.cloned() else { return Ok(Weights::sure(Answer::Pool(Box::new(cloud)))) };
+        let Some(mut reading) = reading.cloned() else {
+            return Ok(Weights::sure(Answer::Pool(Box::new(cloud))));
+        };
         if let Err(error) = reading.aim(&cloud.shape) {
             return Ok(Weights::sure(failure(error)));
         }
         Ok(match &reading {
             Reading::Total => self.score(&cloud, None)?.map(Answer::Number),
             Reading::Faces => faces(&cloud, &mut self.budget)?.map(Answer::Values),
-            Reading::Score(hit, miss) if hit.by_rank() || miss.by_rank() => merged(faces(&cloud, &mut self.budget)?.map(|faces| {
-                Pool::showing(Shape::Mixed, faces, Rerolls::default()).score(hit, miss).map_or_else(failure, |score| Answer::Number(score.into()))
-            })),
-            Reading::Score(hit, miss) => self.score(&cloud, Some(&|value| i128::from(picks(hit)(value)) - i128::from(picks(miss)(value))))?.map(Answer::Number),
+            Reading::Score(hit, miss) if hit.by_rank() || miss.by_rank() => {
+                merged(faces(&cloud, &mut self.budget)?.map(|faces| {
+                    Pool::showing(Shape::Mixed, faces, Rerolls::default())
+                        .score(hit, miss)
+                        .map_or_else(failure, |score| Answer::Number(score.into()))
+                }))
+            }
+            Reading::Score(hit, miss) => self
+                .score(
+                    &cloud,
+                    Some(&|value| i128::from(picks(hit)(value)) - i128::from(picks(miss)(value))),
+                )?
+                .map(Answer::Number),
         })
     }
 }

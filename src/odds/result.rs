@@ -48,11 +48,21 @@ impl OddsOptions {
     }
 
     pub(super) fn epsilon(&self) -> Result<f64> {
-        if (1e-250..1.0).contains(&self.epsilon) { Ok(self.epsilon) } else { Err(Error::value("epsilon must be at least 1e-250, and less than 1")) }
+        if (1e-250..1.0).contains(&self.epsilon) {
+            Ok(self.epsilon)
+        } else {
+            Err(Error::value("epsilon must be at least 1e-250, and less than 1"))
+        }
     }
 
     pub(super) fn budget(&self, interrupt: Interrupt) -> Budget {
-        Budget { steps: self.steps.min(1 << 60), memory: self.memory.min(1 << 40), spent: 0, held: 0, interrupt }
+        Budget {
+            steps: self.steps.min(1 << 60),
+            memory: self.memory.min(1 << 40),
+            spent: 0,
+            held: 0,
+            interrupt,
+        }
     }
 }
 
@@ -77,7 +87,10 @@ impl Probability<'_> {
 
 impl fmt::Display for Probability<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&RBig::from_parts(UBig::clone(&self.weight).into(), UBig::clone(&self.total)).to_string())
+        f.pad(
+            &RBig::from_parts(UBig::clone(&self.weight).into(), UBig::clone(&self.total))
+                .to_string(),
+        )
     }
 }
 
@@ -91,7 +104,8 @@ pub struct Odds {
 
 impl Odds {
     pub(super) fn new(ends: Weights<End>) -> Odds {
-        let (mut outcomes, mut errors) = (Vec::with_capacity(ends.items.len()), BTreeMap::<String, UBig>::new());
+        let (mut outcomes, mut errors) =
+            (Vec::with_capacity(ends.items.len()), BTreeMap::<String, UBig>::new());
         for (end, weight) in ends.items {
             match end {
                 End::Value(value) => outcomes.push((value, weight)),
@@ -135,17 +149,28 @@ impl Odds {
     /// chance is unresolved it is rounded to 10 digits, since no more are known.
     pub fn mean(&self) -> Option<f64> {
         let resolved = Some(self.resolved()).filter(|sum| !sum.is_zero())?;
-        let whole = self.outcomes.iter().map(|(value, weight)| Some(value.as_number()?.to_integer()? * weight)).sum::<Option<dashu_int::IBig>>();
+        let whole = self
+            .outcomes
+            .iter()
+            .map(|(value, weight)| Some(value.as_number()?.to_integer()? * weight))
+            .sum::<Option<dashu_int::IBig>>();
         let mean = match whole {
             Some(sum) => RBig::from_parts(sum, resolved).to_f64().value(),
             None => self.expect(|n| n)?,
         };
-        Some(if self.unresolved() > 0.0 { format!("{mean:.9e}").parse().unwrap_or(mean) } else { mean })
+        Some(if self.unresolved() > 0.0 {
+            format!("{mean:.9e}").parse().unwrap_or(mean)
+        } else {
+            mean
+        })
     }
 
     fn expect(&self, of: impl Fn(f64) -> f64) -> Option<f64> {
         let resolved = self.resolved();
-        self.outcomes.iter().map(|(value, weight)| Some(of(value.as_f64()?) * ratio(weight, &resolved))).sum()
+        self.outcomes
+            .iter()
+            .map(|(value, weight)| Some(of(value.as_f64()?) * ratio(weight, &resolved)))
+            .sum()
     }
 
     /// The standard deviation of the results, if they have a mean.
@@ -166,14 +191,21 @@ impl Odds {
 
     /// The chance of a result that passes a test.
     pub fn chance(&self, test: impl Fn(&Value) -> bool) -> Probability<'_> {
-        self.share(Cow::Owned(self.outcomes.iter().filter(|(value, _)| test(value)).map(|(_, weight)| weight).sum()))
+        self.share(Cow::Owned(
+            self.outcomes.iter().filter(|(value, _)| test(value)).map(|(_, weight)| weight).sum(),
+        ))
     }
 
     /// The chance that this roll gives a greater number than another, rolled apart from it.
     pub fn beats(&self, other: &Odds) -> Probability<'_> {
-        let (mut theirs, mut lower, mut wins) = (other.outcomes.iter().peekable(), UBig::ZERO, UBig::ZERO);
-        for (ours, weight) in self.outcomes.iter().filter_map(|(value, weight)| Some((value.as_number()?, weight))) {
-            while let Some((_, weight)) = theirs.next_if(|(value, _)| value.as_number().and_then(|n| n.compare(&ours)).is_some_and(|order| order.is_lt())) {
+        let (mut theirs, mut lower, mut wins) =
+            (other.outcomes.iter().peekable(), UBig::ZERO, UBig::ZERO);
+        for (ours, weight) in
+            self.outcomes.iter().filter_map(|(value, weight)| Some((value.as_number()?, weight)))
+        {
+            while let Some((_, weight)) = theirs.next_if(|(value, _)| {
+                value.as_number().and_then(|n| n.compare(&ours)).is_some_and(|order| order.is_lt())
+            }) {
                 lower += weight;
             }
             if ours.sign().is_some() {

@@ -100,23 +100,40 @@ impl Counts {
                 }
                 None => *self.others.entry(value).or_default() += 1,
             },
-            Err(error) if error.kind() == ErrorKind::Value => *self.errors.entry(error.message().to_owned()).or_default() += 1,
+            Err(error) if error.kind() == ErrorKind::Value => {
+                *self.errors.entry(error.message().to_owned()).or_default() += 1
+            }
             Err(error) => return Err(error),
         }
         self.check()
     }
 
     fn check(&self) -> Result<()> {
-        if self.others.len() + self.errors.len() > DISTINCT { Err(Error::limit("over the limit of 100,000 different results that are not whole numbers")) } else { Ok(()) }
+        if self.others.len() + self.errors.len() > DISTINCT {
+            Err(Error::limit(
+                "over the limit of 100,000 different results that are not whole numbers",
+            ))
+        } else {
+            Ok(())
+        }
     }
 
     fn merge(mut self, mut other: Counts) -> Result<Counts> {
         self.widen(other.shift);
         other.widen(self.shift);
         self.widen(other.shift);
-        other.integers.into_iter().for_each(|(bin, count)| *self.integers.entry(bin).or_default() += count);
-        other.others.into_iter().for_each(|(value, count)| *self.others.entry(value).or_default() += count);
-        other.errors.into_iter().for_each(|(message, count)| *self.errors.entry(message).or_default() += count);
+        other
+            .integers
+            .into_iter()
+            .for_each(|(bin, count)| *self.integers.entry(bin).or_default() += count);
+        other
+            .others
+            .into_iter()
+            .for_each(|(value, count)| *self.others.entry(value).or_default() += count);
+        other
+            .errors
+            .into_iter()
+            .for_each(|(message, count)| *self.errors.entry(message).or_default() += count);
         self.moments = (self.moments.0 + other.moments.0, self.moments.1 + other.moments.1);
         self.widen(0);
         self.check().map(|()| self)
@@ -140,33 +157,50 @@ impl Job<'_> {
         vm.freeze(false);
         while vm.rt.interrupt.check().is_ok() && !self.failed.load(Ordering::Relaxed) {
             let batch = self.next_batch.fetch_add(1, Ordering::Relaxed);
-            let Some(left @ 1..) = self.trials.checked_sub(batch.saturating_mul(BATCH)) else { break };
+            let Some(left @ 1..) = self.trials.checked_sub(batch.saturating_mul(BATCH)) else {
+                break;
+            };
             vm.rt.host::<Table>().source = Source::seeded(self.seed, batch + 1);
             for _ in 0..left.min(BATCH) {
                 vm.rewind();
                 vm.rt.refuel();
                 Table::begin(&mut vm.rt, Mode::Plain);
-                match counts.record(vm.start(self.entry).and_then(|stop| Value::export(&mut vm.rt, stop.done()?))) {
+                match counts.record(
+                    vm.start(self.entry).and_then(|stop| Value::export(&mut vm.rt, stop.done()?)),
+                ) {
                     Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(counts),
                     other => other.inspect_err(|_| self.failed.store(true, Ordering::Relaxed))?,
                 }
             }
             counts.widen(0);
-            (self.progress)(self.done.fetch_add(left.min(BATCH), Ordering::Relaxed) + left.min(BATCH));
+            (self.progress)(
+                self.done.fetch_add(left.min(BATCH), Ordering::Relaxed) + left.min(BATCH),
+            );
         }
         Ok(counts)
     }
 }
 
-pub(crate) fn simulate(vm: Vm, entry: usize, options: &SimOptions, progress: &(dyn Fn(u64) + Sync)) -> Result<Estimate> {
+pub(crate) fn simulate(
+    vm: Vm,
+    entry: usize,
+    options: &SimOptions,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<Estimate> {
     let seed = options.seed.map_or_else(|| Source::secure().map(|mut rng| rng.next_u64()), Ok)?;
-    let threads = if options.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { options.threads };
+    let threads = if options.threads == 0 {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    } else {
+        options.threads
+    };
     let (next_batch, done, failed) = Default::default();
     let job = Job { entry, trials: options.trials, seed, next_batch, done, failed, progress };
     let counts = std::thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
         let spawn = |vm: Vm| std::thread::Builder::new().spawn_scoped(scope, || job.work(vm)).ok();
-        let helpers: Vec<_> = (1..(threads.min(256) as u64).min(options.trials.div_ceil(BATCH))).filter_map(|_| spawn(vm.fork())).collect();
+        let helpers: Vec<_> = (1..(threads.min(256) as u64).min(options.trials.div_ceil(BATCH)))
+            .filter_map(|_| spawn(vm.fork()))
+            .collect();
         let own = job.work(vm);
         helpers.into_iter().fold(own, |all, helper| {
             let theirs = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -197,15 +231,32 @@ impl Estimate {
         others.sort();
         let whole: u64 = integers.values().sum();
         let results = whole + others.iter().map(|(_, count)| count).sum::<u64>();
-        let moments = others.iter().map(|(value, count)| Some((value.as_f64()?, *count as f64))).collect::<Option<Vec<_>>>().filter(|_| results > 0).map(|rest| {
-            let (sum, squares) = counts.moments;
-            let over = |top: IBig, bottom: u64| RBig::from_parts(top, bottom.max(1).into()).to_f64().value();
-            let (own_mean, spread) = (over(sum.clone(), whole), over(squares * whole - &sum * &sum, whole));
-            let mean = over(sum, results) + rest.iter().map(|(n, count)| n * count).sum::<f64>() / results as f64;
-            let apart: f64 = rest.iter().chain(&[(own_mean, whole as f64)]).map(|(n, count)| (n - mean).powi(2) * count).sum();
-            (mean, (spread + apart) / (results - 1).max(1) as f64)
-        });
-        let mut outcomes: Vec<_> = integers.into_iter().map(|(bin, count)| (Value::from(bin << counts.shift), count)).chain(others).collect();
+        let moments = others
+            .iter()
+            .map(|(value, count)| Some((value.as_f64()?, *count as f64)))
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| results > 0)
+            .map(|rest| {
+                let (sum, squares) = counts.moments;
+                let over = |top: IBig, bottom: u64| {
+                    RBig::from_parts(top, bottom.max(1).into()).to_f64().value()
+                };
+                let (own_mean, spread) =
+                    (over(sum.clone(), whole), over(squares * whole - &sum * &sum, whole));
+                let mean = over(sum, results)
+                    + rest.iter().map(|(n, count)| n * count).sum::<f64>() / results as f64;
+                let apart: f64 = rest
+                    .iter()
+                    .chain(&[(own_mean, whole as f64)])
+                    .map(|(n, count)| (n - mean).powi(2) * count)
+                    .sum();
+                (mean, (spread + apart) / (results - 1).max(1) as f64)
+            });
+        let mut outcomes: Vec<_> = integers
+            .into_iter()
+            .map(|(bin, count)| (Value::from(bin << counts.shift), count))
+            .chain(others)
+            .collect();
         outcomes.sort();
         Estimate { outcomes, errors: counts.errors, shift: counts.shift, moments }
     }

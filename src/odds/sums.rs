@@ -9,10 +9,12 @@ use crate::error::Result;
 
 /// The distribution of the sum of two independent values.
 pub(super) fn convolve(a: &Law, b: &Law, budget: &mut Budget) -> Result<Law> {
-    let (pairs, size) = (a.items.len().saturating_mul(b.items.len()), words(&a.total) + words(&b.total));
+    let (pairs, size) =
+        (a.items.len().saturating_mul(b.items.len()), words(&a.total) + words(&b.total));
     budget.multiply(pairs, words(&a.total), words(&b.total))?;
     let (least, total) = (a.least() + b.least(), &a.total * &b.total);
-    let products = a.items.iter().flat_map(|(x, p)| b.items.iter().map(move |(y, q)| (x + y, p * q)));
+    let products =
+        a.items.iter().flat_map(|(x, p)| b.items.iter().map(move |(y, q)| (x + y, p * q)));
     match usize::try_from(a.most() + b.most() - least + 1) {
         Ok(width) if width <= pairs => {
             budget.fit(width, size)?;
@@ -49,11 +51,22 @@ pub(super) fn sum_of(count: usize, die: &Law, budget: &mut Budget) -> Result<Law
     let even = die.items.len() == degree + 1 && die.items.iter().all(|(_, weight)| weight.is_one());
     let length = degree.saturating_mul(count).saturating_add(1);
     budget.fit(length, size)?;
-    budget.multiply(length.saturating_mul(if even { 2 } else { die.items.len() + 1 }), size, words(&die.total))?;
+    budget.multiply(
+        length.saturating_mul(if even { 2 } else { die.items.len() + 1 }),
+        size,
+        words(&die.total),
+    )?;
     let weights = if even {
         even_power(degree + 1, count)
     } else {
-        power(&die.items.iter().map(|(value, weight)| (((value - least) / step) as usize, weight)).collect::<Vec<_>>(), count, length)
+        power(
+            &die.items
+                .iter()
+                .map(|(value, weight)| (((value - least) / step) as usize, weight))
+                .collect::<Vec<_>>(),
+            count,
+            length,
+        )
     };
     let values = (0..).map(|index| least * count as i128 + index * step);
     Ok(Law { items: values.zip(weights).filter(|(_, weight)| !weight.is_zero()).collect(), total })
@@ -87,7 +100,9 @@ fn power(terms: &[(usize, &UBig)], n: usize, length: usize) -> Vec<UBig> {
     let Some(((_, constant), others)) = terms.split_first() else { return vec![UBig::ONE] };
     let mut a = vec![constant.pow(n)];
     for k in 1..length {
-        let term = |&(j, weight): &(usize, &UBig)| &a[k - j] * (weight * IBig::from((j * (n + 1)) as i128 - k as i128));
+        let term = |&(j, weight): &(usize, &UBig)| {
+            &a[k - j] * (weight * IBig::from((j * (n + 1)) as i128 - k as i128))
+        };
         let sum: IBig = others.iter().take_while(|(j, _)| *j <= k).map(term).sum();
         a.push(sum.unsigned_abs() / (*constant * k));
     }

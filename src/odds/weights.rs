@@ -59,7 +59,12 @@ impl<T: Eq + Hash> Tally<T> {
     pub fn into_items(self) -> Vec<(T, UBig)> {
         let mut items: Vec<_> = self.places.into_iter().collect();
         items.sort_unstable_by_key(|(_, place)| *place);
-        items.into_iter().map(|(item, _)| item).zip(self.weights).filter(|(_, weight)| !weight.is_zero()).collect()
+        items
+            .into_iter()
+            .map(|(item, _)| item)
+            .zip(self.weights)
+            .filter(|(_, weight)| !weight.is_zero())
+            .collect()
     }
 
     pub fn over(self, total: UBig) -> Weights<T> {
@@ -81,7 +86,10 @@ impl<T> Weights<T> {
     }
 
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> Weights<U> {
-        Weights { items: self.items.into_iter().map(|(item, weight)| (change(item), weight)).collect(), total: self.total }
+        Weights {
+            items: self.items.into_iter().map(|(item, weight)| (change(item), weight)).collect(),
+            total: self.total,
+        }
     }
 
     /// The same chances in lowest terms.
@@ -99,7 +107,11 @@ impl<T> Weights<T> {
     }
 
     /// What comes of each item in turn, all together.
-    pub fn bind<U: Eq + Hash, C: AsMut<Budget>>(mut self, context: &mut C, mut next: impl FnMut(&mut C, T) -> Result<Weights<U>>) -> Result<Weights<U>> {
+    pub fn bind<U: Eq + Hash, C: AsMut<Budget>>(
+        mut self,
+        context: &mut C,
+        mut next: impl FnMut(&mut C, T) -> Result<Weights<U>>,
+    ) -> Result<Weights<U>> {
         if let Some((only, _)) = self.items.pop_if(|(_, weight)| *weight == self.total) {
             return next(context, only);
         }
@@ -148,12 +160,19 @@ impl Law {
     }
 
     pub fn mapped(&self, change: impl Fn(i128) -> i128) -> Law {
-        Law::of(self.items.iter().map(|(value, weight)| (change(*value), weight.clone())).collect(), self.total.clone()).reduced()
+        Law::of(
+            self.items.iter().map(|(value, weight)| (change(*value), weight.clone())).collect(),
+            self.total.clone(),
+        )
+        .reduced()
     }
 
     /// The law given that a test holds, and the weight of that here.
     pub fn given(&self, test: impl Fn(i128) -> bool) -> (Law, UBig) {
-        let mut part = Law { items: self.items.iter().filter(|(value, _)| test(*value)).cloned().collect(), total: UBig::ONE };
+        let mut part = Law {
+            items: self.items.iter().filter(|(value, _)| test(*value)).cloned().collect(),
+            total: UBig::ONE,
+        };
         let weight = part.sum();
         if !weight.is_zero() {
             part.total = weight.clone();

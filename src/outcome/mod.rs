@@ -40,10 +40,15 @@ impl Crit {
 
     /// What a value means on a die of this pool. Roll20's `cs` and `cf` replace the usual tests.
     fn of(pool: &crate::dice::pool::Pool, value: i64) -> Crit {
-        let (crit, fumble) = pool.extra.as_ref().map_or((None, None), |extra| (extra.crit.as_ref(), extra.fumble.as_ref()));
+        let (crit, fumble) = pool
+            .extra
+            .as_ref()
+            .map_or((None, None), |extra| (extra.crit.as_ref(), extra.fumble.as_ref()));
         if crit.map_or(pool.shape == Shape::Sides(value), |crit| crit.matches(value)) {
             Crit::Crit
-        } else if fumble.map_or(value == 1 && matches!(pool.shape, Shape::Sides(_)), |fumble| fumble.matches(value)) {
+        } else if fumble.map_or(value == 1 && matches!(pool.shape, Shape::Sides(_)), |fumble| {
+            fumble.matches(value)
+        }) {
             Crit::Fail
         } else {
             Crit::None
@@ -56,17 +61,40 @@ impl Crit {
 pub struct Outcome {
     roll: Roll,
     total: Value,
-    trace: Trace,
+    trace: Box<Trace>,
+    remarks: Option<Box<Remarks>>,
+}
+
+/// What most outcomes do without.
+#[derive(Clone, Debug)]
+struct Remarks {
     labels: Vec<(String, Value)>,
     warning: Option<Error>,
 }
 
 impl Outcome {
     #[inline]
-    pub(crate) fn new(roll: Roll, total: Value, mut trace: Trace, warning: Option<String>) -> Outcome {
-        let labels = trace.labels.drain(..).map(|(label, subtotal)| (label, Value::of_number(subtotal))).collect();
-        let forgiven = || roll.warnings().first().filter(|_| roll.ast().is_some_and(|ast| ast.nodes.len() == 1)).cloned();
-        Outcome { warning: warning.map(Error::value).or_else(forgiven), roll, total, trace, labels }
+    pub(crate) fn new(roll: Roll, total: Value, mut trace: Box<Trace>) -> Outcome {
+        let remarks =
+            (!trace.labels.is_empty() || trace.warning.is_some() || !roll.warnings().is_empty())
+                .then(|| {
+                    let labels = trace
+                        .labels
+                        .drain(..)
+                        .map(|(label, subtotal)| (label, Value::of_number(subtotal)))
+                        .collect();
+                    let forgiven = || {
+                        roll.warnings()
+                            .first()
+                            .filter(|_| roll.ast().is_some_and(|ast| ast.nodes.len() == 1))
+                            .cloned()
+                    };
+                    Box::new(Remarks {
+                        labels,
+                        warning: trace.warning.take().map(Error::value).or_else(forgiven),
+                    })
+                });
+        Outcome { roll, total, trace, remarks }
     }
 
     /// The total, or whatever else a script answered with.
@@ -78,10 +106,22 @@ impl Outcome {
     /// Whether the roll is a crit or a fail. If it has no d20s, a pool with Roll20's `cs` or `cf` decides.
     pub fn crit(&self) -> Crit {
         let pools = || self.trace.entries.iter().map(|entry| &entry.pool);
-        let marked = || pools().find(|pool| pool.extra.as_ref().is_some_and(|extra| extra.crit.is_some() || extra.fumble.is_some()));
-        let Some(pool) = pools().find(|pool| pool.shape == Shape::Sides(20)).or_else(marked) else { return Crit::None };
+        let marked = || {
+            pools().find(|pool| {
+                pool.extra
+                    .as_ref()
+                    .is_some_and(|extra| extra.crit.is_some() || extra.fumble.is_some())
+            })
+        };
+        let Some(pool) = pools().find(|pool| pool.shape == Shape::Sides(20)).or_else(marked) else {
+            return Crit::None;
+        };
         let mut kept = pool.kept();
-        if let (Some(value), None) = (kept.next(), kept.next()) { Crit::of(pool, value) } else { Crit::None }
+        if let (Some(value), None) = (kept.next(), kept.next()) {
+            Crit::of(pool, value)
+        } else {
+            Crit::None
+        }
     }
 
     /// The comment after the roll, as it was written.
@@ -91,19 +131,23 @@ impl Outcome {
 
     /// What lenient mode forgave, if the total is 0 for that reason.
     pub fn warning(&self) -> Option<&Error> {
-        self.warning.as_ref()
+        self.remarks.as_ref()?.warning.as_ref()
     }
 
     /// The subtotal of each label: the value of its terms, before any arithmetic around them.
     pub fn labels(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.labels.iter().map(|(label, subtotal)| (&**label, subtotal))
+        self.remarks
+            .iter()
+            .flat_map(|remarks| &remarks.labels)
+            .map(|(label, subtotal)| (&**label, subtotal))
     }
 
     /// Every pool, in the order rolled. Those that a script rolled have the span and label of the call to it.
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         let settings = self.settings();
         self.trace.entries.iter().zip(self.owners()).map(move |(entry, owner)| {
-            let (span, label) = owner.map_or((Span::NONE, None), |node| settings[usize::from(node)]);
+            let (span, label) =
+                owner.map_or((Span::NONE, None), |node| settings[usize::from(node)]);
             Pool::new(&entry.pool, span, label)
         })
     }
@@ -122,8 +166,17 @@ impl Outcome {
     /// For each entry of the trace, the dice or the call that rolled it.
     fn owners(&self) -> Vec<Option<Id>> {
         let Some(ast) = self.roll.ast() else { return vec![None; self.trace.entries.len()] };
-        let node = |tagged: u16| tagged.checked_sub(tag(0)).filter(|&node| usize::from(node) < ast.nodes.len());
-        let mut calls = self.trace.notes.iter().filter(|note| node(note.tag).is_some_and(|node| matches!(ast[node].kind, Kind::Call(..)))).peekable();
+        let node = |tagged: u16| {
+            tagged.checked_sub(tag(0)).filter(|&node| usize::from(node) < ast.nodes.len())
+        };
+        let mut calls = self
+            .trace
+            .notes
+            .iter()
+            .filter(|note| {
+                node(note.tag).is_some_and(|node| matches!(ast[node].kind, Kind::Call(..)))
+            })
+            .peekable();
         let owner = |(index, entry): (usize, &crate::dice::trace::Entry)| {
             while calls.next_if(|call| call.entries <= index).is_some() {}
             node(entry.tag).or_else(|| node(calls.peek()?.tag))
@@ -136,8 +189,15 @@ impl Outcome {
         let nodes = self.roll.ast().map_or(&[][..], |ast| &ast.nodes);
         let mut settings: Vec<_> = nodes.iter().map(|node| (node.span, None)).collect();
         for (at, node) in nodes.iter().enumerate().rev() {
-            let label = if let Kind::Labelled(_, label) = &node.kind { Some(label.trim()) } else { settings[at].1 };
-            node.kind.children().into_iter().for_each(|child| settings[usize::from(child)].1 = label);
+            let label = if let Kind::Labelled(_, label) = &node.kind {
+                Some(label.trim())
+            } else {
+                settings[at].1
+            };
+            node.kind
+                .children()
+                .into_iter()
+                .for_each(|child| settings[usize::from(child)].1 = label);
             if let Kind::Modified(inner, _) = node.kind {
                 settings[usize::from(inner)].0 = settings[at].0;
             }

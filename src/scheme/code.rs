@@ -35,54 +35,199 @@ pub(crate) enum Op {
     /// Where the lowest frame returns to.
     Bottom,
     /// The start of a procedure. It is read by calls, and never run.
-    Enter { params: Reg, rest: bool, size: u32, cost: u32 },
-    Move { a: Reg, b: Reg },
-    Const { a: Reg, value: Value },
-    Global { a: Reg, cell: Value },
-    Variable { a: Reg, cell: Value },
+    Enter {
+        params: Reg,
+        rest: bool,
+        size: u32,
+        cost: u32,
+    },
+    Move {
+        a: Reg,
+        b: Reg,
+    },
+    Const {
+        a: Reg,
+        value: Value,
+    },
+    Global {
+        a: Reg,
+        cell: Value,
+    },
+    Variable {
+        a: Reg,
+        cell: Value,
+    },
     /// Stores register `b`.
-    Define { b: Reg, cell: Value },
-    Captured { a: Reg, index: u32 },
+    Define {
+        b: Reg,
+        cell: Value,
+    },
+    Captured {
+        a: Reg,
+        index: u32,
+    },
     /// Puts register `a` in a new cell, and the cell in `a`.
-    Box { a: Reg },
-    Unbox { a: Reg, b: Reg },
+    Box {
+        a: Reg,
+    },
+    Unbox {
+        a: Reg,
+        b: Reg,
+    },
     /// Stores `c` in the cell in `b`.
-    SetBox { b: Reg, c: Reg },
+    SetBox {
+        b: Reg,
+        c: Reg,
+    },
     /// A procedure that captures the `n` registers from `b`.
-    Closure { a: Reg, b: Reg, n: Reg, to: i32 },
-    Jump { to: i32 },
+    Closure {
+        a: Reg,
+        b: Reg,
+        n: Reg,
+        to: i32,
+    },
+    Jump {
+        to: i32,
+    },
     /// A jump back, with the registers below `top` in use.
-    Loop { top: Reg, cost: u32, to: i32 },
+    Loop {
+        top: Reg,
+        cost: u32,
+        to: i32,
+    },
     /// Jumps if `b` being this very value is as `when` says.
-    JumpIs { b: Reg, when: bool, to: i32, value: Value },
-    JumpSame { b: Reg, c: Reg, when: bool, to: i32 },
-    JumpPair { b: Reg, when: bool, to: i32 },
+    JumpIs {
+        b: Reg,
+        when: bool,
+        to: i32,
+        value: Value,
+    },
+    JumpSame {
+        b: Reg,
+        c: Reg,
+        when: bool,
+        to: i32,
+    },
+    JumpPair {
+        b: Reg,
+        when: bool,
+        to: i32,
+    },
     /// Jumps if the outcome of comparing `b` with `c` is in the mask.
-    Compare { b: Reg, c: Reg, mask: u8, to: i32 },
-    CompareInt { b: Reg, mask: u8, to: i32, value: Value },
-    Call { a: Reg, n: Reg },
-    CallGlobal { a: Reg, n: Reg, cell: Value },
-    TailCall { a: Reg, n: Reg },
-    TailCallGlobal { a: Reg, n: Reg, cell: Value },
+    Compare {
+        b: Reg,
+        c: Reg,
+        mask: u8,
+        to: i32,
+    },
+    CompareInt {
+        b: Reg,
+        mask: u8,
+        to: i32,
+        value: Value,
+    },
+    Call {
+        a: Reg,
+        n: Reg,
+    },
+    CallGlobal {
+        a: Reg,
+        n: Reg,
+        cell: Value,
+    },
+    TailCall {
+        a: Reg,
+        n: Reg,
+    },
+    TailCallGlobal {
+        a: Reg,
+        n: Reg,
+        cell: Value,
+    },
+    /// Tries the host's shortcut on a constant. If there is one, it stands for the next two instructions.
+    Shortcut {
+        a: Reg,
+        value: Value,
+    },
     /// Runs a primitive on the `n` registers from `a`.
-    Native { a: Reg, n: Reg, native: &'static Native },
-    Return { b: Reg },
-    Add { a: Reg, b: Reg, c: Reg },
-    AddInt { a: Reg, b: Reg, value: Value },
-    Sub { a: Reg, b: Reg, c: Reg },
-    Mul { a: Reg, b: Reg, c: Reg },
-    Quotient { a: Reg, b: Reg, c: Reg },
-    Remainder { a: Reg, b: Reg, c: Reg },
-    Modulo { a: Reg, b: Reg, c: Reg },
-    Cons { a: Reg, b: Reg, c: Reg },
-    Car { a: Reg, b: Reg },
-    Cdr { a: Reg, b: Reg },
-    VectorRef { a: Reg, b: Reg, c: Reg },
+    Native {
+        a: Reg,
+        n: Reg,
+        native: &'static Native,
+    },
+    Return {
+        b: Reg,
+    },
+    Add {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    AddInt {
+        a: Reg,
+        b: Reg,
+        value: Value,
+    },
+    Sub {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Mul {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Quotient {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Remainder {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Modulo {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Cons {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    Car {
+        a: Reg,
+        b: Reg,
+    },
+    Cdr {
+        a: Reg,
+        b: Reg,
+    },
+    VectorRef {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
     /// Stores `d` at index `c` of `b`.
-    VectorSet { b: Reg, c: Reg, d: Reg },
+    VectorSet {
+        b: Reg,
+        c: Reg,
+        d: Reg,
+    },
     /// Reads a field of `b`, where `c` is a pair of the record type and the field's index.
-    Field { a: Reg, b: Reg, c: Reg },
-    SetField { b: Reg, c: Reg, d: Reg },
+    Field {
+        a: Reg,
+        b: Reg,
+        c: Reg,
+    },
+    SetField {
+        b: Reg,
+        c: Reg,
+        d: Reg,
+    },
 }
 
 const _: () = assert!(size_of::<Op>() == 16);
@@ -152,11 +297,16 @@ impl Unit {
     }
 
     pub fn span(&self, at: usize) -> Span {
-        self.spans.binary_search_by_key(&at, |(pc, _)| *pc as usize).map_or(Span::NONE, |found| self.spans[found].1)
+        self.spans
+            .binary_search_by_key(&at, |(pc, _)| *pc as usize)
+            .map_or(Span::NONE, |found| self.spans[found].1)
     }
 
     pub fn link(&self, at: usize) -> Option<&Link> {
-        self.links.binary_search_by_key(&at, |(pc, _)| *pc as usize).ok().map(|found| &self.links[found].1)
+        self.links
+            .binary_search_by_key(&at, |(pc, _)| *pc as usize)
+            .ok()
+            .map(|found| &self.links[found].1)
     }
 
     /// The innermost procedure that holds an instruction.

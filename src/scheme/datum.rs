@@ -34,13 +34,19 @@ impl Heap {
             Kind::Bytes(bytes) => self.add(Blob::Bytes(bytes.to_vec())),
             Kind::Ident(ident) => self.symbol(ident.name()),
             Kind::Unspecified => Value::UNSPECIFIED,
-            Kind::List(_) | Kind::Dotted(_) => items.iter().fold(Value::NIL, |rest, _| self.cons(Value::NIL, rest)),
-            Kind::Vector(items) => self.filled_vector(items.len(), Value::NIL),
-            Kind::Label(label, inner) => return deeper(|| self.build(inner, labels, &[own, &[*label]].concat())),
-            Kind::Reference(label) => {
-                *labels.get(label).ok_or_else(|| Error::syntax("a datum label reaches only within one constant", datum.span))?
+            Kind::List(_) | Kind::Dotted(_) => {
+                items.iter().fold(Value::NIL, |rest, _| self.cons(Value::NIL, rest))
             }
-            Kind::Opaque(what) => return Err(Error::value(format!("a {what} cannot be passed back into Scheme"))),
+            Kind::Vector(items) => self.filled_vector(items.len(), Value::NIL),
+            Kind::Label(label, inner) => {
+                return deeper(|| self.build(inner, labels, &[own, &[*label]].concat()));
+            }
+            Kind::Reference(label) => *labels.get(label).ok_or_else(|| {
+                Error::syntax("a datum label reaches only within one constant", datum.span)
+            })?,
+            Kind::Opaque(what) => {
+                return Err(Error::value(format!("a {what} cannot be passed back into Scheme")));
+            }
         };
         labels.extend(own.iter().map(|&label| (label, value)));
         let mut part = |heap: &mut Heap, item| deeper(|| heap.build(item, labels, &[]));
@@ -67,7 +73,11 @@ impl Heap {
 
     /// The values directly inside a pair or vector.
     fn parts(&self, value: Value) -> Option<&[Value]> {
-        if value.is(PAIR) { Some(&self.words[value.address()..][..2]) } else { self.fields(value, Class::Vector) }
+        if value.is(PAIR) {
+            Some(&self.words[value.address()..][..2])
+        } else {
+            self.fields(value, Class::Vector)
+        }
     }
 
     /// The datum for a value that has no parts.
@@ -81,7 +91,9 @@ impl Heap {
             (Value::NIL, _) => Kind::List([].into()),
             (Value::EOF, _) => opaque("eof"),
             (Value::CONSOLE | Value::NO_INPUT, _) | (_, Some(Blob::Port(_))) => opaque("port"),
-            (_, Some(Blob::Symbol(name))) => Kind::Ident(super::syntax::Ident::Symbol(name.clone())),
+            (_, Some(Blob::Symbol(name))) => {
+                Kind::Ident(super::syntax::Ident::Symbol(name.clone()))
+            }
             (_, Some(Blob::String(chars))) => Kind::String(chars.iter().collect::<String>().into()),
             (_, Some(Blob::Bytes(bytes))) => Kind::Bytes(bytes[..].into()),
             (_, Some(Blob::Foreign(object))) => opaque(object.describe()),
@@ -106,12 +118,19 @@ impl Heap {
     }
 
     fn outline(&self, mut value: Value, room: &mut usize) -> Syntax {
-        if *room == 0 || self.blob(value).is_some_and(|blob| !matches!(blob, Blob::Foreign(_)) && blob.bytes() > 1000) {
+        if *room == 0
+            || self
+                .blob(value)
+                .is_some_and(|blob| !matches!(blob, Blob::Foreign(_)) && blob.bytes() > 1000)
+        {
             return Syntax::symbol("...");
         }
         *room -= 1;
         if let Some(items) = self.fields(value, Class::Vector) {
-            return Kind::Vector(items.iter().take(*room + 1).map(|&item| self.outline(item, room)).collect()).into();
+            return Kind::Vector(
+                items.iter().take(*room + 1).map(|&item| self.outline(item, room)).collect(),
+            )
+            .into();
         }
         if !value.is(PAIR) {
             return self.leaf(value).into();
@@ -122,7 +141,11 @@ impl Heap {
             items.push(self.outline(item, room));
             value = if last { Value::NIL } else { rest };
         }
-        Syntax::dotted(items, if value == Value::NIL { self.leaf(value).into() } else { self.outline(value, room) }, Span::NONE)
+        Syntax::dotted(
+            items,
+            if value == Value::NIL { self.leaf(value).into() } else { self.outline(value, room) },
+            Span::NONE,
+        )
     }
 }
 
@@ -151,7 +174,11 @@ impl Runtime {
         Exporter { rt: self, labels, next_label: 0, bytes: 0 }.datum(value, 0)
     }
 
-    fn needing_labels(&mut self, root: Value, sharing: Sharing) -> Result<HashMap<Value, Option<u32>>> {
+    fn needing_labels(
+        &mut self,
+        root: Value,
+        sharing: Sharing,
+    ) -> Result<HashMap<Value, Option<u32>>> {
         let mut labels = HashMap::default();
         if self.heap.parts(root).is_none() {
             return Ok(labels);
@@ -212,7 +239,8 @@ impl Exporter<'_> {
 
     fn compound(&mut self, mut value: Value, depth: usize) -> Result<Syntax> {
         if let Some(length) = self.rt.heap.length(value, Class::Vector) {
-            let items = (1..=length).map(|index| self.datum(self.rt.heap.word(value, index), depth));
+            let items =
+                (1..=length).map(|index| self.datum(self.rt.heap.word(value, index), depth));
             return Ok(Kind::Vector(items.collect::<Result<_>>()?).into());
         }
         let mut items = Vec::new();

@@ -17,6 +17,10 @@ use crate::number::Number;
 /// A value of a type that the layers above define.
 pub(crate) trait Foreign: Any + Send + Sync {
     fn describe(&self) -> &str;
+    /// What to do about one of these where something else was expected.
+    fn hint(&self) -> Option<&'static str> {
+        None
+    }
     fn bytes(&self) -> usize;
     /// Whether no program could tell the two apart by their contents.
     fn same(&self, other: &dyn Foreign) -> bool;
@@ -188,19 +192,24 @@ impl Heap {
     #[inline]
     pub fn float(&mut self, n: f64) -> Value {
         let bits = n.to_bits();
-        let halves = self.cons(Value::int((bits >> 32) as i64), Value::int((bits & 0xffff_ffff) as i64));
+        let halves =
+            self.cons(Value::int((bits >> 32) as i64), Value::int((bits & 0xffff_ffff) as i64));
         Value::pointer(FLOAT, halves.address())
     }
 
     #[inline]
     pub fn as_float(&self, value: Value) -> Option<f64> {
-        value.is(FLOAT).then(|| f64::from_bits(self.word(value, 0).0 << 31 | self.word(value, 1).0 >> 1))
+        value
+            .is(FLOAT)
+            .then(|| f64::from_bits(self.word(value, 0).0 << 31 | self.word(value, 1).0 >> 1))
     }
 
     #[inline]
     pub fn number(&mut self, n: Number) -> Value {
         match n {
-            Number::Int(small) => Value::try_int(small).unwrap_or_else(|| self.add(Blob::Number(Number::Int(small)))),
+            Number::Int(small) => {
+                Value::try_int(small).unwrap_or_else(|| self.add(Blob::Number(Number::Int(small))))
+            }
             Number::Float(n) => self.float(n),
             _ => self.add(Blob::Number(n)),
         }
@@ -280,7 +289,12 @@ impl Heap {
     /// Makes the present the moment that `rewind` returns to.
     pub(super) fn freeze(&mut self) {
         self.free_blobs.clear();
-        self.frozen = Frozen { words: self.words.len(), blobs: self.blobs.len(), blob_bytes: self.blob_bytes, ..Frozen::default() };
+        self.frozen = Frozen {
+            words: self.words.len(),
+            blobs: self.blobs.len(),
+            blob_bytes: self.blob_bytes,
+            ..Frozen::default()
+        };
     }
 
     /// Undoes every write and allocation since `freeze`.

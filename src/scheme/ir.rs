@@ -98,7 +98,11 @@ impl Ir {
     }
 
     pub fn as_int(&self) -> Option<i64> {
-        if let Ir::Const(Syntax { kind: Kind::Number(Number::Int(n)), .. }) = self { Some(*n) } else { None }
+        if let Ir::Const(Syntax { kind: Kind::Number(Number::Int(n)), .. }) = self {
+            Some(*n)
+        } else {
+            None
+        }
     }
 
     pub fn block(steps: Vec<(Option<Var>, Ir)>, last: Ir, parallel: bool) -> Ir {
@@ -116,12 +120,25 @@ impl Ir {
         std::iter::from_fn(move || {
             let ir = pending.pop()?;
             match ir {
-                Ir::Const(_) | Ir::Local(..) | Ir::Builtin(_) | Ir::Global(..) | Ir::Variable(..) => {}
-                Ir::SetLocal(_, value) | Ir::SetGlobal(_, value, _) | Ir::Define(_, value) => pending.push(value),
-                Ir::Cond(clauses, last) => pending.extend(clauses.iter().flat_map(|c| [&c.test, &c.body]).chain([&**last])),
-                Ir::And(items) | Ir::Or(items) | Ir::Call(items, _) | Ir::CallBuiltin(_, items, _) => pending.extend(items),
+                Ir::Const(_)
+                | Ir::Local(..)
+                | Ir::Builtin(_)
+                | Ir::Global(..)
+                | Ir::Variable(..) => {}
+                Ir::SetLocal(_, value) | Ir::SetGlobal(_, value, _) | Ir::Define(_, value) => {
+                    pending.push(value)
+                }
+                Ir::Cond(clauses, last) => {
+                    pending.extend(clauses.iter().flat_map(|c| [&c.test, &c.body]).chain([&**last]))
+                }
+                Ir::And(items)
+                | Ir::Or(items)
+                | Ir::Call(items, _)
+                | Ir::CallBuiltin(_, items, _) => pending.extend(items),
                 Ir::Lambda(lambda) => pending.push(&lambda.body),
-                Ir::Block(block) => pending.extend(block.steps.iter().map(|(_, step)| step).chain([&block.last])),
+                Ir::Block(block) => {
+                    pending.extend(block.steps.iter().map(|(_, step)| step).chain([&block.last]))
+                }
                 Ir::Loop(lambda, inits, _) => pending.extend(inits.iter().chain([&lambda.body])),
             }
             Some(ir)

@@ -96,6 +96,8 @@ pub(crate) struct Extension {
     pub find_library: fn(&str) -> Option<&'static str>,
     /// The primitive that is called with a form's tag and its value.
     pub note: &'static str,
+    /// The primitive that starts by trying [`Host::shortcut`](super::runtime::Host::shortcut).
+    pub shortcut: &'static str,
     /// Code to stand in for a call, given the name called and the operands as written.
     pub inline: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
     /// A faster form of a call to a standard procedure.
@@ -111,7 +113,9 @@ pub(crate) struct Language {
 }
 
 /// Each definition in a file of `stdlib/`: its name, and its text with the comment above it.
-pub(crate) fn definitions(source: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn definitions(
+    source: &'static str,
+) -> impl Iterator<Item = (&'static str, &'static str)> {
     source.split("\n\n").filter_map(|text| {
         let start = if text.starts_with("(define") { 0 } else { text.find("\n(define")? };
         let name = text[start..].split_once(' ')?.1.trim_start_matches('(');
@@ -130,14 +134,20 @@ fn scheme_entries(source: &'static str) -> impl Iterator<Item = (&'static str, M
 
 impl Language {
     pub fn new(extension: Extension) -> Language {
-        let natives = |table: &'static [Native]| table.iter().map(|native| (native.name, Meaning::Native(native)));
+        let natives = |table: &'static [Native]| {
+            table.iter().map(|native| (native.name, Meaning::Native(native)))
+        };
         let mut entries = Vec::with_capacity(448);
         entries.extend(FORMS.iter().map(|&(name, form)| (name, Meaning::Form(form))));
         entries.extend(super::prims::TABLES.iter().copied().flat_map(natives));
         entries.extend([SYNTAX, CONTROL, LISTS, DATA].into_iter().flat_map(scheme_entries));
         let core = entries.len();
         entries.extend(natives(extension.natives).chain(scheme_entries(extension.source)));
-        let numbers = entries.iter().enumerate().map(|(number, (name, _))| (*name, number as Builtin)).collect();
+        let numbers = entries
+            .iter()
+            .enumerate()
+            .map(|(number, (name, _))| (*name, number as Builtin))
+            .collect();
         Language { entries, numbers, core, extension }
     }
 
@@ -175,8 +185,17 @@ impl Language {
     /// The names that a built-in library exports.
     pub fn exports(&self, library: &str) -> Option<Vec<&'static str>> {
         if library == self.extension.library {
-            return Some(self.entries[self.core..].iter().map(|(name, _)| *name).filter(|name| !name.starts_with('%')).collect());
+            return Some(
+                self.entries[self.core..]
+                    .iter()
+                    .map(|(name, _)| *name)
+                    .filter(|name| !name.starts_with('%'))
+                    .collect(),
+            );
         }
-        super::standard::LIBRARIES.iter().find(|(name, _)| *name == library).map(|(_, names)| names.split_whitespace().collect())
+        super::standard::LIBRARIES
+            .iter()
+            .find(|(name, _)| *name == library)
+            .map(|(_, names)| names.split_whitespace().collect())
     }
 }

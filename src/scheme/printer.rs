@@ -22,7 +22,9 @@ impl fmt::Display for Syntax {
             },
             Kind::String(text) if f.alternate() => f.write_str(text),
             Kind::String(text) => quoted(text, '"', f),
-            Kind::Ident(ident) if f.alternate() || is_plain_symbol(ident.name()) => f.write_str(ident.name()),
+            Kind::Ident(ident) if f.alternate() || is_plain_symbol(ident.name()) => {
+                f.write_str(ident.name())
+            }
             Kind::Ident(ident) => quoted(ident.name(), '|', f),
             Kind::Bytes(bytes) => sequence("#u8(", bytes, None, f),
             Kind::List(_) | Kind::Dotted(_) => {
@@ -41,7 +43,12 @@ impl fmt::Display for Syntax {
     }
 }
 
-fn sequence<T: fmt::Display>(open: &str, items: &[T], tail: Option<&T>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn sequence<T: fmt::Display>(
+    open: &str,
+    items: &[T],
+    tail: Option<&T>,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
     deeper(|| {
         f.write_str(open)?;
         for (index, item) in items.iter().enumerate() {
@@ -73,7 +80,8 @@ fn quoted(text: &str, quote: char, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 
 /// Whether every Scheme reads this name as a symbol without bars around it.
 fn is_plain_symbol(name: &str) -> bool {
-    let starts_like_number = name.trim_start_matches(['+', '-', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let starts_like_number =
+        name.trim_start_matches(['+', '-', '.']).starts_with(|c: char| c.is_ascii_digit());
     !matches!(name, "" | "." | "+i" | "-i")
         && !starts_like_number
         && !name.starts_with('@')

@@ -100,7 +100,12 @@ fn unclosed(what: &str, span: impl Into<Span>) -> Error {
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Reader<'a> {
-        Reader { lexer: Token::lexer(text), fold_case: false, names: HashSet::default(), labels: HashSet::default() }
+        Reader {
+            lexer: Token::lexer(text),
+            fold_case: false,
+            names: HashSet::default(),
+            labels: HashSet::default(),
+        }
     }
 
     /// How many bytes have been read.
@@ -117,22 +122,37 @@ impl<'a> Reader<'a> {
         let mut open: Vec<Pending> = Vec::new();
         self.labels.clear();
         while let Some(token) = self.lexer.next() {
-            let token = token.map_err(|()| self.error(format!("unexpected `{}`", self.lexer.slice())))?;
+            let token =
+                token.map_err(|()| self.error(format!("unexpected `{}`", self.lexer.slice())))?;
             let mut datum = match token {
-                Token::Open | Token::Vector | Token::Bytes | Token::Prefix(_) | Token::Skip | Token::Label => {
+                Token::Open
+                | Token::Vector
+                | Token::Bytes
+                | Token::Prefix(_)
+                | Token::Skip
+                | Token::Label => {
                     if open.len() == FILE_DEPTH {
                         return Err(too_deep(FILE_DEPTH).at(self.lexer.span().into()));
                     }
                     if token == Token::Label {
                         self.labels.insert(self.label(self.lexer.span().into())?);
                     }
-                    open.push(Pending { token, span: self.lexer.span().into(), items: Vec::new(), dot: None });
+                    open.push(Pending {
+                        token,
+                        span: self.lexer.span().into(),
+                        items: Vec::new(),
+                        dot: None,
+                    });
                     continue;
                 }
                 Token::Close => self.close(open.pop())?,
                 Token::Atom if self.lexer.slice() == "." => {
                     match open.last_mut() {
-                        Some(Pending { token: Token::Open, items, dot: dot @ None, .. }) if !items.is_empty() => *dot = Some(items.len()),
+                        Some(Pending { token: Token::Open, items, dot: dot @ None, .. })
+                            if !items.is_empty() =>
+                        {
+                            *dot = Some(items.len())
+                        }
                         _ => return Err(self.error("a dot belongs before the last item of a list")),
                     }
                     continue;
@@ -146,7 +166,10 @@ impl<'a> Reader<'a> {
                 let Some(parent) = open.last_mut() else { return Ok(Some(datum)) };
                 let span = parent.span.to(datum.span);
                 match parent.token {
-                    Token::Prefix(name) => datum = Syntax::list([Syntax::new(self.symbol(name), parent.span), datum], span),
+                    Token::Prefix(name) => {
+                        datum =
+                            Syntax::list([Syntax::new(self.symbol(name), parent.span), datum], span)
+                    }
                     Token::Label => datum = self.labelled(parent.span, datum)?,
                     Token::Skip => {
                         open.pop();
@@ -160,12 +183,19 @@ impl<'a> Reader<'a> {
                 open.pop();
             }
         }
-        open.pop().map_or(Ok(None), |pending| Err(unclosed(&format!("`{}`", &self.lexer.source()[pending.span.range()]), pending.span)))
+        open.pop().map_or(Ok(None), |pending| {
+            Err(unclosed(
+                &format!("`{}`", &self.lexer.source()[pending.span.range()]),
+                pending.span,
+            ))
+        })
     }
 
     fn label(&self, span: Span) -> Result<u32> {
         let text = &self.lexer.source()[span.range()];
-        text[1..text.len() - 1].parse().map_err(|_| Error::syntax("this datum label is too large", span))
+        text[1..text.len() - 1]
+            .parse()
+            .map_err(|_| Error::syntax("this datum label is too large", span))
     }
 
     fn labelled(&self, label: Span, datum: Syntax) -> Result<Syntax> {
@@ -191,7 +221,10 @@ impl<'a> Reader<'a> {
             (Token::Bytes, _) => {
                 let byte = |item: &Syntax| match item.number() {
                     Some(&Number::Int(n @ 0..=255)) => Ok(n as u8),
-                    _ => Err(Error::syntax("a bytevector holds whole numbers from 0 to 255", item.span)),
+                    _ => Err(Error::syntax(
+                        "a bytevector holds whole numbers from 0 to 255",
+                        item.span,
+                    )),
                 };
                 Ok(Syntax::new(Kind::Bytes(items.iter().map(byte).collect::<Result<_>>()?), span))
             }
@@ -228,11 +261,17 @@ impl<'a> Reader<'a> {
 
     fn atom(&mut self) -> Result<Option<Kind>> {
         let text = self.lexer.slice();
-        if let Some(n) = Number::parse(text, 10).map_err(|error| error.at(self.lexer.span().into()))? {
+        if let Some(n) =
+            Number::parse(text, 10).map_err(|error| error.at(self.lexer.span().into()))?
+        {
             return Ok(Some(Kind::Number(n)));
         }
         if !text.starts_with('#') {
-            return Ok(Some(if self.fold_case { self.symbol(&text.to_lowercase()) } else { self.symbol(text) }));
+            return Ok(Some(if self.fold_case {
+                self.symbol(&text.to_lowercase())
+            } else {
+                self.symbol(text)
+            }));
         }
         match &*text.to_ascii_lowercase() {
             "#t" | "#true" => return Ok(Some(Kind::Bool(true))),
@@ -261,21 +300,30 @@ impl<'a> Reader<'a> {
 
     fn character(&mut self) -> Result<char> {
         let rest = self.lexer.remainder();
-        let first = rest.chars().next().ok_or_else(|| self.error("a character must follow `#\\`"))?;
-        let more = if first.is_alphanumeric() { rest.find(|c: char| c.is_whitespace() || "()\";|'".contains(c)).unwrap_or(rest.len()) } else { 0 };
+        let first =
+            rest.chars().next().ok_or_else(|| self.error("a character must follow `#\\`"))?;
+        let more = if first.is_alphanumeric() {
+            rest.find(|c: char| c.is_whitespace() || "()\";|'".contains(c)).unwrap_or(rest.len())
+        } else {
+            0
+        };
         self.lexer.bump(more.max(first.len_utf8()));
         if more <= first.len_utf8() {
             return Ok(first);
         }
-        let name = if self.fold_case { rest[..more].to_lowercase() } else { rest[..more].to_owned() };
+        let name =
+            if self.fold_case { rest[..more].to_lowercase() } else { rest[..more].to_owned() };
         let named = CHAR_NAMES.iter().find(|(known, _)| *known == name).map(|&(_, c)| c);
-        named.or_else(|| name.strip_prefix('x').and_then(hex_char)).ok_or_else(|| self.error(format!("no character is called `{}`", excerpt(&name))))
+        named
+            .or_else(|| name.strip_prefix('x').and_then(hex_char))
+            .ok_or_else(|| self.error(format!("no character is called `{}`", excerpt(&name))))
     }
 
     /// The text up to the closing quote or bar, with its escapes read.
     fn quoted(&mut self, close: char) -> Result<String> {
         let (opening, whole) = (self.lexer.span(), self.lexer.remainder());
-        let never_closed = || unclosed(if close == '"' { "string" } else { "`|`" }, opening.clone());
+        let never_closed =
+            || unclosed(if close == '"' { "string" } else { "`|`" }, opening.clone());
         let (mut text, mut rest) = (String::new(), whole);
         loop {
             let at = rest.find([close, '\\', '\r']).ok_or_else(never_closed)?;
@@ -284,7 +332,8 @@ impl<'a> Reader<'a> {
             let offset = opening.end + whole.len() - after.len();
             rest = match mark {
                 b'\\' if after.is_empty() => return Err(never_closed()),
-                b'\\' => escape(after, &mut text).ok_or_else(|| Error::syntax("unknown escape", offset - 1..offset))?,
+                b'\\' => escape(after, &mut text)
+                    .ok_or_else(|| Error::syntax("unknown escape", offset - 1..offset))?,
                 // A line ending is one newline, however the file was saved.
                 b'\r' => {
                     text.push('\n');
@@ -300,7 +349,10 @@ impl<'a> Reader<'a> {
 }
 
 fn hex_char(digits: &str) -> Option<char> {
-    u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+')).and_then(char::from_u32)
+    u32::from_str_radix(digits, 16)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
+        .and_then(char::from_u32)
 }
 
 /// Reads what follows a backslash into `text`, and gives what is left.
@@ -319,7 +371,8 @@ fn escape<'a>(rest: &'a str, text: &mut String) -> Option<&'a str> {
         }
         _ => {
             let ending = rest.trim_start_matches([' ', '\t']);
-            let next_line = ending.strip_prefix("\r\n").or_else(|| ending.strip_prefix(['\n', '\r']))?;
+            let next_line =
+                ending.strip_prefix("\r\n").or_else(|| ending.strip_prefix(['\n', '\r']))?;
             return Some(next_line.trim_start_matches([' ', '\t']));
         }
     });

@@ -54,7 +54,11 @@ enum Template {
     Datum(Syntax),
     /// An item before an ellipsis, and the variables that it steps through.
     Repeat(Box<Template>, Vec<usize>),
-    Sequence { vector: bool, items: Vec<Template>, tail: Option<Box<Template>> },
+    Sequence {
+        vector: bool,
+        items: Vec<Template>,
+        tail: Option<Box<Template>>,
+    },
 }
 
 #[derive(Clone)]
@@ -67,7 +71,9 @@ enum Match {
 fn sequence(form: &Syntax) -> Option<(&[Syntax], bool, Option<&Syntax>)> {
     match &form.kind {
         Kind::Vector(items) => Some((items, true, None)),
-        Kind::List(_) | Kind::Dotted(_) => Some((form.items_and_tail().0, false, form.items_and_tail().1)),
+        Kind::List(_) | Kind::Dotted(_) => {
+            Some((form.items_and_tail().0, false, form.items_and_tail().1))
+        }
         _ => None,
     }
 }
@@ -87,32 +93,51 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn is_ellipsis(&self, form: &Syntax) -> bool {
-        form.ident().is_some_and(|ident| !self.literals.contains(ident) && self.ellipsis.map_or(ident.name() == "...", |own| own == ident))
+        form.ident().is_some_and(|ident| {
+            !self.literals.contains(ident)
+                && self.ellipsis.map_or(ident.name() == "...", |own| own == ident)
+        })
     }
 
     fn pattern(&mut self, form: &Syntax, depth: usize) -> Result<Pattern> {
         self.context.spend(1)?;
         self.nodes += 1;
         match (form.ident(), sequence(form)) {
-            _ if self.is_ellipsis(form) => Err(Error::syntax("an ellipsis must follow a pattern, once in each list", form.span)),
-            (Some(ident), _) if self.literals.contains(ident) => Ok(Pattern::Literal(ident.clone())),
+            _ if self.is_ellipsis(form) => Err(Error::syntax(
+                "an ellipsis must follow a pattern, once in each list",
+                form.span,
+            )),
+            (Some(ident), _) if self.literals.contains(ident) => {
+                Ok(Pattern::Literal(ident.clone()))
+            }
             (Some(ident), _) if ident.name() == "_" => Ok(Pattern::Any),
             (Some(ident), _) => {
                 let number = self.variables.len();
                 match self.variables.insert(ident.clone(), (number, depth)) {
-                    Some(_) => Err(Error::syntax(format!("`{form}` is in this pattern twice"), form.span)),
+                    Some(_) => {
+                        Err(Error::syntax(format!("`{form}` is in this pattern twice"), form.span))
+                    }
                     None => Ok(Pattern::Variable(number)),
                 }
             }
-            (_, Some((forms, vector, tail))) => deeper(|| self.patterns(forms, vector, tail, depth)),
+            (_, Some((forms, vector, tail))) => {
+                deeper(|| self.patterns(forms, vector, tail, depth))
+            }
             _ => Ok(Pattern::Datum(form.clone())),
         }
     }
 
-    fn patterns(&mut self, forms: &[Syntax], vector: bool, tail: Option<&Syntax>, depth: usize) -> Result<Pattern> {
+    fn patterns(
+        &mut self,
+        forms: &[Syntax],
+        vector: bool,
+        tail: Option<&Syntax>,
+        depth: usize,
+    ) -> Result<Pattern> {
         let (mut items, mut repeat, mut forms) = (Vec::new(), None, forms.iter().peekable());
         while let Some(form) = forms.next() {
-            let repeats = repeat.is_none() && forms.next_if(|next| self.is_ellipsis(next)).is_some();
+            let repeats =
+                repeat.is_none() && forms.next_if(|next| self.is_ellipsis(next)).is_some();
             let first = self.variables.len();
             items.push(self.pattern(form, depth + usize::from(repeats))?);
             if repeats {
@@ -129,7 +154,9 @@ impl Parser<'_> {
         if let Some(ident) = form.ident() {
             return self.name(ident, form, escaped);
         }
-        let Some((forms, vector, tail)) = sequence(form) else { return Ok(Template::Datum(form.clone())) };
+        let Some((forms, vector, tail)) = sequence(form) else {
+            return Ok(Template::Datum(form.clone()));
+        };
         if let ([first, inner], false, None) = (forms, escaped || vector, tail)
             && self.is_ellipsis(first)
         {
@@ -144,7 +171,10 @@ impl Parser<'_> {
             let mut item = deeper(|| self.template(form, escaped))?;
             for mut stepped in self.open.split_off(outer).into_iter().rev() {
                 if stepped.is_empty() {
-                    return Err(Error::syntax("nothing in this template repeats as often as its ellipses say", form.span));
+                    return Err(Error::syntax(
+                        "nothing in this template repeats as often as its ellipses say",
+                        form.span,
+                    ));
                 }
                 stepped.sort_unstable();
                 stepped.dedup();
@@ -159,7 +189,10 @@ impl Parser<'_> {
     fn name(&mut self, ident: &Ident, form: &Syntax, escaped: bool) -> Result<Template> {
         if let Some(&(number, depth)) = self.variables.get(ident) {
             let Some(first) = self.open.len().checked_sub(depth) else {
-                return Err(Error::syntax(format!("`{form}` needs as many ellipses here as in the pattern"), form.span));
+                return Err(Error::syntax(
+                    format!("`{form}` needs as many ellipses here as in the pattern"),
+                    form.span,
+                ));
             };
             self.open[first..].iter_mut().for_each(|stepped| stepped.push(number));
             return Ok(Template::Variable(number));
@@ -176,23 +209,50 @@ impl Parser<'_> {
 
 impl Macro {
     /// Compiles what follows `syntax-rules`.
-    pub fn new(spec: &[Syntax], span: Span, place: Place, context: &mut dyn Context) -> Result<Macro> {
-        let malformed = |span| Error::syntax("expected (syntax-rules (literal ...) (pattern template) ...)", span);
+    pub fn new(
+        spec: &[Syntax],
+        span: Span,
+        place: Place,
+        context: &mut dyn Context,
+    ) -> Result<Macro> {
+        let malformed = |span| {
+            Error::syntax("expected (syntax-rules (literal ...) (pattern template) ...)", span)
+        };
         let ellipsis = spec.first().and_then(Syntax::ident);
-        let (literals, forms) = spec[usize::from(ellipsis.is_some())..].split_first().ok_or_else(|| malformed(span))?;
+        let (literals, forms) =
+            spec[usize::from(ellipsis.is_some())..].split_first().ok_or_else(|| malformed(span))?;
         #[allow(clippy::mutable_key_type, reason = "an alias is hashed by its address")]
-        let literals: HashSet<_> = literals.items().and_then(|items| items.iter().map(Syntax::ident).collect()).ok_or_else(|| malformed(span))?;
+        let literals: HashSet<_> = literals
+            .items()
+            .and_then(|items| items.iter().map(Syntax::ident).collect())
+            .ok_or_else(|| malformed(span))?;
         context.spend(literals.len())?;
         let (mut rules, mut bytes) = (Vec::new(), 0);
         for form in forms {
             let Some([pattern, template]) = form.items() else { return Err(malformed(form.span)) };
-            let ([_, operands @ ..], tail) = pattern.items_and_tail() else { return Err(malformed(form.span)) };
+            let ([_, operands @ ..], tail) = pattern.items_and_tail() else {
+                return Err(malformed(form.span));
+            };
             let (variables, numbers, introduced, open) = Default::default();
-            let mut parser = Parser { context, ellipsis, literals: &literals, variables, introduced, numbers, open, nodes: 0 };
+            let mut parser = Parser {
+                context,
+                ellipsis,
+                literals: &literals,
+                variables,
+                introduced,
+                numbers,
+                open,
+                nodes: 0,
+            };
             let pattern = parser.patterns(operands, false, tail, 0)?;
             let template = parser.template(template, false)?;
             bytes += parser.nodes * size_of::<Pattern>();
-            rules.push(Rule { pattern, template, variables: parser.variables.len(), introduced: parser.introduced });
+            rules.push(Rule {
+                pattern,
+                template,
+                variables: parser.variables.len(),
+                introduced: parser.introduced,
+            });
         }
         Ok(Macro { rules, place, bytes })
     }
@@ -203,11 +263,16 @@ impl Macro {
         for rule in &self.rules {
             context.spend(1 + rule.variables)?;
             let matches = vec![Match::One(Kind::Unspecified.into()); rule.variables];
-            let mut usage = Use { context, place: self.place, span: form.span, matches, aliases: Vec::new() };
+            let mut usage =
+                Use { context, place: self.place, span: form.span, matches, aliases: Vec::new() };
             if !usage.sequence(&rule.pattern, &items[1..], false, tail)? {
                 continue;
             }
-            usage.aliases = rule.introduced.iter().map(|original| self.alias(original)).collect::<Result<_>>()?;
+            usage.aliases = rule
+                .introduced
+                .iter()
+                .map(|original| self.alias(original))
+                .collect::<Result<_>>()?;
             usage.context.spend(2 * rule.introduced.len())?;
             return usage.single(&rule.template);
         }
@@ -219,7 +284,12 @@ impl Macro {
         if height > FILE_DEPTH {
             return Err(too_deep(FILE_DEPTH));
         }
-        Ok(Ident::Alias(Arc::new(Alias { original: original.clone(), place: self.place, height, defined: OnceLock::new() })))
+        Ok(Ident::Alias(Arc::new(Alias {
+            original: original.clone(),
+            place: self.place,
+            height,
+            defined: OnceLock::new(),
+        })))
     }
 }
 
@@ -241,7 +311,9 @@ impl Use<'_> {
                 self.matches[*number] = Match::One(form.clone());
                 true
             }
-            Pattern::Literal(literal) => form.ident().is_some_and(|used| self.context.same(used, literal, self.place)),
+            Pattern::Literal(literal) => {
+                form.ident().is_some_and(|used| self.context.same(used, literal, self.place))
+            }
             Pattern::Datum(datum) => match (&datum.kind, &form.kind) {
                 (Kind::Number(a), Kind::Number(b)) => a == b,
                 (Kind::Bool(a), Kind::Bool(b)) => a == b,
@@ -251,20 +323,36 @@ impl Use<'_> {
                 _ => false,
             },
             Pattern::Sequence { vector, .. } => {
-                let (forms, is_vector, tail) = sequence(form).filter(|found| found.1 == *vector).unwrap_or((&[], false, Some(form)));
+                let (forms, is_vector, tail) = sequence(form)
+                    .filter(|found| found.1 == *vector)
+                    .unwrap_or((&[], false, Some(form)));
                 deeper(|| self.sequence(pattern, forms, is_vector, tail))?
             }
         })
     }
 
-    fn sequence(&mut self, pattern: &Pattern, mut forms: &[Syntax], is_vector: bool, end: Option<&Syntax>) -> Result<bool> {
+    fn sequence(
+        &mut self,
+        pattern: &Pattern,
+        mut forms: &[Syntax],
+        is_vector: bool,
+        end: Option<&Syntax>,
+    ) -> Result<bool> {
         let Pattern::Sequence { vector, items, repeat, tail } = pattern else { return Ok(false) };
-        let Some(spare) = forms.len().checked_sub(items.len() - usize::from(repeat.is_some())) else { return Ok(false) };
-        if *vector != is_vector || (tail.is_none() && (end.is_some() || (spare > 0 && repeat.is_none()))) {
+        let Some(spare) = forms.len().checked_sub(items.len() - usize::from(repeat.is_some()))
+        else {
+            return Ok(false);
+        };
+        if *vector != is_vector
+            || (tail.is_none() && (end.is_some() || (spare > 0 && repeat.is_none())))
+        {
             return Ok(false);
         }
         for (index, item) in items.iter().enumerate() {
-            let repeated = repeat.as_ref().filter(|(at, _)| *at == index).map(|(_, variables)| variables.clone());
+            let repeated = repeat
+                .as_ref()
+                .filter(|(at, _)| *at == index)
+                .map(|(_, variables)| variables.clone());
             let (taken, rest) = forms.split_at(if repeated.is_some() { spare } else { 1 });
             let variables = repeated.unwrap_or_default();
             let mut columns = vec![Vec::new(); variables.len()];
@@ -273,9 +361,14 @@ impl Use<'_> {
                     return Ok(false);
                 }
                 self.context.spend(variables.len() / 4)?;
-                columns.iter_mut().zip(&self.matches[variables.clone()]).for_each(|(column, found)| column.push(found.clone()));
+                columns
+                    .iter_mut()
+                    .zip(&self.matches[variables.clone()])
+                    .for_each(|(column, found)| column.push(found.clone()));
             }
-            variables.zip(columns).for_each(|(number, column)| self.matches[number] = Match::Many(column.into()));
+            variables
+                .zip(columns)
+                .for_each(|(number, column)| self.matches[number] = Match::Many(column.into()));
             forms = rest;
         }
         let Some(tail) = tail else { return Ok(true) };
@@ -298,7 +391,9 @@ impl Use<'_> {
                     out.push(form.clone());
                 }
             }
-            Template::Introduced(number) => out.push(Syntax::new(Kind::Ident(self.aliases[*number].clone()), self.span)),
+            Template::Introduced(number) => {
+                out.push(Syntax::new(Kind::Ident(self.aliases[*number].clone()), self.span))
+            }
             Template::Datum(datum) => out.push(Syntax { span: self.span, ..datum.clone() }),
             Template::Repeat(item, variables) => deeper(|| self.repeat(item, variables, out))?,
             Template::Sequence { vector, items, tail } => {
@@ -322,16 +417,32 @@ impl Use<'_> {
         Ok(())
     }
 
-    fn repeat(&mut self, item: &Template, variables: &[usize], out: &mut Vec<Syntax>) -> Result<()> {
+    fn repeat(
+        &mut self,
+        item: &Template,
+        variables: &[usize],
+        out: &mut Vec<Syntax>,
+    ) -> Result<()> {
         self.context.spend(variables.len())?;
-        let column = |&number: &usize| if let Match::Many(column) = &self.matches[number] { Some((number, column.clone())) } else { None };
+        let column = |&number: &usize| {
+            if let Match::Many(column) = &self.matches[number] {
+                Some((number, column.clone()))
+            } else {
+                None
+            }
+        };
         let columns: Vec<_> = variables.iter().filter_map(column).collect();
         let rounds = columns.first().map_or(0, |(_, column)| column.len());
         if columns.iter().any(|(_, column)| column.len() != rounds) {
-            return Err(Error::syntax("the parts of this macro use that repeat together differ in length", self.span));
+            return Err(Error::syntax(
+                "the parts of this macro use that repeat together differ in length",
+                self.span,
+            ));
         }
         for round in 0..rounds {
-            columns.iter().for_each(|(number, column)| self.matches[*number] = column[round].clone());
+            columns
+                .iter()
+                .for_each(|(number, column)| self.matches[*number] = column[round].clone());
             self.fill(item, out)?;
         }
         columns.into_iter().for_each(|(number, column)| self.matches[number] = Match::Many(column));

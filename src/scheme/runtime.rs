@@ -16,6 +16,13 @@ use crate::number::Number;
 pub(crate) trait Host: Any + Send {
     /// A host for a copy of the machine.
     fn fork(&self) -> Box<dyn Host>;
+
+    /// Starts an evaluation, in a mode that only the host knows the meaning of.
+    fn begin(&mut self, limits: &Limits, mode: u8);
+
+    /// A primitive's quick way to its result, and the steps that it took, if
+    /// there is one. Unlike `Runtime::host`, this costs no check of the host's type.
+    fn shortcut(&mut self, arguments: &[Value]) -> Option<(Value, u32)>;
 }
 
 /// Why a primitive has no value to give.
@@ -38,7 +45,11 @@ pub(crate) enum Signal {
 impl Signal {
     /// The error of a primitive that was called from outside a run, where it can signal nothing else.
     pub fn into_error(self) -> Error {
-        if let Signal::Error(error) = self { error } else { Error::value("this can only be done by a running program") }
+        if let Signal::Error(error) = self {
+            error
+        } else {
+            Error::value("this can only be done by a running program")
+        }
     }
 }
 
@@ -69,7 +80,12 @@ pub(crate) struct Native {
 /// No upper bound on the number of arguments.
 pub(crate) const MANY: usize = usize::MAX;
 
-pub(crate) const fn native(name: &'static str, least: usize, most: usize, run: fn(&mut Runtime, &[Value]) -> Res) -> Native {
+pub(crate) const fn native(
+    name: &'static str,
+    least: usize,
+    most: usize,
+    run: fn(&mut Runtime, &[Value]) -> Res,
+) -> Native {
     Native { name, least, most, run }
 }
 
@@ -145,7 +161,7 @@ pub(crate) struct Runtime {
     pub pure: bool,
     /// Collect garbage at every chance.
     pub stress: bool,
-    host: Box<dyn Host>,
+    pub host: Box<dyn Host>,
 }
 
 impl Runtime {
@@ -179,7 +195,9 @@ impl Runtime {
 
     #[inline(always)]
     pub fn host<T: Host>(&mut self) -> &mut T {
-        (&mut *self.host as &mut dyn Any).downcast_mut().expect("a language's primitives run only with its own host")
+        (&mut *self.host as &mut dyn Any)
+            .downcast_mut()
+            .expect("a language's primitives run only with its own host")
     }
 
     /// Gives a new evaluation all its steps.
@@ -214,7 +232,11 @@ impl Runtime {
 
     #[cold]
     fn overdrawn(&self) -> Result<()> {
-        if self.fuel < -self.reserve { Err(self.limits.too_many_steps()) } else { self.interrupt.check() }
+        if self.fuel < -self.reserve {
+            Err(self.limits.too_many_steps())
+        } else {
+            self.interrupt.check()
+        }
     }
 
     /// Pays for an allocation before it is made. Garbage is not collected
@@ -232,7 +254,13 @@ impl Runtime {
     /// The error for an argument of the wrong type.
     #[cold]
     pub fn expected(&self, what: &str, got: Value) -> Box<Signal> {
-        Error::value(format!("expected {what}, got {}", self.heap.sketch(got))).into()
+        let error = Error::value(format!("expected {what}, got {}", self.heap.sketch(got)));
+        let hint = if let Some(super::heap::Blob::Foreign(object)) = self.heap.blob(got) {
+            object.hint()
+        } else {
+            None
+        };
+        hint.into_iter().fold(error, Error::with_hint).into()
     }
 
     #[inline]
@@ -314,12 +342,19 @@ impl Runtime {
     /// What the embedding program says that a name means.
     pub fn variable(&mut self, name: &str) -> Result<Option<Value>> {
         let Variables { bound, resolver } = &self.variables;
-        bound.get(name).cloned().or_else(|| resolver.as_ref()?(name)).map(|datum| self.heap.import(&datum)).transpose()
+        bound
+            .get(name)
+            .cloned()
+            .or_else(|| resolver.as_ref()?(name))
+            .map(|datum| self.heap.import(&datum))
+            .transpose()
     }
 
     pub fn print(&mut self, text: &str) -> Result<()> {
         match &mut self.console {
-            Console::Buffer(buffer) if buffer.len() + text.len() > self.limits.memory_bytes() => return Err(self.limits.too_much_memory()),
+            Console::Buffer(buffer) if buffer.len() + text.len() > self.limits.memory_bytes() => {
+                return Err(self.limits.too_much_memory());
+            }
             Console::Buffer(buffer) => buffer.push_str(text),
             Console::Stream(sink) => sink(text)?,
             Console::Discard => {}

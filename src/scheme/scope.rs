@@ -49,7 +49,9 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub fn bind(&mut self, name: Arc<str>, binding: Binding) {
-        let size = |binding: &Binding| 64 + name.len() + if let Binding::Macro(rules) = binding { rules.bytes } else { 0 };
+        let size = |binding: &Binding| {
+            64 + name.len() + if let Binding::Macro(rules) = binding { rules.bytes } else { 0 }
+        };
         self.bytes = self.bytes + size(&binding) - self.names.get(&name).map_or(0, size);
         self.names.insert(name, binding);
     }
@@ -80,7 +82,10 @@ impl Scopes {
     }
 
     pub fn find_library(&self, name: &str) -> Option<u32> {
-        self.0.iter().position(|scope| scope.library.as_deref() == Some(name)).map(|table| table as u32)
+        self.0
+            .iter()
+            .position(|scope| scope.library.as_deref() == Some(name))
+            .map(|table| table as u32)
     }
 
     /// An empty scope for a library, in place of any earlier one of that name.
@@ -109,7 +114,9 @@ impl Scopes {
     pub fn uncover(&mut self, names: impl Iterator<Item = (&'static str, Builtin)>) {
         for (name, builtin) in names {
             let standard = Binding::Builtin(builtin);
-            if let Some(binding) = self.get(0).names.get(name).filter(|&binding| *binding != standard).cloned() {
+            if let Some(binding) =
+                self.get(0).names.get(name).filter(|&binding| *binding != standard).cloned()
+            {
                 self.get_mut(0).bind(format!("{USER_PREFIX}{name}").into(), binding);
                 self.get_mut(0).bind(name.into(), standard);
             }

@@ -15,7 +15,13 @@ pub(crate) fn from_lexpr(value: &lexpr::Value) -> Result<Syntax> {
 
 fn convert(value: &lexpr::Value, depth: usize) -> Result<Syntax> {
     use lexpr::Value as V;
-    let inner = |item: &V| if depth < FILE_DEPTH { deeper(|| convert(item, depth + 1)) } else { Err(too_deep(FILE_DEPTH)) };
+    let inner = |item: &V| {
+        if depth < FILE_DEPTH {
+            deeper(|| convert(item, depth + 1))
+        } else {
+            Err(too_deep(FILE_DEPTH))
+        }
+    };
     Ok(Syntax::from(match value {
         V::Nil => Kind::Unspecified,
         V::Null => Kind::List([].into()),
@@ -28,7 +34,9 @@ fn convert(value: &lexpr::Value, depth: usize) -> Result<Syntax> {
         V::Char(c) => Kind::Char(*c),
         V::String(text) => Kind::String((**text).into()),
         V::Symbol(name) => return Ok(Syntax::symbol(name)),
-        V::Keyword(name) => return Err(Error::value(format!("Scheme has no keywords such as `{}`", excerpt(name)))),
+        V::Keyword(name) => {
+            return Err(Error::value(format!("Scheme has no keywords such as `{}`", excerpt(name))));
+        }
         V::Bytes(bytes) => Kind::Bytes((**bytes).into()),
         V::Vector(items) => Kind::Vector(items.iter().map(inner).collect::<Result<_>>()?),
         V::Cons(_) => {
@@ -53,9 +61,16 @@ fn export(datum: &Syntax, cells: usize) -> Result<lexpr::Value> {
         return Err(Error::limit("over the limit of 10,000 items for a list in a lexpr value"));
     }
     let all = |items: &[Syntax], step: usize| -> Result<Vec<V>> {
-        deeper(|| items.iter().enumerate().map(|(index, item)| export(item, cells + index * step + 1)).collect())
+        deeper(|| {
+            items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| export(item, cells + index * step + 1))
+                .collect()
+        })
     };
-    let impossible = || Error::value(format!("a lexpr value cannot hold {}", excerpt(&datum.to_string())));
+    let impossible =
+        || Error::value(format!("a lexpr value cannot hold {}", excerpt(&datum.to_string())));
     Ok(match &datum.kind {
         Kind::Unspecified => V::Nil,
         Kind::Bool(b) => V::Bool(*b),
@@ -73,6 +88,8 @@ fn export(datum: &Syntax, cells: usize) -> Result<lexpr::Value> {
             V::append(items, tail)
         }
         Kind::Vector(items) => V::vector(all(items, 0)?),
-        Kind::Number(Number::Ratio(_)) | Kind::Label(..) | Kind::Reference(_) | Kind::Opaque(_) => return Err(impossible()),
+        Kind::Number(Number::Ratio(_)) | Kind::Label(..) | Kind::Reference(_) | Kind::Opaque(_) => {
+            return Err(impossible());
+        }
     })
 }

@@ -97,7 +97,10 @@ impl PartialEq for Ident {
     fn eq(&self, other: &Ident) -> bool {
         match (self, other) {
             (Ident::Alias(a), Ident::Alias(b)) => Arc::ptr_eq(a, b),
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.name() == other.name(),
+            _ => {
+                std::mem::discriminant(self) == std::mem::discriminant(other)
+                    && self.name() == other.name()
+            }
         }
     }
 }
@@ -152,7 +155,9 @@ impl Syntax {
     pub fn dotted(mut items: Vec<Syntax>, tail: Syntax, span: Span) -> Syntax {
         match &tail.kind {
             _ if items.is_empty() => return tail,
-            Kind::List(rest) => return Syntax::list(items.into_iter().chain(rest.iter().cloned()), span),
+            Kind::List(rest) => {
+                return Syntax::list(items.into_iter().chain(rest.iter().cloned()), span);
+            }
             Kind::Dotted(rest) => items.extend_from_slice(rest),
             _ => items.push(tail),
         }
@@ -184,7 +189,9 @@ impl Syntax {
     /// This node and every node inside it, parents first.
     pub fn walk(&self) -> impl Iterator<Item = &Syntax> {
         let mut pending = vec![self];
-        std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children().iter().rev())))
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|node| pending.extend(node.children().iter().rev()))
+        })
     }
 
     pub fn ident(&self) -> Option<&Ident> {

@@ -199,6 +199,8 @@
   (- (length (%dice (%keep hit x))) (length (%dice (%keep miss x)))))
 
 (define (clamp low high pool)
+  (when (and low high (> low high))
+    (error "no value lies between these bounds:" low high))
   (%with-dice pool (map (lambda (n) (let ((n (if low (max n low) n))) (if high (min n high) n)))
                         (%dice pool))))
 

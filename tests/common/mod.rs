@@ -6,7 +6,8 @@ use lambdice::{Dialect, Engine};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-pub const NOTATIONS: [Dialect; 4] = [Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20];
+pub const NOTATIONS: [Dialect; 4] =
+    [Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20];
 
 pub fn engine(dialect: Dialect, seed: u64) -> Engine {
     let mut engine = Engine::new();
@@ -27,41 +28,175 @@ pub struct Generator {
 type Rules = &'static [(&'static str, usize, &'static [&'static str])];
 
 const D20: Rules = &[
-    ("roll", 3, &[
-        "<dice>", "<dice>", "<atom>", "<roll>+<roll>", "<roll> - <roll>", "<roll>*<roll>", "(<roll>)/<n>", "(<roll>)//(<roll>)",
-        "(<roll>)%<n>", "-<roll>", "(<roll>) >= <roll>", "(<roll>) != <roll>", "(<roll>, <roll>, <atom>)<keep>", "(<dice>)<keep>",
-        "(<roll>)[fire]", "max(<roll>, <roll>)", "round((<roll>)/2)", "abs(<roll>)", "pow(<dice>, 2)", "(1d2)d<sides><mod>",
-    ]),
+    (
+        "roll",
+        3,
+        &[
+            "<dice>",
+            "<dice>",
+            "<atom>",
+            "<roll>+<roll>",
+            "<roll> - <roll>",
+            "<roll>*<roll>",
+            "(<roll>)/<n>",
+            "(<roll>)//(<roll>)",
+            "(<roll>)%<n>",
+            "-<roll>",
+            "(<roll>) >= <roll>",
+            "(<roll>) != <roll>",
+            "(<roll>, <roll>, <atom>)<keep>",
+            "(<dice>)<keep>",
+            "(<roll>)[fire]",
+            "max(<roll>, <roll>)",
+            "round((<roll>)/2)",
+            "abs(<roll>)",
+            "pow(<dice>, 2)",
+            "(1d2)d<sides><mod>",
+        ],
+    ),
     ("atom", 4, &["<n>", "0.5", "dex", "total"]),
-    ("dice", 7, &["<count>d<sides>", "d<sides>", "<count>d<sides><mod>", "<count>d<sides><mod>", "<count>d<sides><mod><mod>", "<count>d<sides><mod><mod><mod>", "<count>dF<keep>"]),
+    (
+        "dice",
+        7,
+        &[
+            "<count>d<sides>",
+            "d<sides>",
+            "<count>d<sides><mod>",
+            "<count>d<sides><mod>",
+            "<count>d<sides><mod><mod>",
+            "<count>d<sides><mod><mod><mod>",
+            "<count>dF<keep>",
+        ],
+    ),
     ("keep", 2, &["k<pick>", "p<pick>"]),
-    ("mod", 9, &["<keep>", "<keep>", "<keep>", "rr<pick>", "ro<pick>", "ra<pick>", "e<pick>", "mi<n>", "ma<n>"]),
+    (
+        "mod",
+        9,
+        &[
+            "<keep>", "<keep>", "<keep>", "rr<pick>", "ro<pick>", "ra<pick>", "e<pick>", "mi<n>",
+            "ma<n>",
+        ],
+    ),
     ("pick", 6, &["<n>", "h<n>", "l<n>", "h1", "><n>", "<<n>"]),
 ];
 
 const PCGEN: Rules = &[
-    ("roll", 3, &[
-        "<dice>", "<call>", "<n>", "<roll>+<roll>", "<roll>-<roll>", "(<roll>)*1.5", "(<roll>)/<n>", "(<roll>)%<n>", "(<dice>)^2",
-        "roll(\"<dice>+<n>t<n>\")", "roll(\"<dice>T<n>\")", "min(<roll>, dex)", "floor((<roll>)/2)", "roll((1d3)/2, <sides>, top(1))",
-    ]),
-    ("dice", 6, &["<count>d<sides>", "<count>d<sides><mod>", "3d<sides><mod><mod>", "<count>d[1,1,5]", "<count>dF", "(1d2)d<sides>/2"]),
+    (
+        "roll",
+        3,
+        &[
+            "<dice>",
+            "<call>",
+            "<n>",
+            "<roll>+<roll>",
+            "<roll>-<roll>",
+            "(<roll>)*1.5",
+            "(<roll>)/<n>",
+            "(<roll>)%<n>",
+            "(<dice>)^2",
+            "roll(\"<dice>+<n>t<n>\")",
+            "roll(\"<dice>T<n>\")",
+            "min(<roll>, dex)",
+            "floor((<roll>)/2)",
+            "roll((1d3)/2, <sides>, top(1))",
+        ],
+    ),
+    (
+        "dice",
+        6,
+        &[
+            "<count>d<sides>",
+            "<count>d<sides><mod>",
+            "3d<sides><mod><mod>",
+            "<count>d[1,1,5]",
+            "<count>dF",
+            "(1d2)d<sides>/2",
+        ],
+    ),
     ("mod", 6, &["/1", "/2", "\\2", "|1,3", "m<n>", "M<n>"]),
-    ("call", 5, &["roll(<count>,<sides>)", "roll(3,<sides>,[1,3])", "roll(2,[2,3],[2])", "roll(3,<sides>,reroll(1),top(2))", "roll(2,<sides>,1,1,<n>)"]),
+    (
+        "call",
+        5,
+        &[
+            "roll(<count>,<sides>)",
+            "roll(3,<sides>,[1,3])",
+            "roll(2,[2,3],[2])",
+            "roll(3,<sides>,reroll(1),top(2))",
+            "roll(2,<sides>,1,1,<n>)",
+        ],
+    ),
 ];
 
 const ISOMETRY: Rules = &[
-    ("roll", 2, &["<dice>", "<n>", "<roll>+<roll>", "<roll>-<roll>", "<roll>*<roll>", "<roll>/<roll>", "<roll>%<roll>", "(<roll>)", "(-<roll>)"]),
-    ("dice", 5, &["<count>d<sides>", "D<sides>", "<count>d<sides>><n>", "<count>d<sides><<n>", "(1d2)d<sides>>(1d2)"]),
+    (
+        "roll",
+        2,
+        &[
+            "<dice>",
+            "<n>",
+            "<roll>+<roll>",
+            "<roll>-<roll>",
+            "<roll>*<roll>",
+            "<roll>/<roll>",
+            "<roll>%<roll>",
+            "(<roll>)",
+            "(-<roll>)",
+        ],
+    ),
+    (
+        "dice",
+        5,
+        &[
+            "<count>d<sides>",
+            "D<sides>",
+            "<count>d<sides>><n>",
+            "<count>d<sides><<n>",
+            "(1d2)d<sides>>(1d2)",
+        ],
+    ),
 ];
 
 const ROLL20: Rules = &[
-    ("roll", 4, &[
-        "<dice>", "<dice>", "<dice><count-of>", "<atom>", "<roll>+<roll>", "<roll>-<roll>", "(<roll>)*<roll>", "(<roll>)/<n>", "(<roll>)%<n>",
-        "{<roll>, <roll>}<keep>", "{<roll>, <dice>}<count-of>", "{<dice>+<dice>}<keep>", "{<dice>-<dice>+<n>}<keep>", "{<dice>}<count-of>",
-        "{<dice>*2+[[1d2]]}<count-of>", "{<dice>+1}<keep><count-of>", "[[1d2]]d<sides>", "ceil((<roll>)/2)[cold]", "(<dice>)**2", "2d<sides>k[[1d2]]",
-    ]),
+    (
+        "roll",
+        4,
+        &[
+            "<dice>",
+            "<dice>",
+            "<dice><count-of>",
+            "<atom>",
+            "<roll>+<roll>",
+            "<roll>-<roll>",
+            "(<roll>)*<roll>",
+            "(<roll>)/<n>",
+            "(<roll>)%<n>",
+            "{<roll>, <roll>}<keep>",
+            "{<roll>, <dice>}<count-of>",
+            "{<dice>+<dice>}<keep>",
+            "{<dice>-<dice>+<n>}<keep>",
+            "{<dice>}<count-of>",
+            "{<dice>*2+[[1d2]]}<count-of>",
+            "{<dice>+1}<keep><count-of>",
+            "[[1d2]]d<sides>",
+            "ceil((<roll>)/2)[cold]",
+            "(<dice>)**2",
+            "2d<sides>k[[1d2]]",
+        ],
+    ),
     ("atom", 4, &["<n>", "@{dex}", "?{Bonus|2}", "?{dex|1}"]),
-    ("dice", 7, &["<count>d<sides>", "<count>d<sides><mod>", "<count>d<sides><mod><mod>", "<count>d<sides><bang><mod>", "<count>d<sides><mod><bang><point>", "<count>d<sides><bang><keep>", "<count>dF<keep>"]),
+    (
+        "dice",
+        7,
+        &[
+            "<count>d<sides>",
+            "<count>d<sides><mod>",
+            "<count>d<sides><mod><mod>",
+            "<count>d<sides><bang><mod>",
+            "<count>d<sides><mod><bang><point>",
+            "<count>d<sides><bang><keep>",
+            "<count>dF<keep>",
+        ],
+    ),
     ("mod", 7, &["<keep>", "<keep>", "r<point>", "ro<point>", "r1", "cs<point>", "sa"]),
     ("bang", 3, &["!", "!!", "!p"]),
     ("keep", 4, &["k<n>", "kl<n>", "dl1", "dh<n>"]),
@@ -71,22 +206,59 @@ const ROLL20: Rules = &[
 
 /// Scripts that give a number, with the state `v` (a vector), `g` (a global) and `p` (a pool) to share and change.
 const SCHEME: Rules = &[
-    ("roll", 1, &["(define g 0) (define v (vector 1 2))
+    (
+        "roll",
+        1,
+        &["(define g 0) (define v (vector 1 2))
         (define (sum n) (if (<= n 0) 0 (+ (total (roll 1 2)) (sum (- n 1)))))
         (define (bump! box) (set-car! box (+ (car box) (total (roll 1 2)))) box)
-        (let* ((p <pool>) (x <number>)) (list x <number> g (vector-ref v 0)))"]),
-    ("pool", 2, &["(roll <count> <sides>)", "(roll 2 '(0 1 1))", "(keep-top 2 <pool>)", "(keep odd? <pool>)", "(drop (lowest 1) <pool>)",
-        "(reroll-once (lambda (n) (< n 2)) (roll 2 <sides>))", "(clamp 2 #f <pool>)", "(join (roll 1 2) <pool>)", "(keep (lambda (n) (= 1 (total (roll 1 2)))) <pool>)"]),
-    ("number", 7, &[
-        "(total p)", "(count 1 p)", "(count (at-least 2) p)", "(count even? p)", "(sum 2)", "(roll \"1d3\")", "g", "(total <pool>)",
-        "(+ <number> <number>)", "(if (> <number> 2) <number> <number>)", "(begin (set! g (+ g <number>)) g)", "(length (faces <pool>))",
-        "(begin (vector-set! v 0 <number>) (vector-ref v 0))", "(let ((box (list <number>))) (if (eq? (bump! box) box) (car box) 99))",
-        "(let ((n 0)) (for-each (lambda (face) (set! n (+ n face <number>))) '(1 2)) n)", "(total (keep-bottom 1 p))",
-        "(call/cc (lambda (k) (+ 1 (if (odd? (sum 1)) (k <number>) 0))))", "(guard (e (#t 7)) (quotient 6 (- <number> 2)))",
-        "(quotient 6 (- <number> 2))", "(apply + (map (lambda (n) (* n (sum 1))) '(1 2)))", "(roll (string-append (number->string (sum 1)) \"d2\"))",
-        "(let ((s (make-string 1 #\\a))) (string-set! s 0 (integer->char (+ 48 (sum 1)))) (+ (sum 1) (string->number s)))",
-        "(count (lambda (n) (set! g (+ g n)) (> g 2)) p)", "(if (eq? (string->symbol (number->string (sum 1))) (string->symbol (number->string (sum 1)))) 1 0)",
-    ]),
+        (let* ((p <pool>) (x <number>)) (list x <number> g (vector-ref v 0)))"],
+    ),
+    (
+        "pool",
+        2,
+        &[
+            "(roll <count> <sides>)",
+            "(roll 2 '(0 1 1))",
+            "(keep-top 2 <pool>)",
+            "(keep odd? <pool>)",
+            "(drop (lowest 1) <pool>)",
+            "(reroll-once (lambda (n) (< n 2)) (roll 2 <sides>))",
+            "(clamp 2 #f <pool>)",
+            "(join (roll 1 2) <pool>)",
+            "(keep (lambda (n) (= 1 (total (roll 1 2)))) <pool>)",
+        ],
+    ),
+    (
+        "number",
+        7,
+        &[
+            "(total p)",
+            "(count 1 p)",
+            "(count (at-least 2) p)",
+            "(count even? p)",
+            "(sum 2)",
+            "(roll \"1d3\")",
+            "g",
+            "(total <pool>)",
+            "(+ <number> <number>)",
+            "(if (> <number> 2) <number> <number>)",
+            "(begin (set! g (+ g <number>)) g)",
+            "(length (faces <pool>))",
+            "(begin (vector-set! v 0 <number>) (vector-ref v 0))",
+            "(let ((box (list <number>))) (if (eq? (bump! box) box) (car box) 99))",
+            "(let ((n 0)) (for-each (lambda (face) (set! n (+ n face <number>))) '(1 2)) n)",
+            "(total (keep-bottom 1 p))",
+            "(call/cc (lambda (k) (+ 1 (if (odd? (sum 1)) (k <number>) 0))))",
+            "(guard (e (#t 7)) (quotient 6 (- <number> 2)))",
+            "(quotient 6 (- <number> 2))",
+            "(apply + (map (lambda (n) (* n (sum 1))) '(1 2)))",
+            "(roll (string-append (number->string (sum 1)) \"d2\"))",
+            "(let ((s (make-string 1 #\\a))) (string-set! s 0 (integer->char (+ 48 (sum 1)))) (+ (sum 1) (string->number s)))",
+            "(count (lambda (n) (set! g (+ g n)) (> g 2)) p)",
+            "(if (eq? (string->symbol (number->string (sum 1))) (string->symbol (number->string (sum 1)))) 1 0)",
+        ],
+    ),
 ];
 
 impl Generator {
@@ -109,15 +281,21 @@ impl Generator {
     fn expand(&mut self, rules: Rules, name: &str, depth: usize) -> String {
         let (dice, sides) = self.size;
         let Some((_, shallow, ways)) = rules.iter().find(|(own, ..)| *own == name) else {
-            return self.rng.random_range(match name {
-                "count" => 0..=dice,
-                "sides" => 2..=sides,
-                _ => 1..=sides,
-            }).to_string();
+            return self
+                .rng
+                .random_range(match name {
+                    "count" => 0..=dice,
+                    "sides" => 2..=sides,
+                    _ => 1..=sides,
+                })
+                .to_string();
         };
-        let mut rest = ways[self.rng.random_range(0..if depth == 0 { *shallow } else { ways.len() })];
+        let mut rest =
+            ways[self.rng.random_range(0..if depth == 0 { *shallow } else { ways.len() })];
         let mut text = String::new();
-        while let Some((at, _)) = rest.match_indices('<').find(|(at, _)| rest[at + 1..].starts_with(char::is_alphabetic)) {
+        while let Some((at, _)) =
+            rest.match_indices('<').find(|(at, _)| rest[at + 1..].starts_with(char::is_alphabetic))
+        {
             let (inner, after) = rest[at + 1..].split_once('>').unwrap();
             text = text + &rest[..at] + &self.expand(rules, inner, depth.saturating_sub(1));
             rest = after;

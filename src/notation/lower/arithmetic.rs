@@ -42,13 +42,18 @@ impl<F: Forms> Lowering<'_, F> {
         if matches!(like, Op::Floor | Op::Ceiling) {
             links.sort_by_key(|(op, _)| *op == Op::Ceiling);
             if let Some(pair) = links.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                return Err(Error::syntax("a roll takes one `t` and one `T` at most", ast[pair[1].1].span));
+                return Err(Error::syntax(
+                    "a roll takes one `t` and one `T` at most",
+                    ast[pair[1].1].span,
+                ));
             }
         }
         let value = self.number(first)?;
         // Where signs keep changing, one sum of signed terms reads better than a ladder.
         let turns = links.windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
-        let signed_sum = turns > 1 && procedure(Op::Subtract, ast.dialect).1 && matches!(like, Op::Add | Op::Subtract);
+        let signed_sum = turns > 1
+            && procedure(Op::Subtract, ast.dialect).1
+            && matches!(like, Op::Add | Op::Subtract);
         let mut steps: SmallVec<[Step<F::Form>; 2]> = SmallVec::new();
         for (mut op, right) in links {
             let mut operand = self.number(right)?;
@@ -65,7 +70,12 @@ impl<F: Forms> Lowering<'_, F> {
                 _ => steps.push(Step { name, before: SmallVec::new(), after: vec![operand], span }),
             }
             if op == Op::NotEqual {
-                steps.push(Step { name: "-", before: [self.int(1)].into_iter().collect(), after: Vec::new(), span });
+                steps.push(Step {
+                    name: "-",
+                    before: [self.int(1)].into_iter().collect(),
+                    after: Vec::new(),
+                    span,
+                });
             }
         }
         Ok(self.pipeline(value, steps.into_iter(), false, span))

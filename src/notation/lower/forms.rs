@@ -47,7 +47,11 @@ impl Forms for Sexps<'_> {
     fn number(&self, n: &Number) -> Value {
         match n {
             Number::Int(n) => Value::from(*n),
-            Number::Ratio(n) => Value::list([Value::symbol("/"), self.number(&n.numerator().clone().into()), self.number(&dashu_int::IBig::from(n.denominator().clone()).into())]),
+            Number::Ratio(n) => Value::list([
+                Value::symbol("/"),
+                self.number(&n.numerator().clone().into()),
+                self.number(&dashu_int::IBig::from(n.denominator().clone()).into()),
+            ]),
             _ => Value::list([Value::symbol("string->number"), Value::string(n.to_string())]),
         }
     }

@@ -41,7 +41,10 @@ const FUNCTIONS: [(&str, &str, usize, usize); 7] = [
 ];
 
 fn function(name: &str) -> Option<(&'static str, usize, usize)> {
-    FUNCTIONS.iter().find(|(own, ..)| own.eq_ignore_ascii_case(name)).map(|&(_, procedure, least, most)| (procedure, least, most))
+    FUNCTIONS
+        .iter()
+        .find(|(own, ..)| own.eq_ignore_ascii_case(name))
+        .map(|&(_, procedure, least, most)| (procedure, least, most))
 }
 
 fn is_users(name: &str, dialect: Dialect) -> bool {
@@ -59,7 +62,14 @@ pub(crate) fn user_names(ast: &Ast) -> impl Iterator<Item = (&str, &Node)> {
 
 /// The Scheme for a roll. If it is `lenient`, an error while rolling gives a warning and 0.
 pub(crate) fn lower<F: Forms>(ast: &Ast, forms: &F, lenient: bool) -> Result<F::Form> {
-    let mut lowering = Lowering { ast, forms, fractional: false, depth: 0, labels: Vec::new(), stand_ins: Vec::new() };
+    let mut lowering = Lowering {
+        ast,
+        forms,
+        fractional: false,
+        depth: 0,
+        labels: Vec::new(),
+        stand_ins: Vec::new(),
+    };
     let (span, truncates) = (ast[ast.root].span, ast.dialect != Dialect::Roll20);
     let form = if lowering.is_users_call(ast.root) {
         // A script may answer with any value.
@@ -70,7 +80,11 @@ pub(crate) fn lower<F: Forms>(ast: &Ast, forms: &F, lenient: bool) -> Result<F::
         if truncates && lowering.fractional { lowering.call("whole", [value], span) } else { value }
     };
     let constant = matches!(ast[ast.root].kind, Kind::Number(_) | Kind::Nothing);
-    Ok(if lenient && !constant { lowering.call("lenient", [lowering.lambda([], form, span)], span) } else { form })
+    Ok(if lenient && !constant {
+        lowering.call("lenient", [lowering.lambda([], form, span)], span)
+    } else {
+        form
+    })
 }
 
 /// Finds the faults that are in a tree, and not in the dice that it rolls.
@@ -99,7 +113,12 @@ struct Step<Form> {
 }
 
 impl<'a, F: Forms> Lowering<'a, F> {
-    fn call(&self, name: &'static str, arguments: impl IntoIterator<Item = F::Form>, span: Span) -> F::Form {
+    fn call(
+        &self,
+        name: &'static str,
+        arguments: impl IntoIterator<Item = F::Form>,
+        span: Span,
+    ) -> F::Form {
         self.forms.list(std::iter::once(self.forms.builtin(name)).chain(arguments), span)
     }
 
@@ -111,20 +130,50 @@ impl<'a, F: Forms> Lowering<'a, F> {
         self.call("quote", [self.forms.list(numbers.into_iter().map(|n| self.int(n)), span)], span)
     }
 
-    fn lambda<const N: usize>(&self, params: [&'static str; N], body: F::Form, span: Span) -> F::Form {
-        self.call("lambda", [self.forms.list(params.map(|name| self.forms.builtin(name)), span), body], span)
+    fn lambda<const N: usize>(
+        &self,
+        params: [&'static str; N],
+        body: F::Form,
+        span: Span,
+    ) -> F::Form {
+        self.call(
+            "lambda",
+            [self.forms.list(params.map(|name| self.forms.builtin(name)), span), body],
+            span,
+        )
     }
 
-    fn let_star(&self, bindings: impl IntoIterator<Item = (&'static str, F::Form)>, body: F::Form, span: Span) -> F::Form {
-        let bindings = bindings.into_iter().map(|(name, value)| self.forms.list([self.forms.builtin(name), value], span));
+    fn let_star(
+        &self,
+        bindings: impl IntoIterator<Item = (&'static str, F::Form)>,
+        body: F::Form,
+        span: Span,
+    ) -> F::Form {
+        let bindings = bindings
+            .into_iter()
+            .map(|(name, value)| self.forms.list([self.forms.builtin(name), value], span));
         self.call("let*", [self.forms.list(bindings, span), body], span)
     }
 
     /// Applies steps in order: as nested calls, or one after another if that would be deep or out of order.
-    fn pipeline(&self, first: F::Form, steps: impl ExactSizeIterator<Item = Step<F::Form>>, sequential: bool, span: Span) -> F::Form {
+    fn pipeline(
+        &self,
+        first: F::Form,
+        steps: impl ExactSizeIterator<Item = Step<F::Form>>,
+        sequential: bool,
+        span: Span,
+    ) -> F::Form {
         let apply = |value, step: Step<F::Form>| {
-            let call = self.call(step.name, step.before.into_iter().chain([value]).chain(step.after), step.span);
-            if arithmetic::is_comparison(step.name) { self.call("if", [call, self.int(1), self.int(0)], step.span) } else { call }
+            let call = self.call(
+                step.name,
+                step.before.into_iter().chain([value]).chain(step.after),
+                step.span,
+            );
+            if arithmetic::is_comparison(step.name) {
+                self.call("if", [call, self.int(1), self.int(0)], step.span)
+            } else {
+                call
+            }
         };
         if steps.len() <= 3 && !sequential {
             return steps.fold(first, apply);
@@ -142,7 +191,11 @@ impl<'a, F: Forms> Lowering<'a, F> {
     }
 
     /// A node as a number.
+    #[inline]
     fn number(&mut self, id: Id) -> Result<F::Form> {
+        if let Kind::Number(n @ Number::Int(_)) = &self.ast[id].kind {
+            return Ok(self.forms.number(n));
+        }
         match self.stand_ins.iter().find(|(node, _)| *node == id) {
             Some((_, form)) => Ok(form.clone()),
             None => self.nested(|this| this.evaluate(id)),
@@ -167,14 +220,22 @@ impl<'a, F: Forms> Lowering<'a, F> {
                 let value = match ast[id].kind {
                     Kind::Query(_, Some(default)) if !forms.answers_queries() => {
                         let default = self.number(default)?;
-                        self.call("or", [self.call("answer", [forms.string(name)], span), default], span)
+                        self.call(
+                            "or",
+                            [self.call("answer", [forms.string(name)], span), default],
+                            span,
+                        )
                     }
                     _ => forms.variable(name, span),
                 };
                 forms.watched(value, id)
             }
-            Kind::Call(name, arguments) if !self.is_pool(id) => self.function_call(id, name, arguments)?,
-            Kind::Modified(..) if self.counts(id) || self.acts_on_single_dice(id) => self.roll20_number(id)?,
+            Kind::Call(name, arguments) if !self.is_pool(id) => {
+                self.function_call(id, name, arguments)?
+            }
+            Kind::Modified(..) if self.counts(id) || self.acts_on_single_dice(id) => {
+                self.roll20_number(id)?
+            }
             Kind::Dice(..) | Kind::Modified(..) | Kind::Call(..) => {
                 let pool = self.collection(id)?.0;
                 self.call("total", [pool], span)
@@ -185,7 +246,9 @@ impl<'a, F: Forms> Lowering<'a, F> {
                 let value = self.number(inner)?;
                 match ast.literal(id) {
                     Some(n) => self.int(n),
-                    None if signs.iter().filter(|&&sign| sign == Op::Subtract).count() % 2 == 1 => self.call("-", [value], span),
+                    None if signs.iter().filter(|&&sign| sign == Op::Subtract).count() % 2 == 1 => {
+                        self.call("-", [value], span)
+                    }
                     None => value,
                 }
             }
@@ -195,13 +258,21 @@ impl<'a, F: Forms> Lowering<'a, F> {
                 let items = self.numbers(items)?;
                 self.call("+", items, span)
             }
-            Kind::Quoted(_) => return Err(Error::syntax("a quoted roll belongs alone in roll(\"…\")", span)),
-            Kind::List(_) | Kind::Places(_) => return Err(Error::syntax("a list cannot stand for a number", span)),
+            Kind::Quoted(_) => {
+                return Err(Error::syntax("a quoted roll belongs alone in roll(\"…\")", span));
+            }
+            Kind::List(_) | Kind::Places(_) => {
+                return Err(Error::syntax("a list cannot stand for a number", span));
+            }
         })
     }
 
     /// Lowers what a run of labels is on, and labels it.
-    fn labelled<T>(&mut self, id: Id, lower: impl FnOnce(&mut Self, Id) -> Result<(F::Form, T)>) -> Result<(F::Form, T)> {
+    fn labelled<T>(
+        &mut self,
+        id: Id,
+        lower: impl FnOnce(&mut Self, Id) -> Result<(F::Form, T)>,
+    ) -> Result<(F::Form, T)> {
         let (inner, labels) = self.ast.labels(id);
         let (outer, span) = (self.labels.len(), self.ast[id].span);
         // A term within one of the same label is in its subtotal already.
@@ -213,7 +284,12 @@ impl<'a, F: Forms> Lowering<'a, F> {
         let (form, other) = lower(self, inner)?;
         let forms = self.forms;
         let labels = self.labels.split_off(outer).into_iter();
-        let steps = labels.map(|label| Step { name: "label", before: [forms.string(label)].into_iter().collect(), after: Vec::new(), span });
+        let steps = labels.map(|label| Step {
+            name: "label",
+            before: [forms.string(label)].into_iter().collect(),
+            after: Vec::new(),
+            span,
+        });
         Ok((self.pipeline(form, steps, false, span), other))
     }
 
@@ -231,7 +307,11 @@ impl<'a, F: Forms> Lowering<'a, F> {
 
     /// A node as an argument of a script's: dice stay a pool, and another call's value stays what it is.
     fn argument(&mut self, id: Id) -> Result<F::Form> {
-        if self.is_pool(id) || self.is_users_call(id) { Ok(self.collection(id)?.0) } else { self.number(id) }
+        if self.is_pool(id) || self.is_users_call(id) {
+            Ok(self.collection(id)?.0)
+        } else {
+            self.number(id)
+        }
     }
 
     fn users_call(&mut self, id: Id, name: &str, arguments: &[Id]) -> Result<F::Form> {
@@ -250,9 +330,17 @@ impl<'a, F: Forms> Lowering<'a, F> {
             let value = self.users_call(id, name, arguments)?;
             return Ok(self.call("total", [value], span));
         }
-        let Some((procedure, least, most)) = function(name) else { return self.pcgen_call(id, name, arguments) };
+        let Some((procedure, least, most)) = function(name) else {
+            return self.pcgen_call(id, name, arguments);
+        };
         if !(least..=most).contains(&arguments.len()) {
-            let wanted = if most > least { "at least one number" } else if least == 1 { "one number" } else { "two numbers" };
+            let wanted = if most > least {
+                "at least one number"
+            } else if least == 1 {
+                "one number"
+            } else {
+                "two numbers"
+            };
             return Err(Error::syntax(format!("`{name}` takes {wanted}"), span));
         }
         self.fractional |= procedure == "pow";

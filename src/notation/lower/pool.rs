@@ -17,7 +17,10 @@ impl<F: Forms> Lowering<'_, F> {
             match &self.ast[id].kind {
                 Kind::Modified(..) if self.counts(id) => return false,
                 Kind::Modified(..) => id = self.ast.modifiers(id).0,
-                Kind::Call(name, arguments) => return self.ast.dialect == Dialect::Pcgen && super::pcgen::rolls_pool(self.ast, name, arguments),
+                Kind::Call(name, arguments) => {
+                    return self.ast.dialect == Dialect::Pcgen
+                        && super::pcgen::rolls_pool(self.ast, name, arguments);
+                }
                 kind => return matches!(kind, Kind::Dice(..)),
             }
         }
@@ -34,9 +37,15 @@ impl<F: Forms> Lowering<'_, F> {
         let members = match &ast[id].kind {
             Kind::Dice(count, sides) => return Ok((self.dice(id, *count, *sides)?, None)),
             Kind::Round(inner) => return self.collection(*inner),
-            Kind::Labelled(..) if self.has_members(ast.labels(id).0) => return self.labelled(id, Self::collection),
-            Kind::Call(name, arguments) if is_users(name, ast.dialect) => return Ok((self.users_call(id, name, arguments)?, Some(id))),
-            Kind::Call(_, arguments) if self.is_pool(id) => return Ok((self.pcgen_pool(id, arguments)?, None)),
+            Kind::Labelled(..) if self.has_members(ast.labels(id).0) => {
+                return self.labelled(id, Self::collection);
+            }
+            Kind::Call(name, arguments) if is_users(name, ast.dialect) => {
+                return Ok((self.users_call(id, name, arguments)?, Some(id)));
+            }
+            Kind::Call(_, arguments) if self.is_pool(id) => {
+                return Ok((self.pcgen_pool(id, arguments)?, None));
+            }
             Kind::Modified(..) if self.has_members(id) => {
                 let (base, modifiers) = ast.modifiers(id);
                 return self.modified(base, &modifiers, span);
@@ -60,21 +69,34 @@ impl<F: Forms> Lowering<'_, F> {
     pub(super) fn quantity(&mut self, id: Id) -> Result<F::Form> {
         let outer = std::mem::replace(&mut self.fractional, false);
         let value = self.number(id)?;
-        let rounds = std::mem::replace(&mut self.fractional, outer) && matches!(self.ast.dialect, Dialect::Pcgen | Dialect::Roll20);
+        let rounds = std::mem::replace(&mut self.fractional, outer)
+            && matches!(self.ast.dialect, Dialect::Pcgen | Dialect::Roll20);
         Ok(if rounds { self.call("round-half-up", [value], self.ast[id].span) } else { value })
     }
 
     /// The numbers of a list, each with `shift` added.
     pub(super) fn list(&mut self, id: Id, shift: i64) -> Result<F::Form> {
         let (ast, span) = (self.ast, self.ast[id].span);
-        let items = if let Kind::List(items) | Kind::Places(items) = &ast[id].kind { items } else { std::slice::from_ref(&id) };
-        if let Some(numbers) = items.iter().map(|&item| ast.literal(item)?.checked_add(shift)).collect::<Option<Vec<_>>>() {
+        let items = if let Kind::List(items) | Kind::Places(items) = &ast[id].kind {
+            items
+        } else {
+            std::slice::from_ref(&id)
+        };
+        if let Some(numbers) = items
+            .iter()
+            .map(|&item| ast.literal(item)?.checked_add(shift))
+            .collect::<Option<Vec<_>>>()
+        {
             return Ok(self.quoted(numbers, span));
         }
         let mut forms = Vec::new();
         for &item in items {
             let value = self.quantity(item)?;
-            forms.push(if shift == 0 { value } else { self.call("+", [value, self.int(shift)], span) });
+            forms.push(if shift == 0 {
+                value
+            } else {
+                self.call("+", [value, self.int(shift)], span)
+            });
         }
         Ok(self.call("list", forms, span))
     }
@@ -88,7 +110,9 @@ impl<F: Forms> Lowering<'_, F> {
         let sides = match sides {
             Sides::Number(sides) => self.quantity(sides)?,
             Sides::Faces(faces) => self.list(faces, 0)?,
-            Sides::Percent if self.ast.dialect == Dialect::D20 => self.quoted((0..100).step_by(10), span),
+            Sides::Percent if self.ast.dialect == Dialect::D20 => {
+                self.quoted((0..100).step_by(10), span)
+            }
             Sides::Percent => self.int(100),
             Sides::Fate => self.quoted(-1..=1, span),
         };
@@ -96,7 +120,9 @@ impl<F: Forms> Lowering<'_, F> {
     }
 
     pub(super) fn span_of(&self, modifier: &Modifier) -> Span {
-        modifier.amount.map_or(modifier.head.span, |amount| modifier.head.span.to(self.ast[amount].span))
+        modifier
+            .amount
+            .map_or(modifier.head.span, |amount| modifier.head.span.to(self.ast[amount].span))
     }
 
     /// Whether a modifier's number is rolled, in which case the pool must be made to come first.
@@ -104,10 +130,25 @@ impl<F: Forms> Lowering<'_, F> {
         modifiers.iter().filter_map(|modifier| modifier.amount).any(|amount| self.ast[amount].draws)
     }
 
-    pub(super) fn modified(&mut self, base: Id, modifiers: &[Modifier], span: Span) -> Result<(F::Form, Option<Id>)> {
-        let changes_dice = |modifier: &&Modifier| !matches!(modifier.head.verb, Verb::Keep | Verb::Drop | Verb::KeepPlaces);
-        if let Some(modifier) = modifiers.iter().find(changes_dice).filter(|_| !self.is_pool(base) && !self.is_users_call(base)) {
-            return Err(Error::syntax("this modifier needs dice before it", self.span_of(modifier)).with_hint("numbers and sets can only be kept or dropped"));
+    pub(super) fn modified(
+        &mut self,
+        base: Id,
+        modifiers: &[Modifier],
+        span: Span,
+    ) -> Result<(F::Form, Option<Id>)> {
+        let changes_dice = |modifier: &&Modifier| {
+            !matches!(modifier.head.verb, Verb::Keep | Verb::Drop | Verb::KeepPlaces)
+        };
+        if let Some(modifier) = modifiers
+            .iter()
+            .find(changes_dice)
+            .filter(|_| !self.is_pool(base) && !self.is_users_call(base))
+        {
+            return Err(Error::syntax(
+                "this modifier needs dice before it",
+                self.span_of(modifier),
+            )
+            .with_hint("numbers and sets can only be kept or dropped"));
         }
         let (form, owner) = self.collection(base)?;
         let steps = self.steps(base, modifiers)?;
@@ -121,7 +162,10 @@ impl<F: Forms> Lowering<'_, F> {
             Dialect::Pcgen => self.pcgen_steps(base, modifiers),
             Dialect::Roll20 => self.roll20_steps(base, modifiers),
             _ => {
-                let same = |a: &Modifier, b: &Modifier| a.head.verb == b.head.verb && !matches!(a.head.verb, Verb::Minimum | Verb::Maximum);
+                let same = |a: &Modifier, b: &Modifier| {
+                    a.head.verb == b.head.verb
+                        && !matches!(a.head.verb, Verb::Minimum | Verb::Maximum)
+                };
                 modifiers.chunk_by(same).map(|run| self.step(base, run)).collect()
             }
         }
@@ -135,10 +179,16 @@ impl<F: Forms> Lowering<'_, F> {
             self.fractional = outer;
             return value;
         }
-        let sides = if let Kind::Dice(_, Sides::Number(sides)) = self.ast[base].kind { self.ast.literal(sides) } else { None };
+        let sides = if let Kind::Dice(_, Sides::Number(sides)) = self.ast[base].kind {
+            self.ast.literal(sides)
+        } else {
+            None
+        };
         Ok(match (modifier.head.verb, sides) {
             (Verb::Explode | Verb::Compound | Verb::Penetrate, Some(top)) => self.int(top),
-            (Verb::Explode | Verb::Compound | Verb::Penetrate, None) => self.call("top-face", [], modifier.head.span),
+            (Verb::Explode | Verb::Compound | Verb::Penetrate, None) => {
+                self.call("top-face", [], modifier.head.span)
+            }
             _ => self.int(1),
         })
     }
@@ -170,7 +220,11 @@ impl<F: Forms> Lowering<'_, F> {
         })
     }
 
-    pub(super) fn step_named(name: &'static str, before: impl IntoIterator<Item = F::Form>, span: Span) -> Step<F::Form> {
+    pub(super) fn step_named(
+        name: &'static str,
+        before: impl IntoIterator<Item = F::Form>,
+        span: Span,
+    ) -> Step<F::Form> {
         Step { name, before: before.into_iter().collect(), after: Vec::new(), span }
     }
 
@@ -188,8 +242,20 @@ impl<F: Forms> Lowering<'_, F> {
             return Ok(Self::step_named(name, [self.amount(base, first)?], span));
         }
         let name = match first.head.verb {
-            Verb::Minimum => return Ok(Self::step_named("clamp", [self.amount(base, first)?, self.forms.no()], span)),
-            Verb::Maximum => return Ok(Self::step_named("clamp", [self.forms.no(), self.amount(base, first)?], span)),
+            Verb::Minimum => {
+                return Ok(Self::step_named(
+                    "clamp",
+                    [self.amount(base, first)?, self.forms.no()],
+                    span,
+                ));
+            }
+            Verb::Maximum => {
+                return Ok(Self::step_named(
+                    "clamp",
+                    [self.forms.no(), self.amount(base, first)?],
+                    span,
+                ));
+            }
             Verb::SortUp => return Ok(Self::step_named("sort-up", [], span)),
             Verb::SortDown => return Ok(Self::step_named("sort-down", [], span)),
             Verb::Keep | Verb::KeepPlaces => "keep",

@@ -48,8 +48,13 @@ impl<F: Forms> Lowering<'_, F> {
                     terms.pools.push(id);
                     terms.drawn.push(id);
                 }
-                kind @ (Kind::Binary(..) | Kind::Signed(..) | Kind::Round(_) | Kind::Labelled(..)) => pending.extend(kind.children().into_iter().rev()),
-                kind @ Kind::Call(..) if !self.is_users_call(id) => pending.extend(kind.children().into_iter().rev()),
+                kind @ (Kind::Binary(..)
+                | Kind::Signed(..)
+                | Kind::Round(_)
+                | Kind::Labelled(..)) => pending.extend(kind.children().into_iter().rev()),
+                kind @ Kind::Call(..) if !self.is_users_call(id) => {
+                    pending.extend(kind.children().into_iter().rev())
+                }
                 _ => terms.drawn.extend(self.ast[id].draws.then_some(id)),
             }
         }
@@ -58,23 +63,35 @@ impl<F: Forms> Lowering<'_, F> {
 
     /// Rerolls and explosions first, whatever the order written; then the rest in order.
     pub(super) fn roll20_steps(&mut self, base: Id, modifiers: &[Modifier]) -> Result<Steps<F>> {
-        let (always, once) = (having(modifiers, &[Verb::Reroll]), having(modifiers, &[Verb::RerollOnce]));
+        let (always, once) =
+            (having(modifiers, &[Verb::Reroll]), having(modifiers, &[Verb::RerollOnce]));
         let explosions = having(modifiers, &[Verb::Explode, Verb::Compound, Verb::Penetrate]);
-        if let Some(other) = explosions.iter().find(|other| other.head.verb != explosions[0].head.verb) {
-            return Err(Error::syntax("dice can explode in only one way", self.span_of(other)).with_hint("choose one of !, !! and !p"));
+        if let Some(other) =
+            explosions.iter().find(|other| other.head.verb != explosions[0].head.verb)
+        {
+            return Err(Error::syntax("dice can explode in only one way", self.span_of(other))
+                .with_hint("choose one of !, !! and !p"));
         }
         let mut steps = Steps::<F>::new();
         match (always.first(), once.first()) {
             (None, None) => {}
-            (Some(_), None) | (None, Some(_)) if explosions.is_empty() => steps.push(self.step(base, if once.is_empty() { &always } else { &once })?),
+            (Some(_), None) | (None, Some(_)) if explosions.is_empty() => {
+                steps.push(self.step(base, if once.is_empty() { &always } else { &once })?)
+            }
             (Some(first), _) | (_, Some(first)) => {
                 let selectors = [self.selector(base, &always)?, self.selector(base, &once)?];
                 steps.push(Self::step_named("with-rerolls", selectors, self.span_of(first)));
             }
         }
         let singly = having(modifiers, &[Verb::Keep, Verb::Drop, Verb::SortUp, Verb::SortDown]);
-        let (crits, fumbles) = (having(modifiers, &[Verb::Crit]), having(modifiers, &[Verb::Fumble]));
-        for run in [&explosions[..]].into_iter().chain(singly.chunks(1)).chain([&crits[..], &fumbles[..]]).filter(|run| !run.is_empty()) {
+        let (crits, fumbles) =
+            (having(modifiers, &[Verb::Crit]), having(modifiers, &[Verb::Fumble]));
+        for run in [&explosions[..]]
+            .into_iter()
+            .chain(singly.chunks(1))
+            .chain([&crits[..], &fumbles[..]])
+            .filter(|run| !run.is_empty())
+        {
             steps.push(self.step(base, run)?);
         }
         Ok(steps)
@@ -83,63 +100,122 @@ impl<F: Forms> Lowering<'_, F> {
     /// A run of modifiers that counts successes, or that reaches into a group's one roll.
     pub(super) fn roll20_number(&mut self, id: Id) -> Result<F::Form> {
         let (span, (base, modifiers)) = (self.ast[id].span, self.ast.modifiers(id));
-        let (hits, misses) = (having(&modifiers, &[Verb::Success]), having(&modifiers, &[Verb::Failure]));
+        let (hits, misses) =
+            (having(&modifiers, &[Verb::Success]), having(&modifiers, &[Verb::Failure]));
         if let (None, Some(miss)) = (hits.first(), misses.first()) {
-            return Err(Error::syntax("failures are counted only along with successes", self.span_of(miss)).with_hint("put a target first, as in 3d6>5f1"));
+            return Err(Error::syntax(
+                "failures are counted only along with successes",
+                self.span_of(miss),
+            )
+            .with_hint("put a target first, as in 3d6>5f1"));
         }
         if let Some(second) = hits.get(1) {
             return Err(Error::syntax("a roll has one target for successes", self.span_of(second)));
         }
-        let others: Vec<Modifier> = modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
+        let others: Vec<Modifier> =
+            modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
         let Some((roll, terms)) = self.single_roll(base) else {
             let pool = self.modified(base, &others, span)?.0;
             return self.count(pool, base, &hits, &misses, span);
         };
-        if let Some(other) = others.iter().find(|other| !matches!(other.head.verb, Verb::Keep | Verb::Drop)) {
-            return Err(Error::syntax("a group can only keep, drop and count", self.span_of(other)).with_hint("put this modifier on the dice inside"));
+        if let Some(other) =
+            others.iter().find(|other| !matches!(other.head.verb, Verb::Keep | Verb::Drop))
+        {
+            return Err(Error::syntax(
+                "a group can only keep, drop and count",
+                self.span_of(other),
+            )
+            .with_hint("put this modifier on the dice inside"));
         }
         let parts = self.added_pools(roll).filter(|parts| parts.len() == 1 || hits.is_empty());
         if let Some(parts) = parts {
-            let mut pools = parts.iter().map(|&part| Ok(self.collection(part)?.0)).collect::<Result<Vec<_>>>()?;
-            let pool = if pools.len() == 1 { pools.remove(0) } else { self.call("join", pools, span) };
+            let mut pools = parts
+                .iter()
+                .map(|&part| Ok(self.collection(part)?.0))
+                .collect::<Result<Vec<_>>>()?;
+            let pool =
+                if pools.len() == 1 { pools.remove(0) } else { self.call("join", pools, span) };
             let steps = self.roll20_steps(base, &others)?;
             let pool = self.pipeline(pool, steps.into_iter(), self.any_draws(&others), span);
-            return if hits.is_empty() { Ok(self.call("total", [pool], span)) } else { self.count(pool, base, &hits, &misses, span) };
+            return if hits.is_empty() {
+                Ok(self.call("total", [pool], span))
+            } else {
+                self.count(pool, base, &hits, &misses, span)
+            };
         }
         if let (Some(hit), [_, _, ..]) = (hits.first(), &terms.pools[..]) {
-            return Err(Error::syntax("arithmetic cannot be applied to each die of two rolls at once", self.span_of(hit))
-                .with_hint("separate the rolls with a comma to compare their totals"));
+            return Err(Error::syntax(
+                "arithmetic cannot be applied to each die of two rolls at once",
+                self.span_of(hit),
+            )
+            .with_hint("separate the rolls with a comma to compare their totals"));
         }
         self.through_arithmetic(roll, &terms, &others, (&hits, &misses), span)
     }
 
-    fn count(&mut self, pool: F::Form, base: Id, hits: &[Modifier], misses: &[Modifier], span: Span) -> Result<F::Form> {
+    fn count(
+        &mut self,
+        pool: F::Form,
+        base: Id,
+        hits: &[Modifier],
+        misses: &[Modifier],
+        span: Span,
+    ) -> Result<F::Form> {
         let step = match misses {
             [] => Self::step_named("count", [self.selector(base, hits)?], span),
-            _ => Self::step_named("successes", [self.selector(base, hits)?, self.selector(base, misses)?], span),
+            _ => Self::step_named(
+                "successes",
+                [self.selector(base, hits)?, self.selector(base, misses)?],
+                span,
+            ),
         };
-        Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(hits) || self.any_draws(misses), span))
+        Ok(self.pipeline(
+            pool,
+            [step].into_iter(),
+            self.any_draws(hits) || self.any_draws(misses),
+            span,
+        ))
     }
 
     /// The pools of a roll that is nothing but a sum of pools.
     fn added_pools(&self, roll: Id) -> Option<Vec<Id>> {
         let (first, links) = self.ast.chain(roll, Op::Add);
-        let parts: Vec<Id> = [first].into_iter().chain(links.iter().map(|&(_, part)| part)).collect();
-        (links.iter().all(|&(op, _)| op == Op::Add) && parts.iter().all(|&part| self.is_pool(part))).then_some(parts)
+        let parts: Vec<Id> =
+            [first].into_iter().chain(links.iter().map(|&(_, part)| part)).collect();
+        (links.iter().all(|&(op, _)| op == Op::Add) && parts.iter().all(|&part| self.is_pool(part)))
+            .then_some(parts)
     }
 
     /// Rolls the terms first, keeps or drops among their dice, and then does the arithmetic: on the totals, or on each die.
-    fn through_arithmetic(&mut self, roll: Id, terms: &Terms, keeps: &[Modifier], (hits, misses): (&[Modifier], &[Modifier]), span: Span) -> Result<F::Form> {
+    fn through_arithmetic(
+        &mut self,
+        roll: Id,
+        terms: &Terms,
+        keeps: &[Modifier],
+        (hits, misses): (&[Modifier], &[Modifier]),
+        span: Span,
+    ) -> Result<F::Form> {
         let forms = self.forms;
         let tests: Vec<&Modifier> = hits.iter().chain(misses).collect();
         let (outer, mut values) = (self.stand_ins.len(), Vec::new());
-        let item = |this: &Self, list: &'static str, index: usize| this.call("list-ref", [forms.builtin(list), this.int(index as i64)], span);
+        let item = |this: &Self, list: &'static str, index: usize| {
+            this.call("list-ref", [forms.builtin(list), this.int(index as i64)], span)
+        };
         let (mut pools, mut stand_ins) = (Vec::new(), Vec::new());
-        for term in terms.drawn.iter().copied().chain(tests.iter().filter_map(|test| test.amount).filter(|&amount| self.ast[amount].draws)) {
+        for term in terms.drawn.iter().copied().chain(
+            tests.iter().filter_map(|test| test.amount).filter(|&amount| self.ast[amount].draws),
+        ) {
             let held = item(self, TERMS, values.len());
             if terms.pools.contains(&term) {
                 values.push(self.collection(term)?.0);
-                stand_ins.push((term, if hits.is_empty() { self.call("total", [item(self, PARTS, pools.len())], span) } else { forms.builtin(DIE) }));
+                stand_ins.push((
+                    term,
+                    if hits.is_empty() {
+                        self.call("total", [item(self, PARTS, pools.len())], span)
+                    } else {
+                        forms.builtin(DIE)
+                    },
+                ));
                 pools.push(held);
             } else {
                 values.push(self.number(term)?);
@@ -156,8 +232,15 @@ impl<F: Forms> Lowering<'_, F> {
         } else {
             let mut counted = Vec::new();
             for run in [hits, misses].into_iter().filter(|run| !run.is_empty()) {
-                let mut any = run.iter().map(|test| self.compares(roll, test, value.clone(), span)).collect::<Result<Vec<_>>>()?;
-                counted.push(self.lambda([DIE], if any.len() == 1 { any.remove(0) } else { self.call("or", any, span) }, span));
+                let mut any = run
+                    .iter()
+                    .map(|test| self.compares(roll, test, value.clone(), span))
+                    .collect::<Result<Vec<_>>>()?;
+                counted.push(self.lambda(
+                    [DIE],
+                    if any.len() == 1 { any.remove(0) } else { self.call("or", any, span) },
+                    span,
+                ));
             }
             let name = if misses.is_empty() { "count" } else { "successes" };
             ((POOL, pools.remove(0)), self.call(name, counted.into_iter().chain([kept]), span))
@@ -166,7 +249,13 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(self.let_star([(TERMS, self.call("list", values, span)), bound], body, span))
     }
 
-    fn compares(&mut self, roll: Id, test: &Modifier, value: F::Form, span: Span) -> Result<F::Form> {
+    fn compares(
+        &mut self,
+        roll: Id,
+        test: &Modifier,
+        value: F::Form,
+        span: Span,
+    ) -> Result<F::Form> {
         let name = match test.head.pick {
             Pick::AtLeast => ">=",
             Pick::AtMost => "<=",

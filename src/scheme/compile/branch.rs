@@ -66,7 +66,12 @@ impl Compiler<'_> {
                     Some(var) => {
                         let b = this.push(test)?;
                         this.settle(var, b);
-                        next.push(this.emit(Op::JumpIs { b, when: true, to: 0, value: Value::FALSE }));
+                        next.push(this.emit(Op::JumpIs {
+                            b,
+                            when: true,
+                            to: 0,
+                            value: Value::FALSE,
+                        }));
                     }
                     None => this.branch(test, false, &mut next)?,
                 }
@@ -82,7 +87,9 @@ impl Compiler<'_> {
 
     /// `or` if it `stops_on` true, and `and` if on false.
     pub(super) fn junction(&mut self, items: &[Ir], stops_on: bool, to: To) -> Result<()> {
-        let Some((last, before)) = items.split_last() else { return self.constant(Value::bool(!stops_on), to) };
+        let Some((last, before)) = items.split_last() else {
+            return self.constant(Value::bool(!stops_on), to);
+        };
         let (mut stops, mut ends, b) = (Jumps::new(), Jumps::new(), self.frame.top);
         for item in before {
             if stops_on {
@@ -95,13 +102,23 @@ impl Compiler<'_> {
         self.expr(last, to)?;
         self.leave(to, &mut ends);
         self.land(stops);
-        if stops_on { self.deliver(b, to) } else { self.constant(Value::FALSE, to)? }
+        if stops_on {
+            self.deliver(b, to)
+        } else {
+            self.constant(Value::FALSE, to)?
+        }
         self.land(ends);
         Ok(())
     }
 
     /// The value of a test, as a boolean.
-    pub(super) fn boolean(&mut self, test: Test, operands: &[Ir], span: Span, to: To) -> Result<()> {
+    pub(super) fn boolean(
+        &mut self,
+        test: Test,
+        operands: &[Ir],
+        span: Span,
+        to: To,
+    ) -> Result<()> {
         let (mut no, mut ends) = (Jumps::new(), Jumps::new());
         self.nested(|this| this.test(test, operands, span, false, &mut no))?;
         self.constant(Value::TRUE, to)?;
@@ -137,20 +154,35 @@ impl Compiler<'_> {
         })
     }
 
-    fn test(&mut self, test: Test, operands: &[Ir], span: Span, when: bool, jumps: &mut Jumps) -> Result<()> {
+    fn test(
+        &mut self,
+        test: Test,
+        operands: &[Ir],
+        span: Span,
+        when: bool,
+        jumps: &mut Jumps,
+    ) -> Result<()> {
         if let Test::Not = test {
             return self.branch(&operands[0], !when, jumps);
         }
         let (b, to) = (self.operand(&operands[0])?, 0);
-        let known = if let Some(Ir::Const(datum)) = operands.get(1) { immediate(datum) } else { None };
-        let mask = |mask: u8| if when { mask } else { !mask & (LESS | EQUAL | GREATER | UNORDERED) };
+        let known =
+            if let Some(Ir::Const(datum)) = operands.get(1) { immediate(datum) } else { None };
+        let mask =
+            |mask: u8| if when { mask } else { !mask & (LESS | EQUAL | GREATER | UNORDERED) };
         let op = match (test, known) {
             (Test::Null, _) => Op::JumpIs { b, when, to, value: Value::NIL },
             (Test::Same, Some(value)) => Op::JumpIs { b, when, to, value },
             (Test::Same, None) => Op::JumpSame { b, c: self.operand(&operands[1])?, when, to },
-            (Test::CompareZero(bits), _) => Op::CompareInt { b, mask: mask(bits), to, value: Value::ZERO },
-            (Test::Compare(bits), Some(value)) if value.as_int().is_some() => Op::CompareInt { b, mask: mask(bits), to, value },
-            (Test::Compare(bits), _) => Op::Compare { b, c: self.operand(&operands[1])?, mask: mask(bits), to },
+            (Test::CompareZero(bits), _) => {
+                Op::CompareInt { b, mask: mask(bits), to, value: Value::ZERO }
+            }
+            (Test::Compare(bits), Some(value)) if value.as_int().is_some() => {
+                Op::CompareInt { b, mask: mask(bits), to, value }
+            }
+            (Test::Compare(bits), _) => {
+                Op::Compare { b, c: self.operand(&operands[1])?, mask: mask(bits), to }
+            }
             (Test::Pair | Test::Not, _) => Op::JumpPair { b, when, to },
         };
         jumps.push(self.emit_at(op, span));

@@ -11,7 +11,15 @@ use crate::scheme::value::Value;
 
 /// The standard procedures that end by calling another, and so must be tail calls themselves.
 /// Others leave their caller's frame in place, so that an error in them can be placed there.
-const TAIL_CALLING: [&str; 7] = ["apply", "call-with-values", "call/cc", "call-with-current-continuation", "%capture", "eval", "%guard"];
+const TAIL_CALLING: [&str; 7] = [
+    "apply",
+    "call-with-values",
+    "call/cc",
+    "call-with-current-continuation",
+    "%capture",
+    "eval",
+    "%guard",
+];
 
 type Binary = fn(Reg, Reg, Reg) -> Op;
 
@@ -31,7 +39,13 @@ fn binary(name: &str, operands: usize) -> Option<Binary> {
 }
 
 impl Compiler<'_> {
-    pub(super) fn call(&mut self, operator: &Ir, operands: &[Ir], span: Span, to: To) -> Result<()> {
+    pub(super) fn call(
+        &mut self,
+        operator: &Ir,
+        operands: &[Ir],
+        span: Span,
+        to: To,
+    ) -> Result<()> {
         if let Ir::Local(var, _) = operator
             && let Home::Loop(start, first) = self.homes[*var]
         {
@@ -60,7 +74,14 @@ impl Compiler<'_> {
     }
 
     /// Calls the procedure in the register after `a`.
-    pub(super) fn finish_call(&mut self, a: Reg, operands: &[Ir], span: Span, to: To, may_replace_frame: bool) -> Result<()> {
+    pub(super) fn finish_call(
+        &mut self,
+        a: Reg,
+        operands: &[Ir],
+        span: Span,
+        to: To,
+        may_replace_frame: bool,
+    ) -> Result<()> {
         let n = self.arguments(operands)?;
         if to == To::Return && may_replace_frame {
             self.emit_at(Op::TailCall { a, n }, span);
@@ -71,7 +92,13 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn call_builtin(&mut self, builtin: Builtin, operands: &[Ir], span: Span, to: To) -> Result<()> {
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: Builtin,
+        operands: &[Ir],
+        span: Span,
+        to: To,
+    ) -> Result<()> {
         let name = self.language.name(builtin);
         if let Some(op) = binary(name, operands.len()) {
             return self.chain(name, op, operands, span, to);
@@ -82,7 +109,12 @@ impl Compiler<'_> {
         match (name, operands) {
             ("car" | "cdr" | "caar" | "cadr" | "cdar" | "cddr" | "caddr" | "cdddr", [pair]) => {
                 let mut b = self.operand(pair)?;
-                let (step, a) = (|letter: u8, a, b| if letter == b'a' { Op::Car { a, b } } else { Op::Cdr { a, b } }, self.reserve()?);
+                let (step, a) = (
+                    |letter: u8, a, b| {
+                        if letter == b'a' { Op::Car { a, b } } else { Op::Cdr { a, b } }
+                    },
+                    self.reserve()?,
+                );
                 for &letter in name.as_bytes()[2..name.len() - 1].iter().rev() {
                     self.emit_at(step(letter, a, b), span);
                     b = a;
@@ -91,14 +123,25 @@ impl Compiler<'_> {
             }
             ("vector-set!" | "%set-field!", [object, place, value]) => {
                 let (b, c, d) = (self.operand(object)?, self.operand(place)?, self.operand(value)?);
-                self.emit_at(if name == "vector-set!" { Op::VectorSet { b, c, d } } else { Op::SetField { b, c, d } }, span);
+                self.emit_at(
+                    if name == "vector-set!" {
+                        Op::VectorSet { b, c, d }
+                    } else {
+                        Op::SetField { b, c, d }
+                    },
+                    span,
+                );
                 return self.constant(Value::UNSPECIFIED, to);
             }
             _ => {}
         }
         let tail_calling = to == To::Return && TAIL_CALLING.contains(&name);
         match self.language.meaning(builtin) {
-            Meaning::Native(native) if !tail_calling && (native.least..=native.most).contains(&operands.len()) => self.native(native, operands, span, to),
+            Meaning::Native(native)
+                if !tail_calling && (native.least..=native.most).contains(&operands.len()) =>
+            {
+                self.native(native, operands, span, to)
+            }
             _ => {
                 let a = self.reserve()?;
                 self.push(&Ir::Builtin(builtin))?;
@@ -107,10 +150,26 @@ impl Compiler<'_> {
         }
     }
 
-    fn native(&mut self, native: &'static Native, operands: &[Ir], span: Span, to: To) -> Result<()> {
+    fn native(
+        &mut self,
+        native: &'static Native,
+        operands: &[Ir],
+        span: Span,
+        to: To,
+    ) -> Result<()> {
         let a = self.frame.top;
+        if let [only] = operands
+            && let Some(value) = only.as_int().and_then(Value::try_int)
+            && native.name == self.language.extension.shortcut
+        {
+            self.emit(Op::Shortcut { a, value });
+        }
         // Two at a time, so that when odds are solved, paths with the same result so far merge.
-        let (first, rest) = operands.split_at(if matches!(native.name, "min" | "max") { operands.len().min(2) } else { operands.len() });
+        let (first, rest) = operands.split_at(if matches!(native.name, "min" | "max") {
+            operands.len().min(2)
+        } else {
+            operands.len()
+        });
         let n = self.arguments(first)?;
         self.emit_at(Op::Native { a, n, native }, span);
         for operand in rest {
@@ -132,7 +191,9 @@ impl Compiler<'_> {
                 _ => None,
             };
             let c = if step.is_some() { 0 } else { self.operand(operand)? };
-            let make = |_: &mut Self, a| step.map_or_else(|| op(a, b, c), |value| Op::AddInt { a, b, value });
+            let make = |_: &mut Self, a| {
+                step.map_or_else(|| op(a, b, c), |value| Op::AddInt { a, b, value })
+            };
             if index + 1 == operands.len() {
                 return self.produce(to, span, make);
             }

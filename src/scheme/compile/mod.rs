@@ -21,7 +21,11 @@ use crate::limits::deeper;
 use crate::number::Number;
 
 /// Compiles a program to a procedure of no arguments.
-pub(crate) fn program(program: &Program, language: &'static Language, source: Option<Arc<Source>>) -> Result<Unit> {
+pub(crate) fn program(
+    program: &Program,
+    language: &'static Language,
+    source: Option<Arc<Source>>,
+) -> Result<Unit> {
     let mut compiler = Compiler::new(program, language, false);
     compiler.frame(0, false, |compiler| compiler.expr(&program.body, To::Return))?;
     Ok(Unit { source, ..compiler.unit })
@@ -29,8 +33,15 @@ pub(crate) fn program(program: &Program, language: &'static Language, source: Op
 
 /// The code of a procedure in `stdlib/`, compiled on first use.
 pub(crate) fn stdlib_procedure(builtin: Builtin, language: &'static Language) -> Result<Arc<Unit>> {
-    let broken = || Error::value(format!("`{}` is not a procedure of the standard library", language.name(builtin)));
-    let Meaning::Procedure(text, compiled) = language.meaning(builtin) else { return Err(broken()) };
+    let broken = || {
+        Error::value(format!(
+            "`{}` is not a procedure of the standard library",
+            language.name(builtin)
+        ))
+    };
+    let Meaning::Procedure(text, compiled) = language.meaning(builtin) else {
+        return Err(broken());
+    };
     if let Some(unit) = compiled.get() {
         return Ok(unit.clone());
     }
@@ -101,7 +112,17 @@ impl<'a> Compiler<'a> {
     fn new(program: &'a Program, language: &'static Language, stdlib: bool) -> Compiler<'a> {
         let unit = Unit { code: Vec::with_capacity(16), ..Unit::empty() };
         let homes = vec![Home::Register(0, 0); program.vars.len()];
-        Compiler { language, vars: &program.vars, homes, loops: HashMap::default(), stdlib, unit, frame: Frame { top: ARGS, ..Frame::default() }, nesting: 0, captured: 0 }
+        Compiler {
+            language,
+            vars: &program.vars,
+            homes,
+            loops: HashMap::default(),
+            stdlib,
+            unit,
+            frame: Frame { top: ARGS, ..Frame::default() },
+            nesting: 0,
+            captured: 0,
+        }
     }
 
     fn emit(&mut self, op: Op) -> usize {
@@ -126,7 +147,9 @@ impl<'a> Compiler<'a> {
     fn reserve(&mut self) -> Result<Reg> {
         let register = self.frame.top;
         if register == 65_000 {
-            return Err(Error::limit("over the limit of 65,000 variables and arguments in use in one procedure"));
+            return Err(Error::limit(
+                "over the limit of 65,000 variables and arguments in use in one procedure",
+            ));
         }
         self.frame.top += 1;
         self.frame.size = self.frame.size.max(self.frame.top);
@@ -179,7 +202,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn constant(&mut self, value: Value, to: To) -> Result<()> {
-        if to == To::Nowhere { Ok(()) } else { self.produce(to, Span::NONE, |_, a| Op::Const { a, value }) }
+        if to == To::Nowhere {
+            Ok(())
+        } else {
+            self.produce(to, Span::NONE, |_, a| Op::Const { a, value })
+        }
     }
 
     fn expr(&mut self, ir: &Ir, to: To) -> Result<()> {
@@ -201,7 +228,10 @@ impl<'a> Compiler<'a> {
         match ir {
             Ir::Const(datum) => match immediate(datum) {
                 Some(value) => self.constant(value, to),
-                None => self.produce(to, Span::NONE, |this, a| Op::Const { a, value: this.link(Link::Datum(datum.clone())) }),
+                None => self.produce(to, Span::NONE, |this, a| Op::Const {
+                    a,
+                    value: this.link(Link::Datum(datum.clone())),
+                }),
             },
             Ir::Local(var, span) => {
                 let b = self.slot(*var)?;
@@ -212,8 +242,14 @@ impl<'a> Compiler<'a> {
                 Ok(())
             }
             Ir::Builtin(builtin) => self.builtin(*builtin, to),
-            Ir::Global(key, span) => self.produce(to, *span, |this, a| Op::Global { a, cell: this.link(Link::Cell(key.clone())) }),
-            Ir::Variable(key, span) => self.produce(to, *span, |this, a| Op::Variable { a, cell: this.link(Link::Cell(key.clone())) }),
+            Ir::Global(key, span) => self.produce(to, *span, |this, a| Op::Global {
+                a,
+                cell: this.link(Link::Cell(key.clone())),
+            }),
+            Ir::Variable(key, span) => self.produce(to, *span, |this, a| Op::Variable {
+                a,
+                cell: this.link(Link::Cell(key.clone())),
+            }),
             Ir::SetLocal(var, value) => {
                 let (c, b) = (self.operand(value)?, self.slot(*var)?);
                 self.emit(Op::SetBox { b, c });
@@ -236,14 +272,19 @@ impl<'a> Compiler<'a> {
             Ir::Block(block) => self.block(block, to),
             Ir::Loop(lambda, inits, span) => self.named_let(lambda, inits, *span, to),
             Ir::Call(items, span) => self.call(&items[0], &items[1..], *span, to),
-            Ir::CallBuiltin(builtin, operands, span) => self.call_builtin(*builtin, operands, *span, to),
+            Ir::CallBuiltin(builtin, operands, span) => {
+                self.call_builtin(*builtin, operands, *span, to)
+            }
         }
     }
 
     fn builtin(&mut self, builtin: Builtin, to: To) -> Result<()> {
         match self.language.meaning(builtin) {
             Meaning::Native(_) => self.constant(Value::native(builtin), to),
-            _ => self.produce(to, Span::NONE, |this, a| Op::Const { a, value: this.link(Link::Procedure(builtin)) }),
+            _ => self.produce(to, Span::NONE, |this, a| Op::Const {
+                a,
+                value: this.link(Link::Procedure(builtin)),
+            }),
         }
     }
 
@@ -257,7 +298,9 @@ impl<'a> Compiler<'a> {
 
     /// Whether a variable's cell must exist before its value is computed.
     fn needs_cell_first(&self, var: Var, value: &Ir) -> bool {
-        self.vars[var].early || (self.vars[var].assigned && matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var)))
+        self.vars[var].early
+            || (self.vars[var].assigned
+                && matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var)))
     }
 
     /// Gives a variable a cell that holds nothing yet.
@@ -285,7 +328,11 @@ impl<'a> Compiler<'a> {
                 })?,
                 Some(var) => {
                     let register = self.push(value)?;
-                    if block.parallel { waiting.push((var, register)) } else { self.settle(var, register) }
+                    if block.parallel {
+                        waiting.push((var, register))
+                    } else {
+                        self.settle(var, register)
+                    }
                 }
             }
         }

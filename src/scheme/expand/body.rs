@@ -28,15 +28,25 @@ enum Step {
 
 impl Expander<'_> {
     pub(super) fn definition(&self, form: &Syntax) -> Result<Definition> {
-        let wrong = || malformed(form, "(define name value) or (define (name parameter ...) body ...)");
+        let wrong =
+            || malformed(form, "(define name value) or (define (name parameter ...) body ...)");
         let Some([_, target, rest @ ..]) = form.items() else { return Err(wrong()) };
         match (target.items_and_tail(), rest) {
             (([name, params @ ..], tail), _) if name.ident().is_some() => {
-                let formals = Syntax::dotted(params.to_vec(), tail.cloned().unwrap_or_else(|| Syntax::list([], target.span)), target.span);
-                let value = Syntax::list([Syntax::builtin("lambda"), formals].into_iter().chain(rest.iter().cloned()), form.span);
+                let formals = Syntax::dotted(
+                    params.to_vec(),
+                    tail.cloned().unwrap_or_else(|| Syntax::list([], target.span)),
+                    target.span,
+                );
+                let value = Syntax::list(
+                    [Syntax::builtin("lambda"), formals].into_iter().chain(rest.iter().cloned()),
+                    form.span,
+                );
                 Ok(Definition { name: name.clone(), value })
             }
-            (_, [value]) if target.ident().is_some() => Ok(Definition { name: target.clone(), value: value.clone() }),
+            (_, [value]) if target.ident().is_some() => {
+                Ok(Definition { name: target.clone(), value: value.clone() })
+            }
             _ => Err(wrong()),
         }
     }
@@ -46,7 +56,11 @@ impl Expander<'_> {
     }
 
     /// Expands the value of a definition, which is of `var` if it is local.
-    pub(super) fn definition_value(&mut self, definition: &Definition, var: Option<Var>) -> Result<Ir> {
+    pub(super) fn definition_value(
+        &mut self,
+        definition: &Definition,
+        var: Option<Var>,
+    ) -> Result<Ir> {
         // A procedure cannot run before it exists, so it may name itself at no cost.
         let own = var.filter(|_| self.is_procedure(definition));
         own.into_iter().for_each(|var| self.ready[var] = true);
@@ -58,22 +72,31 @@ impl Expander<'_> {
         Ok(value)
     }
 
-    pub(super) fn syntax_definition<'f>(&mut self, form: &'f Syntax) -> Result<(&'f Syntax, Arc<Macro>)> {
-        let Some([_, name, spec]) = form.items() else { return Err(malformed(form, "(define-syntax name (syntax-rules ...))")) };
+    pub(super) fn syntax_definition<'f>(
+        &mut self,
+        form: &'f Syntax,
+    ) -> Result<(&'f Syntax, Arc<Macro>)> {
+        let Some([_, name, spec]) = form.items() else {
+            return Err(malformed(form, "(define-syntax name (syntax-rules ...))"));
+        };
         identifier(name)?;
         Ok((name, self.transformer(spec, self.place())?))
     }
 
     pub(super) fn transformer(&mut self, spec: &Syntax, place: Place) -> Result<Arc<Macro>> {
         match self.head(spec)? {
-            (spec, Head::Form(Form::SyntaxRules)) if spec.items().is_some() => Ok(Arc::new(Macro::new(&spec.children()[1..], spec.span, place, self)?)),
+            (spec, Head::Form(Form::SyntaxRules)) if spec.items().is_some() => {
+                Ok(Arc::new(Macro::new(&spec.children()[1..], spec.span, place, self)?))
+            }
             _ => Err(malformed(spec, "(syntax-rules ...)")),
         }
     }
 
     /// The forms that a `begin` or `cond-expand` puts in its place.
     pub(super) fn spliced<'f>(&mut self, kind: Form, form: &'f Syntax) -> Result<&'f [Syntax]> {
-        let Some([_, operands @ ..]) = form.items() else { return Err(malformed(form, "a proper list")) };
+        let Some([_, operands @ ..]) = form.items() else {
+            return Err(malformed(form, "a proper list"));
+        };
         if kind == Form::CondExpand { self.cond_expand(operands) } else { Ok(operands) }
     }
 
@@ -82,7 +105,9 @@ impl Expander<'_> {
             let mut steps = Vec::with_capacity(forms.len());
             this.scan(forms, &mut steps)?;
             match steps.pop() {
-                Some(Step::Expression(last)) => Ok(Ir::block(this.steps(steps)?, this.expr(&last)?, false)),
+                Some(Step::Expression(last)) => {
+                    Ok(Ir::block(this.steps(steps)?, this.expr(&last)?, false))
+                }
                 _ => Err(Error::syntax("this body must end with an expression", whole.span)),
             }
         })
@@ -114,7 +139,9 @@ impl Expander<'_> {
 
     fn steps(&mut self, steps: Vec<Step>) -> Result<Vec<(Option<Var>, Ir)>> {
         let expand = |step| match step {
-            Step::Define(var, definition) => Ok((Some(var), self.definition_value(&definition, Some(var))?)),
+            Step::Define(var, definition) => {
+                Ok((Some(var), self.definition_value(&definition, Some(var))?))
+            }
             Step::Expression(form) => Ok((None, self.expr(&form)?)),
         };
         steps.into_iter().map(expand).collect()
@@ -123,7 +150,10 @@ impl Expander<'_> {
     pub(super) fn letrec(&mut self, pairs: &Syntax, body: &[Syntax], form: &Syntax) -> Result<Ir> {
         self.scoped(|this| {
             let define = |(name, value): (&Syntax, &Syntax)| {
-                Ok(Step::Define(this.variable(name, false)?, Definition { name: name.clone(), value: value.clone() }))
+                Ok(Step::Define(
+                    this.variable(name, false)?,
+                    Definition { name: name.clone(), value: value.clone() },
+                ))
             };
             let steps = bindings(pairs)?.into_iter().map(define).collect::<Result<_>>()?;
             Ok(Ir::block(this.steps(steps)?, this.body(body, form)?, false))

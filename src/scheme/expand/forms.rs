@@ -12,18 +12,34 @@ use crate::scheme::syntax::{Ident, Syntax};
 /// The `((name value) ...)` of a binding form.
 pub(super) fn bindings(form: &Syntax) -> Result<Vec<(&Syntax, &Syntax)>> {
     let items = form.items().ok_or_else(|| malformed(form, "bindings: ((name value) ...)"))?;
-    items.iter().map(|item| if let Some([name, value]) = item.items() { Ok((name, value)) } else { Err(malformed(item, "(name value)")) }).collect()
+    items
+        .iter()
+        .map(|item| {
+            if let Some([name, value]) = item.items() {
+                Ok((name, value))
+            } else {
+                Err(malformed(item, "(name value)"))
+            }
+        })
+        .collect()
 }
 
 impl Expander<'_> {
-    pub(super) fn core_form(&mut self, kind: Form, form: &Syntax, operands: &[Syntax]) -> Result<Ir> {
+    pub(super) fn core_form(
+        &mut self,
+        kind: Form,
+        form: &Syntax,
+        operands: &[Syntax],
+    ) -> Result<Ir> {
         let keyword = &form.children()[0];
         let shaped = |shape: &str| Err(malformed(form, &format!("({keyword} {shape})")));
         match (kind, operands) {
             (Form::Quote, [datum]) => self.constant(datum),
             (Form::Quasiquote, [template]) => self.quasiquote(template),
             (Form::Quote | Form::Quasiquote, _) => shaped("datum"),
-            (Form::Lambda, [formals, body @ ..]) => Ok(Ir::Lambda(self.lambda(formals.items_and_tail(), body, form)?)),
+            (Form::Lambda, [formals, body @ ..]) => {
+                Ok(Ir::Lambda(self.lambda(formals.items_and_tail(), body, form)?))
+            }
             (Form::Lambda, _) => shaped("(parameter ...) body ..."),
             (Form::Set, [name, value]) => self.assignment(name, value),
             (Form::Set, _) => shaped("name value"),
@@ -36,23 +52,39 @@ impl Expander<'_> {
             (Form::And, _) => Ok(Ir::And(self.exprs(operands)?)),
             (Form::Or, _) => Ok(Ir::Or(self.exprs(operands)?)),
             (Form::Begin, _) => self.sequence(operands),
-            (Form::Let, [name, pairs, body @ ..]) if name.ident().is_some() => self.named_let(name, pairs, body, form),
+            (Form::Let, [name, pairs, body @ ..]) if name.ident().is_some() => {
+                self.named_let(name, pairs, body, form)
+            }
             (Form::Let, [pairs, body @ ..]) => self.plain_let(pairs, body, form),
             (Form::LetStar, [pairs, body @ ..]) => self.let_star(pairs, body, form),
             (Form::Letrec, [pairs, body @ ..]) => self.letrec(pairs, body, form),
-            (Form::LetSyntax | Form::LetrecSyntax, [pairs, body @ ..]) => self.let_syntax(kind == Form::LetrecSyntax, pairs, body, form),
-            (Form::Let | Form::LetStar | Form::Letrec | Form::LetSyntax | Form::LetrecSyntax, _) => shaped("((name value) ...) body ..."),
+            (Form::LetSyntax | Form::LetrecSyntax, [pairs, body @ ..]) => {
+                self.let_syntax(kind == Form::LetrecSyntax, pairs, body, form)
+            }
+            (
+                Form::Let | Form::LetStar | Form::Letrec | Form::LetSyntax | Form::LetrecSyntax,
+                _,
+            ) => shaped("((name value) ...) body ..."),
             (Form::CondExpand, _) => {
                 let chosen = self.cond_expand(operands)?;
                 self.sequence(chosen)
             }
             (Form::SyntaxError, _) => {
                 operands.iter().try_for_each(|operand| self.constant(operand).map(drop))?;
-                Err(Error::syntax(operands.iter().map(|part| format!("{part:#}")).collect::<Vec<_>>().join(" "), form.span))
+                Err(Error::syntax(
+                    operands.iter().map(|part| format!("{part:#}")).collect::<Vec<_>>().join(" "),
+                    form.span,
+                ))
             }
-            (Form::Define | Form::DefineSyntax, _) => Err(Error::syntax("a definition belongs at top level or in a body", form.span)),
-            (Form::Import | Form::DefineLibrary, _) => Err(Error::syntax(format!("`{keyword}` belongs at top level"), form.span)),
-            (Form::SyntaxRules | Form::Auxiliary, _) => Err(Error::syntax(format!("`{keyword}` is out of place here"), form.span)),
+            (Form::Define | Form::DefineSyntax, _) => {
+                Err(Error::syntax("a definition belongs at top level or in a body", form.span))
+            }
+            (Form::Import | Form::DefineLibrary, _) => {
+                Err(Error::syntax(format!("`{keyword}` belongs at top level"), form.span))
+            }
+            (Form::SyntaxRules | Form::Auxiliary, _) => {
+                Err(Error::syntax(format!("`{keyword}` is out of place here"), form.span))
+            }
         }
     }
 
@@ -60,11 +92,26 @@ impl Expander<'_> {
         Ok(Ir::sequence(self.exprs(forms)?))
     }
 
-    pub(super) fn lambda(&mut self, (names, rest): (&[Syntax], Option<&Syntax>), body: &[Syntax], form: &Syntax) -> Result<Box<Lambda>> {
+    pub(super) fn lambda(
+        &mut self,
+        (names, rest): (&[Syntax], Option<&Syntax>),
+        body: &[Syntax],
+        form: &Syntax,
+    ) -> Result<Box<Lambda>> {
         self.spend(names.len())?;
         self.scoped(|this| {
-            let params = names.iter().chain(rest).map(|name| this.variable(name, true)).collect::<Result<_>>()?;
-            Ok(Box::new(Lambda { name: None, own: None, params, rest: rest.is_some(), body: this.body(body, form)? }))
+            let params = names
+                .iter()
+                .chain(rest)
+                .map(|name| this.variable(name, true))
+                .collect::<Result<_>>()?;
+            Ok(Box::new(Lambda {
+                name: None,
+                own: None,
+                params,
+                rest: rest.is_some(),
+                body: this.body(body, form)?,
+            }))
         })
     }
 
@@ -76,15 +123,22 @@ impl Expander<'_> {
                 Ok(Ir::SetLocal(var, value))
             }
             Ir::Global(key, span) | Ir::Variable(key, span) => Ok(Ir::SetGlobal(key, value, span)),
-            _ if self.used.is_some() && matches!(ident, Ident::Symbol(_)) => Ok(Ir::Define(self.declare(ident), value)),
-            _ => Err(Error::syntax(format!("the standard `{name}` cannot be assigned here"), name.span)),
+            _ if self.used.is_some() && matches!(ident, Ident::Symbol(_)) => {
+                Ok(Ir::Define(self.declare(ident), value))
+            }
+            _ => Err(Error::syntax(
+                format!("the standard `{name}` cannot be assigned here"),
+                name.span,
+            )),
         }
     }
 
     fn cond(&mut self, forms: &[Syntax]) -> Result<Ir> {
         let (mut clauses, mut otherwise) = (Vec::new(), Ir::unspecified());
         for (index, form) in forms.iter().enumerate() {
-            let Some([test, body @ ..]) = form.items() else { return Err(malformed(form, "a clause: (test expression ...)")) };
+            let Some([test, body @ ..]) = form.items() else {
+                return Err(malformed(form, "a clause: (test expression ...)"));
+            };
             if self.is_word(test, "else") {
                 if index + 1 < forms.len() || body.is_empty() {
                     return Err(malformed(form, "(else expression ...) as the last clause"));
@@ -116,7 +170,10 @@ impl Expander<'_> {
         let pairs = bindings(pairs)?;
         let values = pairs.iter().map(|(_, value)| self.expr(value)).collect::<Result<Vec<_>>>()?;
         self.scoped(|this| {
-            let steps = pairs.iter().zip(values).map(|((name, _), value)| Ok((Some(this.variable(name, true)?), value)));
+            let steps = pairs
+                .iter()
+                .zip(values)
+                .map(|((name, _), value)| Ok((Some(this.variable(name, true)?), value)));
             Ok(Ir::block(steps.collect::<Result<_>>()?, this.body(body, form)?, true))
         })
     }
@@ -133,7 +190,13 @@ impl Expander<'_> {
         })
     }
 
-    fn named_let(&mut self, name: &Syntax, pairs: &Syntax, body: &[Syntax], form: &Syntax) -> Result<Ir> {
+    fn named_let(
+        &mut self,
+        name: &Syntax,
+        pairs: &Syntax,
+        body: &[Syntax],
+        form: &Syntax,
+    ) -> Result<Ir> {
         let pairs = bindings(pairs)?;
         let values = pairs.iter().map(|(_, value)| self.expr(value)).collect::<Result<_>>()?;
         let params: Vec<Syntax> = pairs.iter().map(|&(param, _)| param.clone()).collect();
@@ -145,11 +208,18 @@ impl Expander<'_> {
         })
     }
 
-    fn let_syntax(&mut self, recursive: bool, pairs: &Syntax, body: &[Syntax], form: &Syntax) -> Result<Ir> {
+    fn let_syntax(
+        &mut self,
+        recursive: bool,
+        pairs: &Syntax,
+        body: &[Syntax],
+        form: &Syntax,
+    ) -> Result<Ir> {
         let outside = self.place();
         self.scoped(|this| {
             for (name, spec) in bindings(pairs)? {
-                let rules = this.transformer(spec, if recursive { this.place() } else { outside })?;
+                let rules =
+                    this.transformer(spec, if recursive { this.place() } else { outside })?;
                 this.bind(name, Binding::Macro(rules))?;
             }
             this.body(body, form)

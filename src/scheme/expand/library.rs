@@ -19,7 +19,9 @@ type Imports = Vec<(Arc<str>, Binding)>;
 /// A library's name without its parentheses.
 fn library_name(form: &Syntax) -> Result<String> {
     match form.items() {
-        Some(parts @ [_, ..]) if parts.iter().all(|part| part.ident().is_some() || part.number().is_some()) => {
+        Some(parts @ [_, ..])
+            if parts.iter().all(|part| part.ident().is_some() || part.number().is_some()) =>
+        {
             Ok(parts.iter().map(Syntax::to_string).collect::<Vec<_>>().join(" "))
         }
         _ => Err(malformed(form, "a library name, such as (scheme base)")),
@@ -42,10 +44,13 @@ fn unplaced(form: &Syntax) -> Syntax {
 
 impl Expander<'_> {
     pub(super) fn import(&mut self, form: &Syntax, out: &mut Vec<Ir>) -> Result<()> {
-        let Some([_, sets @ ..]) = form.items() else { return Err(malformed(form, "(import library ...)")) };
+        let Some([_, sets @ ..]) = form.items() else {
+            return Err(malformed(form, "(import library ...)"));
+        };
         for set in sets {
             for (name, binding) in self.import_set(set, out)? {
-                if !matches!(binding, Binding::Builtin(builtin) if self.options.language.name(builtin) == &*name) {
+                if !matches!(binding, Binding::Builtin(builtin) if self.options.language.name(builtin) == &*name)
+                {
                     let table = self.table_number();
                     self.scopes.to_mut().get_mut(table).bind(name, binding);
                 }
@@ -56,31 +61,45 @@ impl Expander<'_> {
 
     fn import_set(&mut self, set: &Syntax, out: &mut Vec<Ir>) -> Result<Imports> {
         let (verb, inner, operands) = match set.items() {
-            Some([verb, inner, operands @ ..]) if inner.items().is_some() => (name_of(verb)?, inner, operands),
+            Some([verb, inner, operands @ ..]) if inner.items().is_some() => {
+                (name_of(verb)?, inner, operands)
+            }
             _ => return self.exports(set, out),
         };
         let all = self.nested(set.span, |this| this.import_set(inner, out))?;
         self.spend(all.len() * (1 + operands.len()) / 8)?;
         let find = |form: &Syntax| {
             let name = name_of(form)?;
-            let missing = || Error::new(ErrorKind::Unbound, format!("this import has no `{name}`")).at(form.span);
+            let missing = || {
+                Error::new(ErrorKind::Unbound, format!("this import has no `{name}`")).at(form.span)
+            };
             all.iter().position(|(exported, _)| **exported == *name).ok_or_else(missing)
         };
         match (verb, operands) {
             ("only", _) => operands.iter().map(|name| Ok(all[find(name)?].clone())).collect(),
             ("except", _) => {
                 let left_out = operands.iter().map(find).collect::<Result<Vec<_>>>()?;
-                Ok(all.iter().enumerate().filter(|(at, _)| !left_out.contains(at)).map(|(_, import)| import.clone()).collect())
+                Ok(all
+                    .iter()
+                    .enumerate()
+                    .filter(|(at, _)| !left_out.contains(at))
+                    .map(|(_, import)| import.clone())
+                    .collect())
             }
             ("prefix", [prefix]) => {
                 let prefix = name_of(prefix)?;
                 self.spend(all.iter().map(|(name, _)| (prefix.len() + name.len()) / 16).sum())?;
-                Ok(all.into_iter().map(|(name, binding)| (format!("{prefix}{name}").into(), binding)).collect())
+                Ok(all
+                    .into_iter()
+                    .map(|(name, binding)| (format!("{prefix}{name}").into(), binding))
+                    .collect())
             }
             ("rename", _) => {
                 let mut renamed = all.clone();
                 for pair in operands {
-                    let Some([old, new]) = pair.items() else { return Err(malformed(pair, "(old new)")) };
+                    let Some([old, new]) = pair.items() else {
+                        return Err(malformed(pair, "(old new)"));
+                    };
                     renamed[find(old)?].0 = name_of(new)?.into();
                 }
                 Ok(renamed)
@@ -101,18 +120,26 @@ impl Expander<'_> {
         }
         if let Some(names) = language.exports(&name) {
             self.spend(names.len())?;
-            return Ok(names.into_iter().map(|name| (name.into(), Binding::Builtin(language.known(name)))).collect());
+            return Ok(names
+                .into_iter()
+                .map(|name| (name.into(), Binding::Builtin(language.known(name))))
+                .collect());
         }
         let Some(source) = (language.extension.find_library)(&name) else {
-            return Err(Error::new(ErrorKind::Unbound, format!("there is no library ({name})")).at(form.span));
+            return Err(Error::new(ErrorKind::Unbound, format!("there is no library ({name})"))
+                .at(form.span));
         };
         self.options.allowance += 16 * source.len();
-        read_all(source)?.iter().try_for_each(|definition| self.define_library(&unplaced(definition), out))?;
+        read_all(source)?
+            .iter()
+            .try_for_each(|definition| self.define_library(&unplaced(definition), out))?;
         self.exports(form, out)
     }
 
     pub(super) fn define_library(&mut self, form: &Syntax, out: &mut Vec<Ir>) -> Result<()> {
-        let Some([_, name, declarations @ ..]) = form.items() else { return Err(malformed(form, "(define-library (name ...) declaration ...)")) };
+        let Some([_, name, declarations @ ..]) = form.items() else {
+            return Err(malformed(form, "(define-library (name ...) declaration ...)"));
+        };
         self.spend(self.scopes.count() / 8)?;
         let table = self.scopes.to_mut().open_library(&library_name(name)?);
         let outer = std::mem::replace(&mut self.table, Table::Program(table));
@@ -124,7 +151,10 @@ impl Expander<'_> {
         for (inner, outer, span) in exported {
             let name = inner.name();
             let binding = self.resolve(&inner);
-            if matches!(binding, Binding::Global(_)) && matches!(inner, Ident::Symbol(_)) && !self.scopes.get(table).names.contains_key(name) {
+            if matches!(binding, Binding::Global(_))
+                && matches!(inner, Ident::Symbol(_))
+                && !self.scopes.get(table).names.contains_key(name)
+            {
                 return Err(Error::unbound(name).at(span));
             }
             exports.push((outer, binding));
@@ -135,7 +165,12 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn declarations(&mut self, forms: &[Syntax], exported: &mut Vec<(Ident, Arc<str>, Span)>, out: &mut Vec<Ir>) -> Result<()> {
+    fn declarations(
+        &mut self,
+        forms: &[Syntax],
+        exported: &mut Vec<(Ident, Arc<str>, Span)>,
+        out: &mut Vec<Ir>,
+    ) -> Result<()> {
         for form in forms {
             let wrong = || malformed(form, "export, import, begin or cond-expand");
             let Some([verb, operands @ ..]) = form.items() else { return Err(wrong()) };
@@ -144,10 +179,16 @@ impl Expander<'_> {
                 "export" => {
                     for spec in operands {
                         let (inner, outer) = match spec.items() {
-                            Some([rename, inner, outer]) if rename.name() == Some("rename") => (inner, outer),
+                            Some([rename, inner, outer]) if rename.name() == Some("rename") => {
+                                (inner, outer)
+                            }
                             _ => (spec, spec),
                         };
-                        exported.push((super::names::identifier(inner)?.clone(), name_of(outer)?.into(), spec.span));
+                        exported.push((
+                            super::names::identifier(inner)?.clone(),
+                            name_of(outer)?.into(),
+                            spec.span,
+                        ));
                     }
                 }
                 "import" => self.import(form, out)?,
@@ -165,7 +206,9 @@ impl Expander<'_> {
     /// The forms of the first clause whose requirement holds.
     pub(super) fn cond_expand<'f>(&mut self, clauses: &'f [Syntax]) -> Result<&'f [Syntax]> {
         for clause in clauses {
-            let Some([requirement, forms @ ..]) = clause.items() else { return Err(malformed(clause, "(requirement form ...)")) };
+            let Some([requirement, forms @ ..]) = clause.items() else {
+                return Err(malformed(clause, "(requirement form ...)"));
+            };
             if requirement.name() == Some("else") || self.holds(requirement)? {
                 return Ok(forms);
             }
@@ -175,15 +218,24 @@ impl Expander<'_> {
 
     fn holds(&mut self, requirement: &Syntax) -> Result<bool> {
         self.spend(1)?;
-        let Some([verb, operands @ ..]) = requirement.items() else { return Ok(FEATURES.contains(&name_of(requirement)?)) };
-        let mut each = || operands.iter().map(|inner| self.nested(inner.span, |this| this.holds(inner))).collect::<Result<Vec<_>>>();
+        let Some([verb, operands @ ..]) = requirement.items() else {
+            return Ok(FEATURES.contains(&name_of(requirement)?));
+        };
+        let mut each = || {
+            operands
+                .iter()
+                .map(|inner| self.nested(inner.span, |this| this.holds(inner)))
+                .collect::<Result<Vec<_>>>()
+        };
         match (name_of(verb)?, operands) {
             ("and", _) => Ok(!each()?.contains(&false)),
             ("or", _) => Ok(each()?.contains(&true)),
             ("not", [_]) => Ok(each()?.contains(&false)),
             ("library", [name]) => {
                 let (name, language) = (library_name(name)?, self.options.language);
-                Ok(self.scopes.find_library(&name).is_some() || language.exports(&name).is_some() || (language.extension.find_library)(&name).is_some())
+                Ok(self.scopes.find_library(&name).is_some()
+                    || language.exports(&name).is_some()
+                    || (language.extension.find_library)(&name).is_some())
             }
             _ => Err(malformed(requirement, "a feature, or and, or, not or library")),
         }

@@ -57,13 +57,21 @@ pub(crate) struct Expansion {
 }
 
 /// Expands the forms of a script, starting from what `scopes` defines.
-pub(crate) fn program(forms: &[Syntax], scopes: &Scopes, options: Options<'_>) -> Result<Expansion> {
+pub(crate) fn program(
+    forms: &[Syntax],
+    scopes: &Scopes,
+    options: Options<'_>,
+) -> Result<Expansion> {
     let mut expander = Expander::new(scopes, options);
     expander.used = Some(HashSet::default());
     let mut body = expander.top_level(forms)?;
     if !expander.redefined.is_empty() {
         // Some name was used before the script gave it a new meaning. Now that is known from the start.
-        expander = Expander { early: expander.redefined, spent: expander.spent, ..Expander::new(scopes, options) };
+        expander = Expander {
+            early: expander.redefined,
+            spent: expander.spent,
+            ..Expander::new(scopes, options)
+        };
         body = expander.top_level(forms)?;
     }
     let Expander { vars, scopes, spent, doubts, .. } = expander;
@@ -86,9 +94,14 @@ pub(crate) fn stdlib_procedure(text: &str, language: &'static Language) -> Resul
     })
 }
 
-fn in_stdlib<T>(text: &str, language: &'static Language, work: impl FnOnce(Expander<'_>, &Syntax) -> Result<T>) -> Result<T> {
+fn in_stdlib<T>(
+    text: &str,
+    language: &'static Language,
+    work: impl FnOnce(Expander<'_>, &Syntax) -> Result<T>,
+) -> Result<T> {
     let scopes = Scopes::default();
-    let expander = Expander { table: Table::Stdlib, ..Expander::new(&scopes, Options::new(language)) };
+    let expander =
+        Expander { table: Table::Stdlib, ..Expander::new(&scopes, Options::new(language)) };
     match &read_all(text)?[..] {
         [form] => work(expander, form),
         _ => Err(Error::value("a paragraph of the standard library must be one definition")),
@@ -147,7 +160,9 @@ impl Context for Expander<'_> {
     fn same(&mut self, used: &Ident, literal: &Ident, place: Place) -> bool {
         match (self.resolve(used), self.resolve_at(literal, place)) {
             // A word that nothing defines is the same word in every library.
-            (Binding::Global(a), Binding::Global(b)) => super::ir::key_name(&a) == super::ir::key_name(&b),
+            (Binding::Global(a), Binding::Global(b)) => {
+                super::ir::key_name(&a) == super::ir::key_name(&b)
+            }
             (a, b) => a == b,
         }
     }
@@ -180,7 +195,8 @@ impl<'a> Expander<'a> {
             return Err(too_deep(EXPANSION_DEPTH).at(span));
         }
         self.nesting += 1;
-        let result = if self.nesting.is_multiple_of(8) { deeper(|| walk(self)) } else { walk(self) };
+        let result =
+            if self.nesting.is_multiple_of(8) { deeper(|| walk(self)) } else { walk(self) };
         self.nesting -= 1;
         result.map_err(|error| error.at(span))
     }
@@ -190,7 +206,9 @@ impl<'a> Expander<'a> {
         let mut form = Cow::Borrowed(form);
         loop {
             self.spend(1)?;
-            let Some(ident) = form.items_and_tail().0.first().and_then(Syntax::ident) else { return Ok((form, Head::Other)) };
+            let Some(ident) = form.items_and_tail().0.first().and_then(Syntax::ident) else {
+                return Ok((form, Head::Other));
+            };
             let rules = match self.mention(ident) {
                 Binding::Macro(rules) => rules,
                 Binding::Builtin(builtin) => match self.options.language.meaning(builtin) {
@@ -211,7 +229,9 @@ impl<'a> Expander<'a> {
     }
 
     fn stdlib_macro(&self, text: &str) -> Result<Arc<Macro>> {
-        in_stdlib(text, self.options.language, |mut expander, form| Ok(expander.syntax_definition(form)?.1))
+        in_stdlib(text, self.options.language, |mut expander, form| {
+            Ok(expander.syntax_definition(form)?.1)
+        })
     }
 
     fn expr(&mut self, form: &Syntax) -> Result<Ir> {
@@ -221,21 +241,30 @@ impl<'a> Expander<'a> {
                 let (form, head) = this.head(form)?;
                 this.expanded(&form, head)
             })?,
-            Kind::Label(..) | Kind::Reference(_) => return Err(Error::syntax("a datum label belongs inside a quote", form.span)),
+            Kind::Label(..) | Kind::Reference(_) => {
+                return Err(Error::syntax("a datum label belongs inside a quote", form.span));
+            }
             _ => self.constant(form)?,
         };
         Ok(match form.tag {
             0 => ir,
-            tag => self.call_builtin(self.options.language.extension.note, vec![Ir::int(tag.into()), ir], form.span),
+            tag => self.call_builtin(
+                self.options.language.extension.note,
+                vec![Ir::int(tag.into()), ir],
+                form.span,
+            ),
         })
     }
 
     /// An expression that is known not to start with a macro.
     fn expanded(&mut self, form: &Syntax, head: Head) -> Result<Ir> {
         match (&form.kind, head) {
-            (Kind::Dotted(_), _) => Err(Error::syntax("a dotted list is not an expression", form.span)),
+            (Kind::Dotted(_), _) => {
+                Err(Error::syntax("a dotted list is not an expression", form.span))
+            }
             (Kind::List(items), _) if items.is_empty() => {
-                Err(Error::syntax("`()` is not an expression", form.span).with_hint("the empty list is written '()"))
+                Err(Error::syntax("`()` is not an expression", form.span)
+                    .with_hint("the empty list is written '()"))
             }
             (Kind::List(items), Head::Form(kind)) => self.core_form(kind, form, &items[1..]),
             (Kind::List(items), Head::Builtin(builtin)) => {
@@ -256,7 +285,14 @@ impl<'a> Expander<'a> {
     fn exprs(&mut self, forms: &[Syntax]) -> Result<Vec<Ir>> {
         let mut irs = Vec::with_capacity(forms.len());
         for form in forms {
-            irs.push(self.expr(form)?);
+            match form.kind {
+                // The commonest operand needs none of the general path.
+                Kind::Number(crate::number::Number::Int(n)) if form.tag == 0 => {
+                    self.spent += 1;
+                    irs.push(Ir::int(n));
+                }
+                _ => irs.push(self.expr(form)?),
+            }
         }
         Ok(irs)
     }
@@ -289,7 +325,11 @@ impl<'a> Expander<'a> {
                 self.vars[var].early |= !self.ready[var];
                 Ok(Ir::Local(var, span))
             }
-            (Binding::Global(key), Ident::Variable(name)) if super::ir::key_name(&key) == &**name => Ok(Ir::Variable(key, span)),
+            (Binding::Global(key), Ident::Variable(name))
+                if super::ir::key_name(&key) == &**name =>
+            {
+                Ok(Ir::Variable(key, span))
+            }
             (Binding::Global(key), _) => Ok(Ir::Global(key, span)),
             (Binding::Builtin(builtin), _) => match self.options.language.meaning(builtin) {
                 Meaning::Native(_) | Meaning::Procedure(..) => Ok(Ir::Builtin(builtin)),

@@ -28,8 +28,11 @@ impl Expander<'_> {
     /// Resolves a name that the program uses, and remembers that it did.
     pub(super) fn mention(&mut self, ident: &Ident) -> Binding {
         self.search(ident, self.place()).unwrap_or_else(|(ident, table)| {
-            if let (Some(used), Table::Program(table), Ident::Symbol(name) | Ident::Defined(name) | Ident::Variable(name)) =
-                (&mut self.used, table, ident)
+            if let (
+                Some(used),
+                Table::Program(table),
+                Ident::Symbol(name) | Ident::Defined(name) | Ident::Variable(name),
+            ) = (&mut self.used, table, ident)
             {
                 used.insert((table, name.clone()));
             }
@@ -38,11 +41,29 @@ impl Expander<'_> {
     }
 
     /// The binding that a local scope or a macro's output gave, or else the written name and where to look for it.
-    fn search<'i>(&self, mut ident: &'i Ident, mut place: Place) -> Result<Binding, (&'i Ident, Table)> {
+    fn search<'i>(
+        &self,
+        mut ident: &'i Ident,
+        mut place: Place,
+    ) -> Result<Binding, (&'i Ident, Table)> {
         loop {
-            let visible = self.locals.get(ident).and_then(|all| all.iter().rev().find(|(depth, _)| *depth <= place.depth));
+            let visible = self
+                .locals
+                .get(ident)
+                .and_then(|all| all.iter().rev().find(|(depth, _)| *depth <= place.depth));
             if let Some((_, binding)) = visible {
                 return Ok(binding.clone());
+            }
+            // Dice text within a script sees the variables around it.
+            if let Ident::Variable(name) | Ident::Defined(name) = ident
+                && !self.locals.is_empty()
+            {
+                let spellings = [name.clone(), name.replace('_', "-").into()].map(Ident::Symbol);
+                if let Some(binding) =
+                    spellings.iter().find_map(|written| self.search(written, place).ok())
+                {
+                    return Ok(binding);
+                }
             }
             let Ident::Alias(alias) = ident else { return Err((ident, place.table)) };
             if let Some((Table::Program(table), name)) = alias.defined.get()
@@ -60,30 +81,45 @@ impl Expander<'_> {
         match (ident, table) {
             (Ident::Symbol(name), Table::Program(table)) => {
                 let own = self.scopes.get(table).names.get(name).cloned();
-                own.or_else(|| language.find_public(name).map(Binding::Builtin)).unwrap_or_else(|| match name.strip_prefix(USER_PREFIX) {
-                    Some(name) => self.defined(&name.into(), table),
-                    None => self.defined(name, table),
-                })
+                own.or_else(|| language.find_public(name).map(Binding::Builtin)).unwrap_or_else(
+                    || match name.strip_prefix(USER_PREFIX) {
+                        Some(name) => self.defined(&name.into(), table),
+                        None => self.defined(name, table),
+                    },
+                )
             }
-            (Ident::Defined(name) | Ident::Variable(name), Table::Program(table)) => self.defined(name, table),
-            _ => language.find(ident.name()).map_or_else(|| Binding::Global(ident.name().into()), Binding::Builtin),
+            (Ident::Defined(name) | Ident::Variable(name), Table::Program(table)) => {
+                self.defined(name, table)
+            }
+            _ => language
+                .find(ident.name())
+                .map_or_else(|| Binding::Global(ident.name().into()), Binding::Builtin),
         }
     }
 
     /// The program's own meaning for a name, which may be yet to come.
     fn defined(&self, name: &Arc<str>, table: u32) -> Binding {
         let scope = self.scopes.get(table);
-        let own = |name: &str| scope.names.get(name).filter(|binding| !matches!(binding, Binding::Builtin(_))).cloned();
+        let own = |name: &str| {
+            scope.names.get(name).filter(|binding| !matches!(binding, Binding::Builtin(_))).cloned()
+        };
         // Dice text cannot spell a hyphen, so there the two are one.
         let found = (!scope.names.is_empty()).then(|| {
-            own(name).or_else(|| own(&format!("{USER_PREFIX}{name}"))).or_else(|| own(&name.replace('_', "-"))).or_else(|| own(&name.replace('-', "_")))
+            own(name)
+                .or_else(|| own(&format!("{USER_PREFIX}{name}")))
+                .or_else(|| own(&name.replace('_', "-")))
+                .or_else(|| own(&name.replace('-', "_")))
         });
-        found.flatten().unwrap_or_else(|| Binding::Global(if &*scope.suffix == PRIVATE { name.clone() } else { scope.key(name) }))
+        found.flatten().unwrap_or_else(|| {
+            Binding::Global(if &*scope.suffix == PRIVATE { name.clone() } else { scope.key(name) })
+        })
     }
 
     /// Whether a form is this standard word, and not a variable of the same name.
     pub(super) fn is_word(&self, form: &Syntax, word: &str) -> bool {
-        form.ident().is_some_and(|ident| ident.name() == word && matches!(self.resolve(ident), Binding::Builtin(_)))
+        form.ident().is_some_and(|ident| {
+            ident.name() == word && matches!(self.resolve(ident), Binding::Builtin(_))
+        })
     }
 
     /// Expands something within a new local scope.
@@ -92,7 +128,8 @@ impl Expander<'_> {
         self.depth += 1;
         let result = work(self);
         for ident in self.bound.drain(bound..) {
-            if self.locals.get_mut(&ident).is_some_and(|all| all.pop().is_some() && all.is_empty()) {
+            if self.locals.get_mut(&ident).is_some_and(|all| all.pop().is_some() && all.is_empty())
+            {
                 self.locals.remove(&ident);
             }
         }

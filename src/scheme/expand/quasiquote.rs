@@ -23,7 +23,12 @@ impl Expander<'_> {
         self.spend(1)?;
         self.nested(form.span, |this| match &form.kind {
             Kind::Vector(items) => {
-                let list = this.template_items(items, Ir::Const(Syntax::list([], form.span)), form, level)?;
+                let list = this.template_items(
+                    items,
+                    Ir::Const(Syntax::list([], form.span)),
+                    form,
+                    level,
+                )?;
                 Ok(this.call_builtin("list->vector", vec![list], form.span))
             }
             Kind::List(items) => {
@@ -34,7 +39,12 @@ impl Expander<'_> {
                         let tail = this.template_mark(mark, inner, &last_two[0], level)?;
                         this.template_items(head, tail, form, level)
                     }
-                    None => this.template_items(items, Ir::Const(Syntax::list([], form.span)), form, level),
+                    None => this.template_items(
+                        items,
+                        Ir::Const(Syntax::list([], form.span)),
+                        form,
+                        level,
+                    ),
                 }
             }
             Kind::Dotted(items) => {
@@ -45,18 +55,37 @@ impl Expander<'_> {
         })
     }
 
-    fn template_mark(&mut self, mark: &str, inner: &Syntax, word: &Syntax, level: usize) -> Result<Ir> {
+    fn template_mark(
+        &mut self,
+        mark: &str,
+        inner: &Syntax,
+        word: &Syntax,
+        level: usize,
+    ) -> Result<Ir> {
         let level = match (mark, level) {
             ("unquote", 0) => return self.expr(inner),
-            ("unquote-splicing", 0) => return Err(Error::syntax("`,@` belongs among the items of a list", word.span)),
+            ("unquote-splicing", 0) => {
+                return Err(Error::syntax("`,@` belongs among the items of a list", word.span));
+            }
             ("quasiquote", _) => level + 1,
             _ => level - 1,
         };
-        let rest = self.template_items(std::slice::from_ref(inner), Ir::Const(Syntax::list([], word.span)), word, level)?;
+        let rest = self.template_items(
+            std::slice::from_ref(inner),
+            Ir::Const(Syntax::list([], word.span)),
+            word,
+            level,
+        )?;
         Ok(self.call_builtin("cons", vec![Ir::Const(word.clone()), rest], word.span))
     }
 
-    fn template_items(&mut self, items: &[Syntax], tail: Ir, form: &Syntax, level: usize) -> Result<Ir> {
+    fn template_items(
+        &mut self,
+        items: &[Syntax],
+        tail: Ir,
+        form: &Syntax,
+        level: usize,
+    ) -> Result<Ir> {
         let (mut parts, mut run) = (Vec::new(), Vec::new());
         for item in items {
             match item.items().and_then(|inner| self.marked(inner)) {
@@ -74,6 +103,10 @@ impl Expander<'_> {
         if parts.is_empty() || !proper {
             parts.push(tail);
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { self.call_builtin("append", parts, form.span) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            self.call_builtin("append", parts, form.span)
+        })
     }
 }

@@ -27,9 +27,15 @@ impl Expander<'_> {
     pub(super) fn prelude(&mut self) -> Result<Vec<Ir>> {
         self.spend(self.early.len())?;
         let (table, mut out) = (self.table_number(), Vec::new());
-        let names: Vec<_> = self.early.iter().filter(|(home, _)| *home == table).map(|(_, name)| name.clone()).collect();
+        let names: Vec<_> = self
+            .early
+            .iter()
+            .filter(|(home, _)| *home == table)
+            .map(|(_, name)| name.clone())
+            .collect();
         for name in names {
-            let (had_one, ident) = (self.scopes.get(table).names.contains_key(&name), Ident::Symbol(name));
+            let (had_one, ident) =
+                (self.scopes.get(table).names.contains_key(&name), Ident::Symbol(name));
             let old = self.reference(&ident, crate::error::Span::NONE)?;
             let key = self.declare(&ident);
             if had_one || matches!(old, Ir::Builtin(_)) {
@@ -90,7 +96,13 @@ impl Expander<'_> {
         match ident {
             Ident::Symbol(name) => name.clone(),
             Ident::Alias(alias) => {
-                let unique = || (self.table, format!("{}\0{}", ident.name(), INTRODUCED.fetch_add(1, Ordering::Relaxed)).into());
+                let unique = || {
+                    (
+                        self.table,
+                        format!("{}\0{}", ident.name(), INTRODUCED.fetch_add(1, Ordering::Relaxed))
+                            .into(),
+                    )
+                };
                 alias.defined.get_or_init(unique).1.clone()
             }
             _ => ident.name().into(),
@@ -103,7 +115,10 @@ impl Expander<'_> {
         let key = self.scopes.get(table).key(&name);
         let binding = Binding::Global(key.clone());
         let changes = match self.resolve(ident) {
-            Binding::Builtin(builtin) => matches!(self.options.language.meaning(builtin), Meaning::Native(_) | Meaning::Procedure(..)),
+            Binding::Builtin(builtin) => matches!(
+                self.options.language.meaning(builtin),
+                Meaning::Native(_) | Meaning::Procedure(..)
+            ),
             Binding::Global(old) => old != key,
             Binding::Local(_) | Binding::Macro(_) => false,
         };

@@ -89,7 +89,11 @@ impl Collector<'_> {
             if let Blob::Symbol(name) = dead {
                 heap.symbols.remove(&name);
             }
-            if index + 1 == heap.blobs.len() { drop(heap.blobs.pop()) } else { heap.free_blobs.push(index) }
+            if index + 1 == heap.blobs.len() {
+                drop(heap.blobs.pop())
+            } else {
+                heap.free_blobs.push(index)
+            }
         }
     }
 }
@@ -111,7 +115,11 @@ impl Vm {
     /// Fails if an idle machine holds more than it may.
     pub fn check_memory(&mut self) -> Result<()> {
         let limit = self.rt.limits.memory_bytes();
-        if self.bytes() + self.scopes.bytes() > limit && self.settle() > limit { Err(self.rt.limits.too_much_memory()) } else { Ok(()) }
+        if self.bytes() + self.scopes.bytes() > limit && self.settle() > limit {
+            Err(self.rt.limits.too_much_memory())
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn safepoint(&mut self, top: usize) -> Result<()> {
@@ -134,24 +142,50 @@ impl Vm {
         self.stack.truncate(top);
         let (heap, code) = (&mut self.rt.heap, &mut self.code);
         let (first_word, first_blob) = (heap.frozen.words, heap.frozen.blobs);
-        let (live_blobs, live_units) = (vec![false; heap.blobs.len() - first_blob], vec![false; code.units.len()]);
-        let (mut cells, mut procedures) = (std::mem::take(&mut code.cells), std::mem::take(&mut code.procedures));
+        let (live_blobs, live_units) =
+            (vec![false; heap.blobs.len() - first_blob], vec![false; code.units.len()]);
+        let (mut cells, mut procedures) =
+            (std::mem::take(&mut code.cells), std::mem::take(&mut code.procedures));
         // A global that has no value, or that no other program can name, lives only while code uses it.
-        let (strong, weak): (Vec<_>, Vec<_>) =
-            cells.iter_mut().partition(|(key, cell)| heap.word(**cell, 0) != Value::UNBOUND && !key.ends_with(PRIVATE));
+        let (strong, weak): (Vec<_>, Vec<_>) = cells.iter_mut().partition(|(key, cell)| {
+            heap.word(**cell, 0) != Value::UNBOUND && !key.ends_with(PRIVATE)
+        });
         let written: Vec<usize> = heap.frozen.old_words.keys().copied().collect();
-        let mut gc = Collector { heap, code, first_word, first_blob, copied: Vec::new(), live_blobs, live_units, pending_units: Vec::new() };
+        let mut gc = Collector {
+            heap,
+            code,
+            first_word,
+            first_blob,
+            copied: Vec::new(),
+            live_blobs,
+            live_units,
+            pending_units: Vec::new(),
+        };
 
-        let roots = self.stack.iter_mut().chain(&mut self.kept).chain(&mut self.rt.registers).chain(procedures.values_mut());
-        roots.chain(strong.into_iter().map(|(_, cell)| cell)).for_each(|root| *root = gc.forward(*root));
-        written.into_iter().for_each(|address| gc.heap.words[address] = gc.forward(gc.heap.words[address]));
+        let roots = self
+            .stack
+            .iter_mut()
+            .chain(&mut self.kept)
+            .chain(&mut self.rt.registers)
+            .chain(procedures.values_mut());
+        roots
+            .chain(strong.into_iter().map(|(_, cell)| cell))
+            .for_each(|root| *root = gc.forward(*root));
+        written
+            .into_iter()
+            .for_each(|address| gc.heap.words[address] = gc.forward(gc.heap.words[address]));
         if let Some(frozen) = &self.frozen {
-            (0..gc.code.units.partition_point(|(start, _)| *start < frozen.ops)).for_each(|index| gc.live_units[index] = true);
+            (0..gc.code.units.partition_point(|(start, _)| *start < frozen.ops))
+                .for_each(|index| gc.live_units[index] = true);
         }
         gc.trace();
 
         for (_, cell) in weak.into_iter().filter(|(_, cell)| cell.address() >= first_word) {
-            *cell = gc.heap.word(*cell, 0).moved_to().map_or(Value::UNBOUND, |to| Value::pointer(cell.tag(), to));
+            *cell = gc
+                .heap
+                .word(*cell, 0)
+                .moved_to()
+                .map_or(Value::UNBOUND, |to| Value::pointer(cell.tag(), to));
         }
         cells.retain(|_, cell| *cell != Value::UNBOUND);
         gc.sweep_blobs();

@@ -48,7 +48,8 @@ impl Vm {
         let mut words = &self.stack[..];
         std::iter::from_fn(move || {
             while slot == FLOOR {
-                (slot, words) = (words[1].as_int()? as usize, self.rt.heap.fields(words[0], Class::Frames)?);
+                (slot, words) =
+                    (words[1].as_int()? as usize, self.rt.heap.fields(words[0], Class::Frames)?);
             }
             let word = words[slot];
             slot -= word.distance();

@@ -3,6 +3,7 @@
 use super::{Next, Vm};
 use crate::error::Error;
 use crate::scheme::code::{ARGS, Op, SELF};
+use crate::scheme::language::Meaning;
 use crate::scheme::prims::{lists, numbers, records, vectors};
 use crate::scheme::value::{CLOSURE, PAIR, Value};
 
@@ -46,7 +47,8 @@ impl Vm {
             macro_rules! arithmetic {
                 ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
                     let (x, y) = ($x, $y);
-                    let fast: Option<i64> = if both_ints(x, y) { $fast(x.0 as i64, y.0 as i64) } else { None };
+                    let fast: Option<i64> =
+                        if both_ints(x, y) { $fast(x.0 as i64, y.0 as i64) } else { None };
                     r!($a) = match fast {
                         Some(bits) => Value(bits as u64),
                         None => attempt!($slow(rt, &[x, y])),
@@ -56,11 +58,38 @@ impl Vm {
             macro_rules! compare {
                 ($x:expr, $y:expr, $mask:expr, $to:expr) => {{
                     let (x, y) = ($x, $y);
-                    let outcome = if both_ints(x, y) { outcome(x, y) } else { attempt!(numbers::outcome(rt, x, y)) };
+                    let outcome = if both_ints(x, y) {
+                        outcome(x, y)
+                    } else {
+                        attempt!(numbers::outcome(rt, x, y))
+                    };
                     if outcome & $mask != 0 {
                         jump!($to);
                     }
                 }};
+            }
+            macro_rules! leave {
+                ($slot:expr, $value:expr) => {{
+                    let (slot, value) = ($slot, $value);
+                    let word = std::mem::replace(&mut stack[slot], value);
+                    (pc, base) = (word.pc(), slot - word.distance());
+                }};
+            }
+            // Most loops and procedures start with a test, which is done here to save a dispatch.
+            macro_rules! leading_test {
+                () => {
+                    match code[pc] {
+                        Op::Compare { b, c, mask, to } => {
+                            pc += 1;
+                            compare!(r!(b), r!(c), mask, to)
+                        }
+                        Op::CompareInt { b, mask, to, value } => {
+                            pc += 1;
+                            compare!(r!(b), value, mask, to)
+                        }
+                        _ => {}
+                    }
+                };
             }
             // Enters the procedure whose frame is laid out at `$slot`.
             macro_rules! enter {
@@ -75,8 +104,21 @@ impl Vm {
                         {
                             rt.fuel -= i64::from(cost);
                             (pc, base) = (entry + 1, slot);
+                            leading_test!();
                             continue;
                         }
+                    }
+                    if let Some(Meaning::Native(native)) =
+                        callee.as_native().map(|id| self.language.meaning(id))
+                        && (native.least..=native.most).contains(&n.into())
+                    {
+                        rt.fuel -= 1;
+                        match (native.run)(rt, &stack[slot + usize::from(ARGS)..][..n.into()]) {
+                            Ok(value) if rt.fuel < 0 => return Next::Return { slot, value },
+                            Ok(value) => leave!(slot, value),
+                            Err(signal) => return Next::Signal { slot, signal },
+                        }
+                        continue;
                     }
                     return Next::Call { slot, n: n.into() };
                 }};
@@ -113,13 +155,19 @@ impl Vm {
                 Op::Captured { a, index } => r!(a) = rt.heap.word(r!(SELF), 1 + index as usize),
                 Op::Box { a } => r!(a) = rt.heap.cell(r!(a)),
                 Op::Unbox { a, b } => match rt.heap.word(r!(b), 0) {
-                    Value::UNBOUND => break Error::value("this variable is used before its definition").into(),
+                    Value::UNBOUND => {
+                        break Error::value("this variable is used before its definition").into();
+                    }
                     value => r!(a) = value,
                 },
                 Op::SetBox { b, c } => rt.heap.set_word(r!(b), 0, r!(c)),
                 Op::Closure { a, b, n, to } => {
                     let captured = &stack[base + usize::from(b)..][..n.into()];
-                    r!(a) = rt.heap.allocate(CLOSURE, Value::code(pc.wrapping_add(to as usize), n.into()), captured);
+                    r!(a) = rt.heap.allocate(
+                        CLOSURE,
+                        Value::code(pc.wrapping_add(to as usize), n.into()),
+                        captured,
+                    );
                 }
                 Op::Jump { to } => jump!(to),
                 Op::Loop { top, cost, to } => {
@@ -128,6 +176,7 @@ impl Vm {
                     if rt.fuel < 0 {
                         return Next::Safepoint { pc, base, top: base + usize::from(top) };
                     }
+                    leading_test!();
                 }
                 Op::JumpIs { b, when, to, value } => {
                     if (r!(b) == value) == when {
@@ -158,6 +207,16 @@ impl Vm {
                 }
                 Op::TailCall { a, n } => tail_call!(r!(a + 1), a, n),
                 Op::TailCallGlobal { a, n, cell } => tail_call!(global!(cell), a, n),
+                Op::Shortcut { a, ref value } => {
+                    if let Some((value, steps)) = rt.host.shortcut(std::slice::from_ref(value)) {
+                        r!(a) = value;
+                        pc += 2;
+                        rt.fuel -= 1 + i64::from(steps);
+                        if rt.fuel < 0 {
+                            return Next::Safepoint { pc, base, top: base + usize::from(a) + 1 };
+                        }
+                    }
+                }
                 Op::Native { a, n, native } => {
                     let slot = base + usize::from(a);
                     rt.fuel -= 1;
@@ -172,18 +231,38 @@ impl Vm {
                         return Next::Safepoint { pc, base, top: slot + 1 };
                     }
                 }
-                Op::Return { b } => {
-                    let value = r!(b);
-                    let word = std::mem::replace(&mut stack[base], value);
-                    (pc, base) = (word.pc(), base - word.distance());
-                }
+                Op::Return { b } => leave!(base, r!(b)),
                 Op::Add { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add),
-                Op::AddInt { a, b, value } => arithmetic!(a, r!(b), value, i64::checked_add, numbers::add),
-                Op::Sub { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_sub, numbers::subtract),
-                Op::Mul { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (x >> 1).checked_mul(y), numbers::multiply),
-                Op::Quotient { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (y > 0).then(|| (x / y) << 1), numbers::quotient),
-                Op::Remainder { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_rem, numbers::remainder),
-                Op::Modulo { a, b, c } => arithmetic!(a, r!(b), r!(c), |x: i64, y| (y > 0).then(|| x.rem_euclid(y)), numbers::modulo),
+                Op::AddInt { a, b, value } => {
+                    arithmetic!(a, r!(b), value, i64::checked_add, numbers::add)
+                }
+                Op::Sub { a, b, c } => {
+                    arithmetic!(a, r!(b), r!(c), i64::checked_sub, numbers::subtract)
+                }
+                Op::Mul { a, b, c } => arithmetic!(
+                    a,
+                    r!(b),
+                    r!(c),
+                    |x: i64, y| (x >> 1).checked_mul(y),
+                    numbers::multiply
+                ),
+                Op::Quotient { a, b, c } => arithmetic!(
+                    a,
+                    r!(b),
+                    r!(c),
+                    |x: i64, y| (y > 0).then(|| (x / y) << 1),
+                    numbers::quotient
+                ),
+                Op::Remainder { a, b, c } => {
+                    arithmetic!(a, r!(b), r!(c), i64::checked_rem, numbers::remainder)
+                }
+                Op::Modulo { a, b, c } => arithmetic!(
+                    a,
+                    r!(b),
+                    r!(c),
+                    |x: i64, y| (y > 0).then(|| x.rem_euclid(y)),
+                    numbers::modulo
+                ),
                 Op::Cons { a, b, c } => r!(a) = rt.heap.cons(r!(b), r!(c)),
                 Op::Car { a, b } => r!(a) = attempt!(lists::part(rt, r!(b), 0)),
                 Op::Cdr { a, b } => r!(a) = attempt!(lists::part(rt, r!(b), 1)),
@@ -195,7 +274,9 @@ impl Vm {
                     let place = attempt!(vectors::place(rt, r!(b), r!(c)));
                     rt.heap.set_word(r!(b), place, r!(d));
                 }
-                Op::Field { a, b, c } => r!(a) = rt.heap.word(r!(b), attempt!(records::place(rt, r!(b), r!(c)))),
+                Op::Field { a, b, c } => {
+                    r!(a) = rt.heap.word(r!(b), attempt!(records::place(rt, r!(b), r!(c))))
+                }
                 Op::SetField { b, c, d } => {
                     let place = attempt!(records::place(rt, r!(b), r!(c)));
                     rt.heap.set_word(r!(b), place, r!(d));

@@ -35,7 +35,17 @@ pub(super) struct Code {
 impl Default for Code {
     fn default() -> Code {
         let (units, gaps, entries, cells, procedures) = Default::default();
-        Code { ops: vec![Op::Bottom], units, gaps, entries, latest: (0, 0), cells, procedures, largest_frame: 8, bytes: 0 }
+        Code {
+            ops: vec![Op::Bottom],
+            units,
+            gaps,
+            entries,
+            latest: (0, 0),
+            cells,
+            procedures,
+            largest_frame: 8,
+            bytes: 0,
+        }
     }
 }
 
@@ -82,7 +92,8 @@ impl Code {
         let mut index = 0..;
         self.units.retain(|(start, _)| keep(index.next().unwrap_or(0), *start));
         let units = &self.units;
-        self.entries.retain(|_, entry| units.binary_search_by_key(entry, |(start, _)| *start).is_ok());
+        self.entries
+            .retain(|_, entry| units.binary_search_by_key(entry, |(start, _)| *start).is_ok());
         (self.latest, self.bytes, self.largest_frame) = ((0, 0), 0, 8);
         self.gaps.clear();
         let mut end = 1;
@@ -140,7 +151,11 @@ impl Vm {
         failure.map_or(Ok(entry), Err)
     }
 
-    fn procedure(&mut self, builtin: Builtin, pending: &mut Vec<(usize, Arc<Unit>)>) -> Result<Value> {
+    fn procedure(
+        &mut self,
+        builtin: Builtin,
+        pending: &mut Vec<(usize, Arc<Unit>)>,
+    ) -> Result<Value> {
         if let Some(&closure) = self.code.procedures.get(&builtin) {
             return Ok(closure);
         }
@@ -164,7 +179,11 @@ impl Vm {
 
     /// The value of a top-level variable, if it has one.
     pub fn global(&self, key: &Key) -> Option<Value> {
-        self.code.cells.get(key).map(|&cell| self.rt.heap.word(cell, 0)).filter(|&value| value != Value::UNBOUND)
+        self.code
+            .cells
+            .get(key)
+            .map(|&cell| self.rt.heap.word(cell, 0))
+            .filter(|&value| value != Value::UNBOUND)
     }
 
     pub fn set_global(&mut self, key: &Key, value: Value) {
@@ -174,7 +193,9 @@ impl Vm {
 
     /// Frees at once the unit that was just run, if the run can have kept no pointer to it.
     pub fn unlink_leaf(&mut self, entry: usize) {
-        let leaf = |(start, unit): &mut (usize, Arc<Unit>)| *start == entry && unit.links.is_empty() && unit.procedures.is_empty();
+        let leaf = |(start, unit): &mut (usize, Arc<Unit>)| {
+            *start == entry && unit.links.is_empty() && unit.procedures.is_empty()
+        };
         if let Some((start, unit)) = self.code.units.pop_if(leaf) {
             self.code.ops.truncate(start);
             self.code.bytes -= unit.bytes();

@@ -16,17 +16,30 @@ use crate::scheme::value::Value;
 fn step_back(op: Op, live: &mut UBig) {
     let none = 0..0;
     let (written, read, run): (Option<Reg>, &[Reg], _) = match op {
-        Op::Bottom | Op::Enter { .. } | Op::Jump { .. } | Op::Loop { .. } => return,
-        Op::Const { a, .. } | Op::Global { a, .. } | Op::Variable { a, .. } => (Some(a), &[], none),
-        Op::Move { a, b } | Op::Unbox { a, b } | Op::AddInt { a, b, .. } | Op::Car { a, b } | Op::Cdr { a, b } => (Some(a), &[b], none),
-        Op::Define { b, .. } | Op::JumpIs { b, .. } | Op::JumpPair { b, .. } | Op::CompareInt { b, .. } | Op::Return { b } | Op::Box { a: b } => {
-            (None, &[b], none)
+        Op::Bottom | Op::Shortcut { .. } | Op::Enter { .. } | Op::Jump { .. } | Op::Loop { .. } => {
+            return;
         }
+        Op::Const { a, .. } | Op::Global { a, .. } | Op::Variable { a, .. } => (Some(a), &[], none),
+        Op::Move { a, b }
+        | Op::Unbox { a, b }
+        | Op::AddInt { a, b, .. }
+        | Op::Car { a, b }
+        | Op::Cdr { a, b } => (Some(a), &[b], none),
+        Op::Define { b, .. }
+        | Op::JumpIs { b, .. }
+        | Op::JumpPair { b, .. }
+        | Op::CompareInt { b, .. }
+        | Op::Return { b }
+        | Op::Box { a: b } => (None, &[b], none),
         Op::Captured { a, .. } => (Some(a), &[SELF], none),
-        Op::SetBox { b, c } | Op::JumpSame { b, c, .. } | Op::Compare { b, c, .. } => (None, &[b, c], none),
+        Op::SetBox { b, c } | Op::JumpSame { b, c, .. } | Op::Compare { b, c, .. } => {
+            (None, &[b, c], none)
+        }
         Op::Closure { a, b, n, .. } => (Some(a), &[], b..b + n),
         Op::Call { a, n } | Op::TailCall { a, n } => (Some(a), &[], a + SELF..a + ARGS + n),
-        Op::CallGlobal { a, n, .. } | Op::TailCallGlobal { a, n, .. } => (Some(a), &[], a + ARGS..a + ARGS + n),
+        Op::CallGlobal { a, n, .. } | Op::TailCallGlobal { a, n, .. } => {
+            (Some(a), &[], a + ARGS..a + ARGS + n)
+        }
         Op::Native { a, n, .. } => (Some(a), &[], a..a + n),
         Op::Add { a, b, c }
         | Op::Sub { a, b, c }
@@ -49,7 +62,14 @@ fn analyse(code: &[Op]) -> Vec<UBig> {
     loop {
         let mut changed = false;
         for (at, mut op) in code.iter().copied().enumerate().rev() {
-            let ends = matches!(op, Op::Jump { .. } | Op::Loop { .. } | Op::Return { .. } | Op::TailCall { .. } | Op::TailCallGlobal { .. });
+            let ends = matches!(
+                op,
+                Op::Jump { .. }
+                    | Op::Loop { .. }
+                    | Op::Return { .. }
+                    | Op::TailCall { .. }
+                    | Op::TailCallGlobal { .. }
+            );
             let mut set = if ends { UBig::ZERO } else { live[at + 1].clone() };
             if let Some(to) = op.target() {
                 set |= &live[(at + 1).wrapping_add(*to as usize)];
@@ -72,9 +92,18 @@ impl Vm {
         let Some(frozen) = &mut self.frozen else { return };
         while slot > FLOOR {
             let (pc, base) = (self.stack[slot].pc(), slot - self.stack[slot].distance());
-            if let Some((start, unit)) = self.code.unit_at(pc - 1).filter(|(_, unit)| unit.code.len() * unit.largest_frame < WORTHWHILE) {
-                let live = &frozen.liveness.entry(unit.id).or_insert_with(|| Arc::from(analyse(&unit.code)))[pc - start];
-                (1..slot - base).filter(|&register| !live.bit(register)).for_each(|register| self.stack[base + register] = Value::ZERO);
+            if let Some((start, unit)) = self
+                .code
+                .unit_at(pc - 1)
+                .filter(|(_, unit)| unit.code.len() * unit.largest_frame < WORTHWHILE)
+            {
+                let live = &frozen
+                    .liveness
+                    .entry(unit.id)
+                    .or_insert_with(|| Arc::from(analyse(&unit.code)))[pc - start];
+                (1..slot - base)
+                    .filter(|&register| !live.bit(register))
+                    .for_each(|register| self.stack[base + register] = Value::ZERO);
             }
             slot = base;
         }

@@ -44,21 +44,44 @@ impl Stop {
     /// The value of a run that has no driver to pause for.
     #[inline]
     pub fn done(self) -> Result<Value> {
-        if let Stop::Done(value) = self { Ok(value) } else { Err(Error::value("a pool outlived the odds it was made for")) }
+        if let Stop::Done(value) = self {
+            Ok(value)
+        } else {
+            Err(Error::value("a pool outlived the odds it was made for"))
+        }
     }
 }
 
 /// What to do next. A `slot` is the place on the stack of a return word.
 enum Next {
-    Run { pc: usize, base: usize },
+    Run {
+        pc: usize,
+        base: usize,
+    },
     /// Enter the procedure above the slot with the `n` arguments above that.
-    Call { slot: usize, n: usize },
-    Return { slot: usize, value: Value },
-    Signal { slot: usize, signal: Box<Signal> },
+    Call {
+        slot: usize,
+        n: usize,
+    },
+    Return {
+        slot: usize,
+        value: Value,
+    },
+    Signal {
+        slot: usize,
+        signal: Box<Signal>,
+    },
     /// Look at the limits, with the stack in use below `top`, and then run on.
-    Safepoint { pc: usize, base: usize, top: usize },
+    Safepoint {
+        pc: usize,
+        base: usize,
+        top: usize,
+    },
     /// The instruction before `pc` needs the host's variables.
-    Lookup { pc: usize, base: usize },
+    Lookup {
+        pc: usize,
+        base: usize,
+    },
     Bottom,
 }
 
@@ -89,7 +112,19 @@ impl Vm {
 
     fn with(rt: Runtime, language: &'static Language, scopes: Scopes, code: Code) -> Vm {
         let (stack, kept) = (Vec::new(), Vec::new());
-        Vm { rt, language, scopes, stack, code, kept, paused: 0, threshold: 0, last_tail_call: 0, jumped: false, frozen: None }
+        Vm {
+            rt,
+            language,
+            scopes,
+            stack,
+            code,
+            kept,
+            paused: 0,
+            threshold: 0,
+            last_tail_call: 0,
+            jumped: false,
+            frozen: None,
+        }
     }
 
     /// An idle copy with the same definitions.
@@ -103,7 +138,11 @@ impl Vm {
     }
 
     pub fn options(&self) -> Options<'_> {
-        Options { limits: self.rt.limits, interrupt: Some(&self.rt.interrupt), ..Options::new(self.language) }
+        Options {
+            limits: self.rt.limits,
+            interrupt: Some(&self.rt.interrupt),
+            ..Options::new(self.language)
+        }
     }
 
     /// Readies the machine for a new evaluation. Values from the last one are no longer valid.
@@ -121,7 +160,12 @@ impl Vm {
     #[inline]
     pub fn start(&mut self, entry: usize) -> Result<Stop> {
         self.make_room(FLOOR + self.code.largest_frame);
-        self.stack[..FLOOR + 2].copy_from_slice(&[Value::FALSE, Value::ZERO, return_to_bottom(), Value::code(entry, 0)]);
+        self.stack[..FLOOR + 2].copy_from_slice(&[
+            Value::FALSE,
+            Value::ZERO,
+            return_to_bottom(),
+            Value::code(entry, 0),
+        ]);
         match self.execute(entry + 1, FLOOR) {
             Next::Bottom if self.stack[0] == Value::FALSE => Ok(Stop::Done(self.stack[FLOOR])),
             next => self.drive(next),
@@ -156,11 +200,17 @@ impl Vm {
         loop {
             next = match next {
                 Next::Run { pc, base } => self.execute(pc, base),
-                Next::Call { slot, n } => self.enter(slot, n).unwrap_or_else(|signal| Next::Signal { slot, signal }),
+                Next::Call { slot, n } => {
+                    self.enter(slot, n).unwrap_or_else(|signal| Next::Signal { slot, signal })
+                }
                 Next::Return { slot, value } => {
                     let word = std::mem::replace(&mut self.stack[slot], value);
                     let (pc, base) = (word.pc(), slot - word.distance());
-                    if self.rt.fuel < 0 { Next::Safepoint { pc, base, top: slot + 1 } } else { Next::Run { pc, base } }
+                    if self.rt.fuel < 0 {
+                        Next::Safepoint { pc, base, top: slot + 1 }
+                    } else {
+                        Next::Run { pc, base }
+                    }
                 }
                 Next::Safepoint { pc, base, top } => match self.safepoint(top) {
                     Ok(()) => {
@@ -169,8 +219,12 @@ impl Vm {
                     }
                     Err(error) => self.failure(pc, base, error.into()),
                 },
-                Next::Lookup { pc, base } => self.lookup(pc, base).unwrap_or_else(|signal| self.failure(pc, base, signal)),
-                Next::Bottom if self.stack[0] == Value::FALSE => return Ok(Stop::Done(self.stack[FLOOR])),
+                Next::Lookup { pc, base } => {
+                    self.lookup(pc, base).unwrap_or_else(|signal| self.failure(pc, base, signal))
+                }
+                Next::Bottom if self.stack[0] == Value::FALSE => {
+                    return Ok(Stop::Done(self.stack[FLOOR]));
+                }
                 Next::Bottom => self.reinstate(self.stack[0], self.stack[1], self.stack[FLOOR]),
                 Next::Signal { slot, signal } => match self.handle(slot, *signal)? {
                     Ok(next) => next,
@@ -192,15 +246,23 @@ impl Vm {
         let handled = self.rt.registers[HANDLERS] != Value::NIL;
         Ok(Ok(match signal {
             Signal::Error(error) if handled && error.kind().is_catchable() => {
-                let fields = [Value::bool(error.kind() == ErrorKind::Syntax), self.rt.heap.string(error.message()), Value::NIL];
+                let fields = [
+                    Value::bool(error.kind() == ErrorKind::Syntax),
+                    self.rt.heap.string(error.message()),
+                    Value::NIL,
+                ];
                 let condition = self.rt.heap.object(Class::Condition, &fields);
                 self.apply(slot, self.rt.registers[RAISE], &[condition])
             }
             Signal::Error(error) => return Err(self.place(error, slot)),
-            Signal::Raise(object) if handled => self.apply(slot, self.rt.registers[RAISE], &[object]),
+            Signal::Raise(object) if handled => {
+                self.apply(slot, self.rt.registers[RAISE], &[object])
+            }
             Signal::Raise(object) => return Err(self.place(self.uncaught(object), slot)),
             Signal::Apply(procedure, arguments) => self.apply(slot, procedure, &arguments),
-            Signal::Capture(receiver) => self.capture(slot, receiver).unwrap_or_else(|signal| Next::Signal { slot, signal }),
+            Signal::Capture(receiver) => {
+                self.capture(slot, receiver).unwrap_or_else(|signal| Next::Signal { slot, signal })
+            }
             Signal::Resume(frames, value) => self.throw(frames, value),
             Signal::Eval(form) => match self.eval(&form) {
                 Ok(Ok(entry)) => {
@@ -230,25 +292,42 @@ impl Vm {
         let (callee, first) = (self.stack[slot + 1], slot + usize::from(ARGS));
         if callee.is(CLOSURE) {
             let entry = self.rt.heap.word(callee, 0).pc();
-            let Op::Enter { params, rest, size, cost } = self.code.ops[entry] else { return Err(self.rt.expected("a procedure", callee)) };
+            let Op::Enter { params, rest, size, cost } = self.code.ops[entry] else {
+                return Err(self.rt.expected("a procedure", callee));
+            };
             let params = usize::from(params);
             if n < params || (n > params && !rest) {
-                return Err(report::arity(self.code.name_at(entry), params, if rest { usize::MAX } else { params }, n).into());
+                return Err(report::arity(
+                    self.code.name_at(entry),
+                    params,
+                    if rest { usize::MAX } else { params },
+                    n,
+                )
+                .into());
             }
             self.rt.charge(cost as usize + (n - params) / 4)?;
             let grows = self.stack.len() < slot + size as usize;
             self.make_room(slot + size as usize);
             if rest {
-                self.stack[first + params] = self.rt.heap.list(&self.stack[first + params..first + n]);
+                self.stack[first + params] =
+                    self.rt.heap.list(&self.stack[first + params..first + n]);
             }
             let (pc, top) = (entry + 1, first + params + usize::from(rest));
-            return Ok(if grows || self.rt.fuel < 0 { Next::Safepoint { pc, base: slot, top } } else { Next::Run { pc, base: slot } });
+            return Ok(if grows || self.rt.fuel < 0 {
+                Next::Safepoint { pc, base: slot, top }
+            } else {
+                Next::Run { pc, base: slot }
+            });
         }
         self.rt.charge(1)?;
         let arguments = &self.stack[first..first + n];
         let value = match callee.as_native().map(|id| self.language.meaning(id)) {
-            Some(Meaning::Native(native)) if (native.least..=native.most).contains(&n) => (native.run)(&mut self.rt, arguments)?,
-            Some(Meaning::Native(native)) => return Err(report::arity(Some(native.name), native.least, native.most, n).into()),
+            Some(Meaning::Native(native)) if (native.least..=native.most).contains(&n) => {
+                (native.run)(&mut self.rt, arguments)?
+            }
+            Some(Meaning::Native(native)) => {
+                return Err(report::arity(Some(native.name), native.least, native.most, n).into());
+            }
             _ => match self.rt.heap.as_foreign::<HostFunction>(callee) {
                 Some(function) => call_host(&mut self.rt, &function, arguments)?,
                 None => return Err(self.rt.expected("a procedure", callee)),
@@ -259,14 +338,18 @@ impl Vm {
 
     /// Finishes an instruction that names a variable of the host's, or a global that has no value.
     fn lookup(&mut self, pc: usize, base: usize) -> Res<Next> {
-        let key = match self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start)) {
-            Some(Link::Cell(key)) => key_name(key),
-            _ => "?",
-        };
+        let key =
+            match self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start)) {
+                Some(Link::Cell(key)) => key_name(key),
+                _ => "?",
+            };
         self.rt.charge(4)?;
-        let (Op::Global { a, cell } | Op::Variable { a, cell }) = self.code.ops[pc - 1] else { return Err(Error::unbound(key).into()) };
+        let (Op::Global { a, cell } | Op::Variable { a, cell }) = self.code.ops[pc - 1] else {
+            return Err(Error::unbound(key).into());
+        };
         let defined = Some(self.rt.heap.word(cell, 0)).filter(|&value| value != Value::UNBOUND);
-        self.stack[base + usize::from(a)] = self.rt.variable(key)?.or(defined).ok_or_else(|| Error::unbound(key))?;
+        self.stack[base + usize::from(a)] =
+            self.rt.variable(key)?.or(defined).ok_or_else(|| Error::unbound(key))?;
         Ok(Next::Run { pc, base })
     }
 
@@ -277,16 +360,27 @@ impl Vm {
             return Ok(Ok(entry));
         }
         let limits = self.rt.limits.with_steps(self.rt.steps_left());
-        let expansion = expand::program(std::slice::from_ref(form), &self.scopes, Options { limits, ..self.options() });
+        let expansion = expand::program(
+            std::slice::from_ref(form),
+            &self.scopes,
+            Options { limits, ..self.options() },
+        );
         let expansion = expansion.map_err(|error| match error.kind() {
-            ErrorKind::Limit if error.message() == limits.too_many_steps().message() => self.rt.limits.too_many_steps(),
+            ErrorKind::Limit if error.message() == limits.too_many_steps().message() => {
+                self.rt.limits.too_many_steps()
+            }
             _ => error,
         })?;
         let changed = !expansion.scopes.same(&self.scopes);
-        self.rt.charge(40 + 8 * expansion.spent + if changed { expansion.scopes.bytes() / 64 } else { 0 })?;
+        self.rt.charge(
+            40 + 8 * expansion.spent + if changed { expansion.scopes.bytes() / 64 } else { 0 },
+        )?;
         let unit = Arc::new(super::compile::program(&expansion.program, self.language, None)?);
         match key {
-            Some(_) if changed => Err(Error::new(ErrorKind::Unsupported, "`eval` cannot define a name once dice have been rolled")),
+            Some(_) if changed => Err(Error::new(
+                ErrorKind::Unsupported,
+                "`eval` cannot define a name once dice have been rolled",
+            )),
             Some(key) => Ok(Err(Stop::Needs(key, unit))),
             None => {
                 self.scopes = expansion.scopes;
@@ -298,13 +392,25 @@ impl Vm {
 
 fn call_host(rt: &mut Runtime, function: &HostFunction, arguments: &[Value]) -> Res {
     if arguments.len() != function.arity {
-        return Err(report::arity(Some(&function.name), function.arity, function.arity, arguments.len()).into());
+        return Err(report::arity(
+            Some(&function.name),
+            function.arity,
+            function.arity,
+            arguments.len(),
+        )
+        .into());
     }
     if rt.pure && !function.pure {
-        return Err(Error::new(ErrorKind::Unsupported, format!("the host function `{}` is not declared pure", function.name)).into());
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("the host function `{}` is not declared pure", function.name),
+        )
+        .into());
     }
     rt.charge(8)?;
-    let result = (function.body)(arguments.iter().map(|&argument| rt.export(argument)).collect::<Result<_>>()?)?;
+    let result = (function.body)(
+        arguments.iter().map(|&argument| rt.export(argument)).collect::<Result<_>>()?,
+    )?;
     let before = rt.heap.bytes();
     let value = rt.heap.import(&result)?;
     rt.afford(rt.heap.bytes() - before)?;

@@ -16,7 +16,10 @@ pub(super) fn arity(name: Option<&str>, least: usize, most: usize, given: usize)
         _ => format!("{least} to {most}"),
     };
     let name = name.map_or("this procedure".to_owned(), |name| format!("`{}`", excerpt(name)));
-    Error::value(format!("{name} takes {wanted} argument{}, and got {given}", if wanted.split(' ').next_back() == Some("1") { "" } else { "s" }))
+    Error::value(format!(
+        "{name} takes {wanted} argument{}, and got {given}",
+        if wanted.split(' ').next_back() == Some("1") { "" } else { "s" }
+    ))
 }
 
 impl Vm {
@@ -26,7 +29,9 @@ impl Vm {
         let Some(&[_, message, mut irritants]) = heap.fields(object, Class::Condition) else {
             return Error::value(format!("uncaught raise of {}", heap.sketch(object)));
         };
-        let mut text = heap.as_chars(message).map_or_else(|| heap.sketch(message), |chars| chars.iter().take(1000).collect());
+        let mut text = heap
+            .as_chars(message)
+            .map_or_else(|| heap.sketch(message), |chars| chars.iter().take(1000).collect());
         for _ in 0..LINES {
             let Some((irritant, rest)) = heap.pair(irritants) else { break };
             text = format!("{text} {}", heap.sketch(irritant));
@@ -38,9 +43,11 @@ impl Vm {
     /// Points an error at the innermost expression that the user wrote.
     pub(super) fn place(&self, mut error: Error, slot: usize) -> Error {
         // A call that could not even begin is the fault of whoever made it.
-        let refused = error.message().contains(", and got ") || error.message().starts_with("expected a procedure");
+        let refused = error.message().contains(", and got ")
+            || error.message().starts_with("expected a procedure");
         let by_tail_call = self.return_points(slot).next().is_none_or(|pc| !self.called(pc, slot));
-        let last_tail_call = (refused && by_tail_call && self.last_tail_call > 0).then_some(self.last_tail_call);
+        let last_tail_call =
+            (refused && by_tail_call && self.last_tail_call > 0).then_some(self.last_tail_call);
         let (mut trace, mut placed) = (Vec::<String>::new(), error.text().is_some());
         for pc in last_tail_call.into_iter().chain(self.return_points(slot)).take(FRAMES) {
             let Some((start, unit)) = self.code.unit_at(pc - 1) else { continue };
@@ -51,7 +58,9 @@ impl Vm {
             if !std::mem::replace(&mut placed, true) {
                 error = unit.source.iter().fold(error.moved(span), Error::within);
             }
-            let (Some(source), Some(name)) = (&unit.source, self.code.name_at(pc - 1)) else { continue };
+            let (Some(source), Some(name)) = (&unit.source, self.code.name_at(pc - 1)) else {
+                continue;
+            };
             let line = source.position(span.start as usize).0;
             let entry = match &source.name {
                 Some(file) => format!("in {} at {file}:{line}", excerpt(name)),
@@ -71,7 +80,9 @@ impl Vm {
     fn called(&self, pc: usize, slot: usize) -> bool {
         use crate::scheme::code::Op;
         match self.code.ops[pc - 1] {
-            Op::CallGlobal { cell, .. } => self.stack.get(slot + 1) == Some(&self.rt.heap.word(cell, 0)),
+            Op::CallGlobal { cell, .. } => {
+                self.stack.get(slot + 1) == Some(&self.rt.heap.word(cell, 0))
+            }
             _ => true,
         }
     }

@@ -46,7 +46,9 @@ pub(crate) struct Image {
 
 impl Image {
     pub fn bytes(&self) -> usize {
-        size_of::<Image>() + (self.roots.len() + self.words.len()) * 8 + self.blobs.iter().map(Blob::bytes).sum::<usize>()
+        size_of::<Image>()
+            + (self.roots.len() + self.words.len()) * 8
+            + self.blobs.iter().map(Blob::bytes).sum::<usize>()
     }
 
     fn clear(&mut self) {
@@ -99,7 +101,8 @@ impl Writer<'_> {
             return *entry;
         }
         let address = if let Some((seen, shared)) = &mut self.callee
-            && let Some(&mut theirs) = seen.entry(heap, value).filter(|theirs| **theirs != Value::ZERO)
+            && let Some(&mut theirs) =
+                seen.entry(heap, value).filter(|theirs| **theirs != Value::ZERO)
         {
             shared.push(theirs);
             SHARED + shared.len() - 1
@@ -132,12 +135,18 @@ impl Writer<'_> {
         self.roots(registers);
         let heap = self.heap;
         self.image.layout = [0; 3];
-        for (&address, _) in heap.frozen.old_words.iter().filter(|&(&address, &old)| heap.words[address] != old) {
+        for (&address, _) in
+            heap.frozen.old_words.iter().filter(|&(&address, &old)| heap.words[address] != old)
+        {
             self.roots(&[Value::count(address), heap.words[address]]);
             self.image.layout[0] += 1;
         }
-        for (&index, _) in heap.frozen.old_blobs.iter().filter(|&(&index, old)| heap.blobs[index] != *old) {
-            self.image.roots.extend([Value::count(index), Value::pointer(BLOB, OWN + self.image.blobs.len())]);
+        for (&index, _) in
+            heap.frozen.old_blobs.iter().filter(|&(&index, old)| heap.blobs[index] != *old)
+        {
+            self.image
+                .roots
+                .extend([Value::count(index), Value::pointer(BLOB, OWN + self.image.blobs.len())]);
             self.image.blobs.push(heap.blobs[index].clone());
             self.image.layout[1] += 1;
         }
@@ -151,7 +160,9 @@ impl Writer<'_> {
 
 /// Puts an image's objects in the heap, and gives its roots.
 fn unpack(heap: &mut Heap, image: &Image, shared: &[Value], roots: &mut Vec<Value>) {
-    let intern = |blob: &Blob| if let Blob::Symbol(name) = blob { heap.symbol(name) } else { heap.add(blob.clone()) };
+    let intern = |blob: &Blob| {
+        if let Blob::Symbol(name) = blob { heap.symbol(name) } else { heap.add(blob.clone()) }
+    };
     let blobs: smallvec::SmallVec<[Value; 8]> = image.blobs.iter().map(intern).collect();
     let start = heap.words.len();
     let place = |&value: &Value| match value.address() {
@@ -171,9 +182,19 @@ impl Vm {
     pub fn freeze(&mut self, exploring: bool) {
         self.rt.heap.freeze();
         self.code.gaps.clear();
-        let (pinned, liveness) = self.frozen.take().map(|old| (old.pinned, old.liveness)).unwrap_or_default();
-        let (ops, scopes, cells) = (self.code.ops.len(), self.scopes.clone(), self.code.cells.len());
-        self.frozen = Some(Box::new(Frozen { ops, scopes, cells, exploring, pinned, liveness, seen: Seen::default() }));
+        let (pinned, liveness) =
+            self.frozen.take().map(|old| (old.pinned, old.liveness)).unwrap_or_default();
+        let (ops, scopes, cells) =
+            (self.code.ops.len(), self.scopes.clone(), self.code.cells.len());
+        self.frozen = Some(Box::new(Frozen {
+            ops,
+            scopes,
+            cells,
+            exploring,
+            pinned,
+            liveness,
+            seen: Seen::default(),
+        }));
     }
 
     /// Undoes everything since `freeze`.
@@ -185,7 +206,10 @@ impl Vm {
         self.rt.registers = [Value::NIL; REGISTERS];
         self.kept.clear();
         let Some(frozen) = &self.frozen else { return };
-        if self.code.ops.len() > frozen.ops || self.code.cells.len() > frozen.cells || !self.scopes.same(&frozen.scopes) {
+        if self.code.ops.len() > frozen.ops
+            || self.code.cells.len() > frozen.cells
+            || !self.scopes.same(&frozen.scopes)
+        {
             let words = self.rt.heap.words.len();
             self.code.retain(|_, start| start < frozen.ops);
             self.code.gaps.clear();
@@ -224,11 +248,13 @@ impl Vm {
         let Some(frozen) = &mut self.frozen else { return false };
         image.clear();
         frozen.seen.reset(&self.rt.heap);
-        let mut writer = Writer { heap: &self.rt.heap, seen: &mut frozen.seen, image, scanned: 0, callee: None };
+        let mut writer =
+            Writer { heap: &self.rt.heap, seen: &mut frozen.seen, image, scanned: 0, callee: None };
         writer.world(&self.rt.registers);
         writer.stack(&[], if finished { &[] } else { &self.stack[..=self.paused] });
         writer.roots(&self.kept);
-        let reached = writer.seen.entry(writer.heap, value).is_none_or(|entry| *entry != Value::ZERO);
+        let reached =
+            writer.seen.entry(writer.heap, value).is_none_or(|entry| *entry != Value::ZERO);
         writer.roots(&[value]);
         reached
     }
@@ -238,7 +264,9 @@ impl Vm {
     /// both can reach, so that it can be run to its end alone.
     pub fn split(&mut self, value: Value, caller: &mut Image, callee: &mut Image) -> bool {
         let below = |slot: usize| slot - self.stack[slot].distance();
-        let Some(second) = std::iter::successors(Some(self.paused), |&slot| (slot > FLOOR).then(|| below(slot))).find(|&slot| slot > FLOOR && below(slot) == FLOOR)
+        let Some(second) =
+            std::iter::successors(Some(self.paused), |&slot| (slot > FLOOR).then(|| below(slot)))
+                .find(|&slot| slot > FLOOR && below(slot) == FLOOR)
         else {
             return false;
         };
@@ -253,11 +281,21 @@ impl Vm {
         theirs.reset(heap);
         frozen.seen.reset(heap);
 
-        let mut writer = Writer { heap, seen: &mut theirs, image: callee, scanned: 0, callee: None };
+        let mut writer =
+            Writer { heap, seen: &mut theirs, image: callee, scanned: 0, callee: None };
         writer.world(&self.rt.registers);
-        writer.stack(&[Value::FALSE, Value::ZERO, return_to_bottom()], &self.stack[second + 1..=self.paused]);
+        writer.stack(
+            &[Value::FALSE, Value::ZERO, return_to_bottom()],
+            &self.stack[second + 1..=self.paused],
+        );
         writer.roots(&[value]);
-        let mut writer = Writer { heap, seen: &mut frozen.seen, image: caller, scanned: 0, callee: Some((&mut theirs, &mut shared)) };
+        let mut writer = Writer {
+            heap,
+            seen: &mut frozen.seen,
+            image: caller,
+            scanned: 0,
+            callee: Some((&mut theirs, &mut shared)),
+        };
         writer.stack(&[], &self.stack[..=second]);
         writer.roots(&self.kept);
         let last = callee.roots.len() - 1;
@@ -279,7 +317,9 @@ impl Vm {
             if index < words {
                 heap.store(place, pair[1]);
             } else if let Some(changed) = heap.blob(pair[1]).cloned() {
-                heap.blob_mut(Value::pointer(BLOB, place)).into_iter().for_each(|blob| *blob = changed.clone());
+                heap.blob_mut(Value::pointer(BLOB, place))
+                    .into_iter()
+                    .for_each(|blob| *blob = changed.clone());
             }
         }
         let value = roots.pop().unwrap_or(Value::UNSPECIFIED);
