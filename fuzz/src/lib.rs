@@ -96,12 +96,17 @@ pub fn reader(text: &str) {
 /// Whatever a script does, it stops, and dice text means the same afterwards.
 pub fn eval(text: &str) {
     let mut engine = small_engine();
-    // An odd length also runs the collector at every chance.
-    engine.set_gc_stress(text.len() % 2 == 1);
+    // Some lengths also run the collector at every chance. That takes quadratic
+    // time, so they get fewer steps.
+    if text.len() % 4 == 1 {
+        engine.set_gc_stress(true);
+        engine.set_limits(engine.limits().with_steps(1_500));
+    }
     match engine.load("fuzz.scm", text) {
         Ok(value) => drop(std::hint::black_box(value.to_string())),
         Err(error) => check_error(&error),
     }
+    engine.set_gc_stress(false);
     // The script's definitions may rightly fill the small heap.
     engine.set_limits(Limits::default());
     engine.set_faces([2, 6, 1, 5]);
