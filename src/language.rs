@@ -36,6 +36,7 @@ pub(crate) fn language() -> &'static Language {
             },
             note: "%note",
             shortcut: "%fused",
+            wide: "faces",
             inline: literal_roll,
             fuse: fused::fuse,
         })

@@ -81,7 +81,9 @@
 ;; may come either way round.
 (define (sort items less?)
   (cond ((null? items) '())
-        ((pair? items) (%sort-first (length items) items less?))
+        ((pair? items)
+         (or (and (eq? less? <) (%sorted-integers items))
+             (%sort-first (length items) items less?)))
         ((vector? items) (list->vector (sort (vector->list items) less?)))
         ((and (procedure? items) (not (procedure? less?))) (sort less? items))
         (else (error "expected a list or vector to sort, got" items))))

@@ -175,6 +175,17 @@ fn a_written_out_roll_sees_local_variables() {
 }
 
 #[test]
+fn sorting_integers_agrees_with_the_general_sort() {
+    let script = "(let ((items (map (lambda (n) (- (roll \"1d20\") 10)) (iota (roll \"1d30\")))))
+                    (equal? (sort items <) (sort items (lambda (a b) (< a b)))))";
+    assert!(
+        (0..50).all(
+            |seed| engine(Dialect::Scheme, seed).total(script).unwrap().as_bool() == Some(true)
+        )
+    );
+}
+
+#[test]
 fn dice_are_fair() {
     // The last leaves enough of 2^64 over that a plain remainder would favour its low faces by 5%.
     for (sides, bins) in

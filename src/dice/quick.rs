@@ -100,12 +100,13 @@ impl Work<Rolled> for (Roll, &mut Pool) {
     fn run(self, rng: &mut impl Rng) -> Rolled {
         let (Roll { operation, operand, count, sides, dice_left }, Pool { dice, .. }) = self;
         if count > dice.inline_size() {
-            *dice = vec![Die::showing(0); count].into();
+            *dice = fold(rng, count, sides, Vec::with_capacity(count), |mut all, face| {
+                all.push(Die::showing(face));
+                all
+            })
+            .into();
         } else {
-            dice.extend(std::iter::repeat_n(Die::showing(0), count));
-        }
-        for die in dice.iter_mut() {
-            die.value = face(rng, sides);
+            fold(rng, count, sides, (), |(), face| dice.push(Die::showing(face)));
         }
         if operation == EXPLODE_ON {
             let mut at = 0;
@@ -147,7 +148,7 @@ pub(super) fn total(table: &mut Table, arguments: &[Value]) -> Option<(Value, u3
     };
     let Simple {
         operand: operand @ 0..=0xffff_ffff,
-        count: count @ 1..=0xffff,
+        count: count @ 1..=0xf_ffff,
         sides: sides @ 2..=0xffff_ffff,
         ..
     } = simple
@@ -183,8 +184,8 @@ pub(super) fn total(table: &mut Table, arguments: &[Value]) -> Option<(Value, u3
 
 #[inline(never)]
 fn traced(table: &mut Table, roll: Roll, tag: u16) -> Option<Rolled> {
-    let trace = &mut *table.trace;
-    if trace.bytes > TRACE_BYTES {
+    let trace = &mut table.trace;
+    if trace.bytes + roll.count * size_of::<Die>() > TRACE_BYTES {
         return None;
     }
     trace.entries.push(Entry { pool: Pool::empty(Shape::Sides(roll.sides as i64)), tag });

@@ -25,7 +25,7 @@ pub(crate) type Lower = fn(&str, &str) -> Result<Syntax>;
 pub(crate) struct Table {
     pub source: Source,
     pub mode: Mode,
-    pub trace: Box<Trace>,
+    pub trace: Trace,
     pub lower: Lower,
     pub(super) scratch: Vec<i64>,
     pub(super) dice_left: u64,
@@ -42,8 +42,12 @@ impl Host for Table {
     }
 
     fn begin(&mut self, limits: &Limits, mode: u8) {
-        (self.mode, self.dice_left) =
-            ([Mode::Plain, Mode::Traced, Mode::Exploring][usize::from(mode)], limits.dice());
+        self.dice_left = limits.dice();
+        self.mode = match mode {
+            0 => Mode::Plain,
+            1 => Mode::Traced,
+            _ => Mode::Exploring,
+        };
     }
 
     fn shortcut(&mut self, arguments: &[Value]) -> Option<(Value, u32)> {

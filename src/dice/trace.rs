@@ -3,7 +3,7 @@
 //! Each `roll` opens an entry, and each pool made from its pool takes the
 //! entry over, so that what is left at the end is the last state of those dice.
 
-use smallvec::SmallVec;
+use std::cell::Cell;
 
 use super::pool::Pool;
 use crate::number::Number;
@@ -34,7 +34,7 @@ pub(crate) enum Seen {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
-    pub entries: SmallVec<[Entry; 2]>,
+    pub entries: Vec<Entry>,
     pub notes: Vec<Note>,
     pub labels: Vec<(String, Number)>,
     /// What lenient mode forgave.
@@ -42,7 +42,33 @@ pub(crate) struct Trace {
     pub bytes: usize,
 }
 
+thread_local! {
+    /// The room that the last trace to be dropped had, so that most rolls allocate nothing.
+    static SPARE: Cell<Vec<Entry>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Trace {
+    #[inline]
+    fn drop(&mut self) {
+        if (1..=8).contains(&self.entries.capacity()) {
+            self.entries.clear();
+            // While its thread is ending there is nowhere to keep it, and no need.
+            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.entries)));
+        }
+    }
+}
+
 impl Trace {
+    /// Takes the record, and leaves an empty one.
+    #[inline]
+    pub fn take(&mut self) -> Trace {
+        let entries = SPARE.try_with(Cell::take).unwrap_or_default();
+        std::mem::replace(
+            self,
+            Trace { entries, notes: Vec::new(), labels: Vec::new(), warning: None, bytes: 0 },
+        )
+    }
+
     /// Gives a pool an entry of its own.
     #[inline]
     pub fn open(&mut self, pool: Pool, tag: u16) {

@@ -3,8 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::scheme::language::{LISTS, definitions};
+use crate::error::Result;
+use crate::language::language;
+use crate::scheme::expand::{self, Options};
+use crate::scheme::ir::{Ir, key_name};
+use crate::scheme::language::{LISTS, Meaning, definitions};
 use crate::scheme::reader::read_all;
+use crate::scheme::scope::Scopes;
 use crate::scheme::standard::LIBRARIES;
 use crate::scheme::syntax::Syntax;
 
@@ -17,33 +22,43 @@ const SOURCES: [&str; 5] = [
     LISTS,
 ];
 
-struct Definition {
-    name: &'static str,
-    text: &'static str,
-    mentions: BTreeSet<String>,
-}
-
-static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
-    let define = |(name, text)| {
-        let forms = read_all(text).unwrap_or_default();
-        Definition {
-            name,
-            text,
-            mentions: forms
-                .iter()
-                .flat_map(Syntax::walk)
-                .filter_map(Syntax::name)
-                .map(str::to_owned)
-                .collect(),
-        }
-    };
+static DEFINITIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     SOURCES
         .into_iter()
         .flat_map(definitions)
         .filter(|(name, _)| library_of(name).is_none())
-        .map(define)
         .collect()
 });
+
+/// The names in a definition that are not its own variables.
+fn mentions(text: &str) -> Result<Vec<String>> {
+    let (language, forms) = (language(), read_all(text)?);
+    let body = expand::program(
+        &forms,
+        &Scopes::default(),
+        Options { fuse: false, ..Options::new(language) },
+    )?
+    .program
+    .body;
+    let name = |ir| match ir {
+        &Ir::Builtin(builtin) | &Ir::CallBuiltin(builtin, ..) => Some(language.name(builtin)),
+        Ir::Global(key, _) | Ir::SetGlobal(key, ..) => Some(key_name(key)),
+        _ => None,
+    };
+    let free: BTreeSet<&str> = body.walk().filter_map(name).collect();
+    let is_syntax = |name: &str| {
+        language.find(name).is_some_and(|builtin| {
+            matches!(language.meaning(builtin), Meaning::Form(_) | Meaning::Macro(..))
+        })
+    };
+    Ok(forms
+        .iter()
+        .flat_map(Syntax::walk)
+        .filter_map(Syntax::name)
+        .filter(|name| free.contains(name) || is_syntax(name))
+        .map(str::to_owned)
+        .collect())
+}
 
 /// The R7RS library that has a name.
 pub(super) fn library_of(name: &str) -> Option<&'static str> {
@@ -56,26 +71,24 @@ pub(super) fn library_of(name: &str) -> Option<&'static str> {
 }
 
 pub(super) fn defines(name: &str) -> bool {
-    DEFINITIONS.iter().any(|definition| definition.name == name)
+    DEFINITIONS.iter().any(|(own, _)| *own == name)
 }
 
 /// Adds to `names` every name that their definitions lead to, and gives those definitions.
-pub(super) fn reach(names: &mut BTreeSet<String>) -> Vec<&'static str> {
+pub(super) fn reach(names: &mut BTreeSet<String>) -> Result<Vec<&'static str>> {
     let mut pending: Vec<String> = names.iter().cloned().collect();
     let mut reached = BTreeSet::new();
     while let Some(name) = pending.pop() {
-        if let Some(index) = DEFINITIONS.iter().position(|definition| definition.name == name) {
+        if let Some(index) = DEFINITIONS.iter().position(|(own, _)| *own == name) {
             reached.insert(index);
             pending.extend(
-                DEFINITIONS[index]
-                    .mentions
-                    .iter()
-                    .filter(|&mention| names.insert(mention.clone()))
-                    .cloned(),
+                mentions(DEFINITIONS[index].1)?
+                    .into_iter()
+                    .filter(|mention| names.insert(mention.clone())),
             );
         }
     }
-    reached.into_iter().map(|index| DEFINITIONS[index].text).collect()
+    Ok(reached.into_iter().map(|index| DEFINITIONS[index].1).collect())
 }
 
 #[cfg(test)]
@@ -84,7 +97,7 @@ mod tests {
 
     #[test]
     fn every_public_name_can_be_exported() {
-        for name in crate::language::language().names().filter(|name| !name.starts_with('%')) {
+        for name in language().names().filter(|name| !name.starts_with('%')) {
             assert!(
                 defines(name)
                     || library_of(name).is_some()
@@ -92,5 +105,12 @@ mod tests {
                 "{name}"
             );
         }
+    }
+
+    #[test]
+    fn a_variable_named_like_a_definition_does_not_reach_it() {
+        let mut names = BTreeSet::from(["roll".to_owned(), "fold".to_owned()]);
+        reach(&mut names).unwrap();
+        assert!(names.contains("%random") && !names.contains("count") && !names.contains("result"));
     }
 }

@@ -258,16 +258,9 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
     let mut names = Names::default();
     let Forms { forms, exports } = own_forms(export, &expand_all(export, items)?, &mut names)?;
     let mut standard = names.standard;
-    portable::reach(&mut standard.clone()).iter().for_each(|text| {
-        standard.extend(
-            ["%state", "%answers"]
-                .into_iter()
-                .filter(|name| text.contains(name))
-                .map(str::to_owned),
-        )
-    });
+    portable::reach(&mut standard)?;
     let settings = settings(export, &mut standard);
-    let definitions = portable::reach(&mut standard);
+    let definitions = portable::reach(&mut standard)?;
     let libraries: BTreeSet<&str> = standard
         .iter()
         .filter_map(|name| portable::library_of(name))

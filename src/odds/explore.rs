@@ -71,8 +71,8 @@ struct State {
 pub(super) enum End {
     /// The program's result.
     Value(Value),
-    /// A call's result, with all that it changed.
-    Return(Rc<Image>),
+    /// A call's result with all that it changed, by number.
+    Return(u32),
     Failure(Rc<str>),
 }
 
@@ -83,7 +83,6 @@ struct Graph {
     edges: Vec<Edges>,
     ends: Vec<End>,
     numbers: HashMap<End, u32>,
-    returns: HashMap<Rc<Image>, u32>,
 }
 
 struct Solved {
@@ -101,7 +100,10 @@ struct Explorer {
     questions: Numbering<Question>,
     replies: HashMap<(u32, Option<Cloud>, bool), Replies>,
     calls: Numbering<State>,
+    returns: Numbering<Image>,
     solved: HashMap<u32, Solved>,
+    /// The endings of states that lead straight to the end of a call, which other calls may reach too.
+    last_steps: HashMap<Rc<State>, Weights<End>>,
     /// The calls that are being solved, outermost first.
     solving: Vec<u32>,
     /// How many times a chain has been cut off, or a result used that was.
@@ -134,7 +136,7 @@ pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<O
     vm.save(false, pause.about, &mut start.image);
     let (questions, calls, scratch) =
         (Numbering::new(), Numbering::new(), [start.clone(), start.clone()]);
-    let (replies, solved, solving) = Default::default();
+    let (replies, solved, last_steps, solving) = Default::default();
     let mut explorer = Explorer {
         whole_stacks: vm.jumped,
         vm,
@@ -142,7 +144,9 @@ pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<O
         questions,
         replies,
         calls,
+        returns: Numbering::new(),
         solved,
+        last_steps,
         solving,
         cuts: 0,
         recurs: false,
@@ -163,6 +167,7 @@ pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<O
         }
         explorer.replies.clear();
         explorer.solved.clear();
+        explorer.last_steps.clear();
         explorer.solving.clear();
         explorer.pools.budget.held = 0;
     }
@@ -216,14 +221,13 @@ impl Explorer {
 
     /// The endings of a paused run, leaving about `tolerance` of its chance unfollowed at most.
     fn solve(&mut self, start: &State, tolerance: f64) -> Result<Weights<End>> {
-        let (ends, numbers, returns) = Default::default();
+        let (ends, numbers) = Default::default();
         let mut graph = Graph {
             outermost: self.solving.is_empty(),
             states: Numbering::new(),
             edges: Vec::new(),
             ends,
             numbers,
-            returns,
         };
         let Waits::Question(question, _) = start.waits else {
             return Err(Error::value("a call must start at a question"));
@@ -302,6 +306,34 @@ impl Explorer {
         tolerance: f64,
     ) -> Result<Weights<Target>> {
         let state = graph.states.all[state].clone();
+        if graph.outermost || matches!(state.waits, Waits::Call(_)) {
+            return self.branches(graph, &state, tolerance);
+        }
+        if let Some(ends) = self.last_steps.get(&state) {
+            self.pools.budget.spend(4 * ends.items.len())?;
+            return Ok(ends.clone().map(|end| graph.end(end)));
+        }
+        let edges = self.branches(graph, &state, tolerance)?;
+        let end = |(target, weight): &(Target, UBig)| {
+            if let Target::End(end) = *target {
+                Some((graph.ends[end as usize].clone(), weight.clone()))
+            } else {
+                None
+            }
+        };
+        if let Some(items) = edges.items.iter().map(end).collect() {
+            self.pools.budget.hold(edges.bytes() + state.image.bytes())?;
+            self.last_steps.insert(state, Weights { items, total: edges.total.clone() });
+        }
+        Ok(edges)
+    }
+
+    fn branches(
+        &mut self,
+        graph: &mut Graph,
+        state: &State,
+        tolerance: f64,
+    ) -> Result<Weights<Target>> {
         let (mut items, total): (Vec<(Target, &UBig)>, _);
         let (replies, ends);
         match state.waits {
@@ -332,7 +364,7 @@ impl Explorer {
                         return Ok((graph.end(end.clone()), weight));
                     };
                     let target = self.branch(graph, |this| {
-                        let value = this.vm.restore(image);
+                        let value = this.vm.restore(&this.returns.all[*image as usize]);
                         this.vm.restore_caller(&state.image);
                         this.vm.resume(value)
                     });
@@ -485,17 +517,10 @@ impl Explorer {
     }
 
     fn returned(&mut self, graph: &mut Graph, value: Word) -> Result<Target> {
-        let image = &mut self.scratch[0].image;
+        let (image, budget) = (&mut self.scratch[0].image, &mut self.pools.budget);
         self.vm.save(true, value, image);
-        self.pools.budget.spend(image.bytes() / 64)?;
-        if let Some(&end) = graph.returns.get(image) {
-            return Ok(Target::End(end));
-        }
-        self.pools.budget.hold(image.bytes())?;
-        let (image, end) = (Rc::new(image.clone()), graph.ends.len() as u32);
-        graph.ends.push(End::Return(image.clone()));
-        graph.returns.insert(image, end);
-        Ok(Target::End(end))
+        budget.spend(image.bytes() / 64)?;
+        Ok(graph.end(End::Return(self.returns.number(image, || image.bytes(), budget)?)))
     }
 
     /// The state that the machine has paused in.

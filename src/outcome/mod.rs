@@ -61,7 +61,7 @@ impl Crit {
 pub struct Outcome {
     roll: Roll,
     total: Value,
-    trace: Box<Trace>,
+    trace: Trace,
     remarks: Option<Box<Remarks>>,
 }
 
@@ -74,7 +74,7 @@ struct Remarks {
 
 impl Outcome {
     #[inline]
-    pub(crate) fn new(roll: Roll, total: Value, mut trace: Box<Trace>) -> Outcome {
+    pub(crate) fn new(roll: Roll, total: Value, mut trace: Trace) -> Outcome {
         let remarks =
             (!trace.labels.is_empty() || trace.warning.is_some() || !roll.warnings().is_empty())
                 .then(|| {

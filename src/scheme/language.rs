@@ -98,6 +98,8 @@ pub(crate) struct Extension {
     pub note: &'static str,
     /// The primitive that starts by trying [`Host::shortcut`](super::runtime::Host::shortcut).
     pub shortcut: &'static str,
+    /// The primitive with so many outcomes that a call on two of its results is worth a frame of its own.
+    pub wide: &'static str,
     /// Code to stand in for a call, given the name called and the operands as written.
     pub inline: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
     /// A faster form of a call to a standard procedure.

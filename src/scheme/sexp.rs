@@ -35,7 +35,10 @@ fn convert(value: &lexpr::Value, depth: usize) -> Result<Syntax> {
         V::String(text) => Kind::String((**text).into()),
         V::Symbol(name) => return Ok(Syntax::symbol(name)),
         V::Keyword(name) => {
-            return Err(Error::value(format!("Scheme has no keywords such as `{}`", excerpt(name))));
+            return Err(Error::value(format!(
+                "Scheme has no keywords such as `{}`",
+                excerpt(name)
+            )));
         }
         V::Bytes(bytes) => Kind::Bytes((**bytes).into()),
         V::Vector(items) => Kind::Vector(items.iter().map(inner).collect::<Result<_>>()?),

@@ -104,3 +104,6 @@
              (error "no clause of this case-lambda takes the arguments" arguments))
             ((accepts? (caar clauses) arguments) (apply (cdar clauses) arguments))
             (else (try (cdr clauses)))))))
+
+;; There is no quicker way to sort integers here.
+(define (%sorted-integers items) #f)

@@ -211,6 +211,7 @@ const SCHEME: Rules = &[
         1,
         &["(define g 0) (define v (vector 1 2))
         (define (sum n) (if (<= n 0) 0 (+ (total (roll 1 2)) (sum (- n 1)))))
+        (define (gap a b) (- (apply + a) (length b)))
         (define (bump! box) (set-car! box (+ (car box) (total (roll 1 2)))) box)
         (let* ((p <pool>) (x <number>)) (list x <number> g (vector-ref v 0)))"],
     ),
@@ -249,6 +250,7 @@ const SCHEME: Rules = &[
             "(let ((box (list <number>))) (if (eq? (bump! box) box) (car box) 99))",
             "(let ((n 0)) (for-each (lambda (face) (set! n (+ n face <number>))) '(1 2)) n)",
             "(total (keep-bottom 1 p))",
+            "(let ((n (sum 1))) (+ n (gap (faces (roll n 2)) (cons <number> (faces p)))))",
             "(call/cc (lambda (k) (+ 1 (if (odd? (sum 1)) (k <number>) 0))))",
             "(guard (e (#t 7)) (quotient 6 (- <number> 2)))",
             "(quotient 6 (- <number> 2))",

@@ -271,6 +271,13 @@ impl<'a> Compiler<'a> {
             Ir::Lambda(lambda) => self.closure(lambda, to),
             Ir::Block(block) => self.block(block, to),
             Ir::Loop(lambda, inits, span) => self.named_let(lambda, inits, *span, to),
+            Ir::Call(items, span)
+                if to != To::Return
+                    && matches!(items[0], Ir::Global(..))
+                    && self.narrows(items) =>
+            {
+                self.call_apart(items, *span, to)
+            }
             Ir::Call(items, span) => self.call(&items[0], &items[1..], *span, to),
             Ir::CallBuiltin(builtin, operands, span) => {
                 self.call_builtin(*builtin, operands, *span, to)

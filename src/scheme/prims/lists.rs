@@ -30,6 +30,7 @@ pub(super) const TABLE: &[Native] = with_paths! {
     native("make-list", 1, 2, make_list),
     native("append", 0, MANY, append),
     native("reverse", 1, 1, reverse),
+    native("%sorted-integers", 1, 1, sorted_integers),
     native("list-copy", 1, 1, list_copy),
     native("list-tail", 2, 2, |rt, a| tail(rt, a[0], a[1], false)),
     native("list-ref", 2, 2, |rt, a| tail(rt, a[0], a[1], true).and_then(|pair| part(rt, pair, 0))),
@@ -174,4 +175,16 @@ fn assoc(
     let found =
         search(rt, args[1], |rt, entry| part(rt, entry, 0).and_then(|key| same(rt, args[0], key)))?;
     Ok(rt.heap.pair(found).map_or(Value::FALSE, |(entry, _)| entry))
+}
+
+/// The list in ascending order, or `#f` unless it is all small integers.
+fn sorted_integers(rt: &mut Runtime, args: &[Value]) -> Res {
+    let mut items = rt.items(args[0])?;
+    if items.iter().any(|item| item.as_int().is_none()) {
+        return Ok(Value::FALSE);
+    }
+    rt.afford(items.len() * PAIR_BYTES)?;
+    rt.charge(items.len())?;
+    items.sort_unstable_by_key(|item| item.as_int());
+    Ok(rt.heap.list(&items))
 }

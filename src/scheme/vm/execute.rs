@@ -53,6 +53,7 @@ impl Vm {
                         Some(bits) => Value(bits as u64),
                         None => attempt!($slow(rt, &[x, y])),
                     };
+                    trailing_jump!();
                 }};
             }
             macro_rules! compare {
@@ -75,7 +76,37 @@ impl Vm {
                     (pc, base) = (word.pc(), slot - word.distance());
                 }};
             }
-            // Most loops and procedures start with a test, which is done here to save a dispatch.
+            // A dispatch costs more than most instructions, so the likeliest successors are tried in place.
+            macro_rules! next_turn {
+                ($top:expr, $cost:expr, $to:expr) => {{
+                    jump!($to);
+                    rt.fuel -= i64::from($cost);
+                    if rt.fuel < 0 {
+                        return Next::Safepoint { pc, base, top: base + usize::from($top) };
+                    }
+                    leading_test!();
+                }};
+            }
+            macro_rules! finish {
+                ($b:expr) => {{
+                    leave!(base, r!($b));
+                    if pc == 0 {
+                        return Next::Bottom;
+                    }
+                }};
+            }
+            macro_rules! trailing_jump {
+                () => {
+                    match code.get(pc) {
+                        Some(&Op::Return { b }) => finish!(b),
+                        Some(&Op::Loop { top, cost, to }) => {
+                            pc += 1;
+                            next_turn!(top, cost, to)
+                        }
+                        _ => {}
+                    }
+                };
+            }
             macro_rules! leading_test {
                 () => {
                     match code[pc] {
@@ -86,6 +117,19 @@ impl Vm {
                         Op::CompareInt { b, mask, to, value } => {
                             pc += 1;
                             compare!(r!(b), value, mask, to)
+                        }
+                        Op::Captured { a, index } => {
+                            pc += 1;
+                            r!(a) = rt.heap.word(r!(SELF), 1 + index as usize);
+                            // A record's accessor is just this and a return.
+                            if let Op::Field { a, b, c } = code[pc] {
+                                pc += 1;
+                                r!(a) =
+                                    rt.heap.word(r!(b), attempt!(records::place(rt, r!(b), r!(c))));
+                                if let Op::Return { b } = code[pc] {
+                                    finish!(b);
+                                }
+                            }
                         }
                         _ => {}
                     }
@@ -147,7 +191,10 @@ impl Vm {
             pc += 1;
             match *op {
                 Op::Bottom | Op::Enter { .. } => return Next::Bottom,
-                Op::Move { a, b } => r!(a) = r!(b),
+                Op::Move { a, b } => {
+                    r!(a) = r!(b);
+                    trailing_jump!();
+                }
                 Op::Const { a, value } => r!(a) = value,
                 Op::Global { a, cell } => r!(a) = global!(cell),
                 Op::Variable { .. } => return Next::Lookup { pc, base },
@@ -170,14 +217,7 @@ impl Vm {
                     );
                 }
                 Op::Jump { to } => jump!(to),
-                Op::Loop { top, cost, to } => {
-                    jump!(to);
-                    rt.fuel -= i64::from(cost);
-                    if rt.fuel < 0 {
-                        return Next::Safepoint { pc, base, top: base + usize::from(top) };
-                    }
-                    leading_test!();
-                }
+                Op::Loop { top, cost, to } => next_turn!(top, cost, to),
                 Op::JumpIs { b, when, to, value } => {
                     if (r!(b) == value) == when {
                         jump!(to);
@@ -215,6 +255,7 @@ impl Vm {
                         if rt.fuel < 0 {
                             return Next::Safepoint { pc, base, top: base + usize::from(a) + 1 };
                         }
+                        trailing_jump!();
                     }
                 }
                 Op::Native { a, n, native } => {
@@ -231,7 +272,7 @@ impl Vm {
                         return Next::Safepoint { pc, base, top: slot + 1 };
                     }
                 }
-                Op::Return { b } => leave!(base, r!(b)),
+                Op::Return { b } => finish!(b),
                 Op::Add { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add),
                 Op::AddInt { a, b, value } => {
                     arithmetic!(a, r!(b), value, i64::checked_add, numbers::add)
