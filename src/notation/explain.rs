@@ -6,56 +6,184 @@ use super::Dialect;
 use super::lex::{Lexer, words};
 use super::pasted::Plain;
 use super::token::{Bracket, Token};
-use crate::error::Error;
+use crate::error::{Error, Span};
 use crate::text::excerpt;
 
-pub(super) fn explain(error: ParseError<usize, Token, Error>, lexer: &Lexer<'_>, plain: &Plain<'_>, dialect: Dialect) -> Error {
+pub(super) fn explain(
+    error: ParseError<usize, Token, Error>,
+    lexer: &Lexer<'_>,
+    plain: &Plain<'_>,
+    dialect: Dialect,
+) -> Error {
     let [last, before] = &lexer.recent;
     let shown = |range: &std::ops::Range<usize>| excerpt(&plain.text[range.clone()]).into_owned();
     let (token, range) = match (error, last) {
         (ParseError::User { error }, _) => return error,
-        (_, None) => return Error::syntax("there is nothing to roll", plain.span(0..0)).with_hint("try 1d20+5"),
+        (_, None) => {
+            return Error::syntax("there is nothing to roll", plain.span(0..0))
+                .with_hint("try 1d20+5");
+        }
         (ParseError::UnrecognizedEof { .. }, Some((token, range))) => {
             return match lexer.open.last() {
-                Some(open) if token.ends_operand() || open.range == *range => {
-                    Error::syntax(format!("this `{}` is never closed", shown(&open.range)), plain.span(open.range.clone()))
-                }
-                _ => Error::syntax(format!("a number or dice must follow `{}`", shown(range)), plain.span(range.clone())),
+                Some(open) if token.ends_operand() || open.range == *range => Error::syntax(
+                    format!("this `{}` is never closed", shown(&open.range)),
+                    plain.span(open.range.clone()),
+                ),
+                _ => Error::syntax(
+                    format!("a number or dice must follow `{}`", shown(range)),
+                    plain.span(range.clone()),
+                ),
             };
         }
         (_, Some(last)) => last,
     };
     let (text, rest) = (shown(range), &plain.text[range.start..]);
     let error = |message: String| Error::syntax(message, plain.span(range.clone()));
-    let Some((previous, previous_range)) = before else { return error(format!("a roll cannot start with `{text}`")) };
+    let Some((previous, previous_range)) = before else {
+        let error = error(format!("a roll cannot start with `{text}`"));
+        return if *token == Token::Label {
+            error.with_hint("a label goes after its term, as in 1d6 [fire]")
+        } else {
+            error
+        };
+    };
     let spaced = previous_range.end < range.start;
+    // A number of its own, and not the sides of dice or a modifier's.
+    let after_number = *previous == Token::Number
+        && !plain.text[..previous_range.start]
+            .ends_with(|c: char| c.is_alphabetic() || "<>=!|\\".contains(c));
+    let missing = || error(format!("an operator is missing before `{text}`"));
     match token {
-        _ if !previous.ends_operand() => error(format!("a number or dice must follow `{}`, not `{text}`", shown(previous_range))),
+        _ if !previous.ends_operand() => {
+            error(format!("a number or dice must follow `{}`, not `{text}`", shown(previous_range)))
+        }
         Token::Close(_) => match lexer.open.last() {
-            Some(open) => error(format!("`{}` must be closed before this `{text}`", shown(&open.range))),
+            Some(open) => {
+                error(format!("`{}` must be closed before this `{text}`", shown(&open.range)))
+            }
             None => error(format!("this `{text}` closes nothing")),
         },
-        Token::Name if text.starts_with(['x', 'X']) && text[1..].bytes().all(|b| b.is_ascii_digit()) => {
+        _ if spaced && looks_like_scheme(&plain.text, range.start) => {
+            missing().with_hint("if this is Scheme, use -d scheme")
+        }
+        Token::Name
+            if text.starts_with(['x', 'X']) && text[1..].bytes().all(|b| b.is_ascii_digit()) =>
+        {
             error("`x` is not an operator".into()).with_hint("to multiply, write `*`")
         }
+        Token::D | Token::Name if spaced && after_number && text.eq_ignore_ascii_case("d") => {
+            error("a space comes between the count and its `d`".into())
+                .with_hint("write dice like 2d6")
+        }
         Token::Name if words::is_notation(dialect, rest) && *previous == Token::Label => {
-            error("a modifier cannot follow a label".into()).with_hint("put the label last, as in 2d6ro<3 [slashing]")
+            error("a modifier cannot follow a label".into())
+                .with_hint("put the label last, as in 2d6ro<3 [slashing]")
         }
         Token::Name if words::is_notation(dialect, rest) && spaced => {
-            error(format!("`{text}` is set apart from its dice")).with_hint("modifiers attach without a space")
+            error(format!("`{text}` is set apart from its dice"))
+                .with_hint("modifiers attach without a space")
         }
-        Token::Name if spaced && lexer.open.is_empty() => error(format!("an operator is missing before `{text}`"))
-            .with_hint("put `#` before a comment, or switch comments on with --comments"),
-        Token::Name | Token::Modifier(_) | Token::BareModifier(_) if !spaced => error(format!("`{text}` is not a modifier that {dialect} takes here")),
-        Token::D if spaced && *previous == Token::Number => error("a space comes between the count and its `d`".into()).with_hint("write dice like 2d6"),
-        Token::Compare(_) if dialect != Dialect::D20 => error(format!("in {dialect}, `{text}` does not compare numbers")),
+        Token::Number
+            if spaced
+                && matches!(previous, Token::BareModifier(_))
+                && words::length(rest) == range.len() =>
+        {
+            let modifier = shown(previous_range);
+            error(format!("`{text}` is set apart from `{modifier}`"))
+                .with_hint(format!("write {modifier}{text}, without a space"))
+        }
+        Token::Name if spaced && lexer.open.is_empty() => {
+            missing().with_hint("put `#` before a comment, or switch comments on with --comments")
+        }
+        Token::Name if !spaced && after_number => error(format!("`{text}` cannot follow a number"))
+            .with_hint("write dice like 2d6, and join terms with +, -, * or /"),
+        Token::Name | Token::D | Token::CountedD | Token::Modifier(_) | Token::BareModifier(_)
+            if !spaced =>
+        {
+            let word = range.start..range.end.max(range.start + words::length(rest));
+            let message = format!("`{}` is not a modifier that {dialect} takes here", shown(&word));
+            Error::syntax(message, plain.span(word)).with_hint(modifiers_of(dialect))
+        }
+        Token::Compare(_) if dialect != Dialect::D20 => {
+            let error = error(format!("in {dialect}, `{text}` does not compare numbers"));
+            if dialect == Dialect::Roll20 {
+                error.with_hint("to count successes, write 3d6>4 or {1d20+5}>10, without spaces")
+            } else {
+                error
+            }
+        }
         Token::Bound(_) => error(format!("`{text}` belongs at the very end of the roll")),
-        Token::Operator(_) if matches!(lexer.recent[1], Some((Token::Number, _))) && dialect == Dialect::Pcgen && text != "//" => {
+        Token::Operator(_)
+            if *previous == Token::Number && dialect == Dialect::Pcgen && text != "//" =>
+        {
             error("nothing may follow `t` or `T`, which bound the whole total".into())
         }
-        Token::Number | Token::D | Token::Name | Token::Open(Bracket::Round) => {
-            error(format!("an operator is missing before `{text}`")).with_hint("join terms with +, -, * or /")
+        Token::Number if !spaced && *previous == Token::Number => {
+            error("a number has one decimal point at most".into())
         }
+        Token::Open(Bracket::Round) if matches!(previous, Token::BareModifier(_)) && !spaced => {
+            error(format!("in {dialect}, `{}` takes a plain number", shown(previous_range)))
+        }
+        Token::Open(Bracket::Round) if !spaced => missing().with_hint("to multiply, write `*`"),
+        Token::Number
+        | Token::D
+        | Token::Name
+        | Token::Attribute
+        | Token::Query
+        | Token::Open(Bracket::Round | Bracket::Curly | Bracket::Inline | Bracket::Query) => {
+            missing().with_hint("join terms with +, -, * or /")
+        }
+        Token::Comma
+            if dialect == Dialect::Pcgen
+                && !plain.text[..range.start].contains(['(', '['])
+                && plain.text[..range.start].contains('|') =>
+        {
+            error("a place must follow this `,` directly".into())
+                .with_hint("write places like 4d6|1,2")
+        }
+        Token::Comma => error("`,` has no meaning here".into())
+            .with_hint("write numbers like 1000 or 1.5, and add rolls with +"),
         _ => error(format!("`{text}` has no meaning here")),
     }
+}
+
+/// The error for a character that starts no token.
+pub(super) fn stray(c: char, span: Span, dialect: Dialect) -> Error {
+    let error = Error::syntax(format!("`{c}` has no meaning here"), span);
+    match (c, dialect) {
+        ('!' | '|' | '\\', _) => error.with_hint(modifiers_of(dialect)),
+        ('=', Dialect::D20) => error.with_hint("to compare, write ==, >= or <="),
+        ('^', Dialect::D20) => error.with_hint("for a power, write pow(2, 3)"),
+        ('^', Dialect::Roll20) => error.with_hint("for a power, write 2**3"),
+        ('$' | '@', Dialect::Roll20) => error.with_hint("write a variable like @{dex}"),
+        ('$' | '@', _) => error.with_hint("write a variable by its name alone, as in 1d20+dex"),
+        _ => error,
+    }
+}
+
+fn modifiers_of(dialect: Dialect) -> &'static str {
+    match dialect {
+        Dialect::Pcgen => {
+            "dice take /3 or \\3 (keep highest or lowest), |1,2 (keep places) and m2 or M5 (reroll), without a space"
+        }
+        Dialect::Isometry => "dice take one of >3 (keep highest) and <3 (keep lowest)",
+        Dialect::Roll20 => {
+            "dice take kh3 (keep), dl1 (drop), r1 or ro1 (reroll), !, !! or !p (explode) and >4 (count), without a space"
+        }
+        _ => {
+            "dice take kh3 (keep), pl1 (drop), rr1 or ro1 (reroll), e (explode) and mi2 or ma5 (clamp), without a space"
+        }
+    }
+}
+
+/// Whether the text is in parentheses that open with a word or a sign, as in `(roll 3 6)`, and fails soon after that.
+fn looks_like_scheme(text: &str, fault: usize) -> bool {
+    let mut words = text[..fault].split_whitespace();
+    let head = words.next().and_then(|word| word.strip_prefix('(')).unwrap_or_default();
+    let procedure = if head == "+" || head == "-" {
+        words.count() == 1
+    } else {
+        head.len() > 1 && !head.contains(|c: char| c.is_ascii_digit()) && words.count() == 0
+    };
+    procedure && text.trim_end().ends_with(')')
 }

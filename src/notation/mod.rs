@@ -58,9 +58,12 @@ pub(crate) fn warnings(ast: &Ast, text: &str) -> Vec<Error> {
 
 /// Adds to an error the dialects in which the text would work, given which names have a meaning.
 pub(crate) fn suggest_dialect(error: Error, text: &str, dialect: Dialect, comments: bool, is_known: &dyn Fn(&str) -> bool) -> Error {
+    let fault = error.span().map_or(0, |span| span.start);
+    // Another dialect that takes the faulty part for a comment has not understood it.
+    let reads_fault = |ast: &Ast| ast.comment.as_ref().is_none_or(|comment| fault + comment.len() < text.trim_end().len());
     let works = |other: &Dialect| {
         let names_known = |ast: &Ast| lower::user_names(ast).all(|(name, node)| is_known(name) || text[node.span.range()].starts_with(['@', '?']));
-        *other != dialect && !text.is_empty() && parse(text, *other, comments).is_ok_and(|ast| names_known(&ast) && lower::check(&ast).is_ok())
+        *other != dialect && !text.is_empty() && parse(text, *other, comments).is_ok_and(|ast| reads_fault(&ast) && names_known(&ast) && lower::check(&ast).is_ok())
     };
     let others: Vec<_> = Dialect::ALL.iter().copied().filter(works).map(Dialect::name).collect();
     if others.is_empty() {

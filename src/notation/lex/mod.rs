@@ -100,11 +100,27 @@ impl<'a> Lexer<'a> {
         let text = &*plain.text;
         let command = |word: &str| {
             let rest = text.trim_start();
-            let after = rest.get(word.len()..).filter(|_| rest[..word.len()].eq_ignore_ascii_case(word))?;
+            let after =
+                rest.get(word.len()..).filter(|_| rest[..word.len()].eq_ignore_ascii_case(word))?;
             (!after.starts_with(char::is_alphabetic)).then(|| text.len() - after.len())
         };
-        let at = if dialect == Dialect::Roll20 { command("/roll").or_else(|| command("/r")).unwrap_or(0) } else { 0 };
-        Lexer { plain, text, dialect, comments, at, after: After::Nothing, term: 0, open: SmallVec::new(), recent: [None, None], comment: None }
+        let at = if dialect == Dialect::Roll20 {
+            command("/roll").or_else(|| command("/r")).unwrap_or(0)
+        } else {
+            0
+        };
+        Lexer {
+            plain,
+            text,
+            dialect,
+            comments,
+            at,
+            after: After::Nothing,
+            term: 0,
+            open: SmallVec::new(),
+            recent: [None, None],
+            comment: None,
+        }
     }
 
     fn rest(&self) -> &'a str {
@@ -123,18 +139,34 @@ impl<'a> Lexer<'a> {
         }
         let spaces = self.rest().bytes().take_while(u8::is_ascii_whitespace).count();
         self.at += spaces;
-        if let Some(query) = self.open.last().and_then(|open| open.query.clone()).filter(|query| self.at >= query.start) {
+        if let Some(query) = self
+            .open
+            .last()
+            .and_then(|open| open.query.clone())
+            .filter(|query| self.at >= query.start)
+        {
             if self.at > query.start {
-                return Err(Error::syntax("the default of this query is not a roll", self.plain.span(query.end - 1..query.end)));
+                return Err(Error::syntax(
+                    "the default of this query is not a roll",
+                    self.plain.span(query.end - 1..query.end),
+                ));
             }
             return Ok(Some((self.close(Bracket::Query), query.len())));
         }
         let rest = self.rest();
         let operand_ended = self.recent[0].as_ref().is_some_and(|(token, _)| token.ends_operand());
-        if rest.is_empty() || (operand_ended && self.open.is_empty() && self.takes_comment(spaces > 0)) {
+        let only_comment =
+            self.recent[0].is_none() && self.dialect != Dialect::Roll20 && rest.starts_with('#');
+        if rest.is_empty()
+            || only_comment
+            || (operand_ended && self.open.is_empty() && self.takes_comment(spaces > 0))
+        {
             return Ok(None);
         }
-        if self.dialect == Dialect::Pcgen && matches!(after, After::Dice | After::Place) && rest.starts_with('/') {
+        if self.dialect == Dialect::Pcgen
+            && matches!(after, After::Dice | After::Place)
+            && rest.starts_with('/')
+        {
             return Err(self.ambiguous_slash());
         }
         let attached = matches!(after, After::D | After::Modifier(_));
@@ -150,7 +182,9 @@ impl<'a> Lexer<'a> {
             return Ok(Some(found));
         }
         let negative = usize::from(attached && rest.starts_with('-'));
-        let Some((Common::Token(token), length)) = first(&rest[negative..]) else { return self.word().map(Some) };
+        let Some((Common::Token(token), length)) = first(&rest[negative..]) else {
+            return self.word().map(Some);
+        };
         match token {
             Token::Number => self.after = if attached { closes_as } else { After::Number },
             Token::Open(bracket) => self.begin(bracket, 1, closes_as),
@@ -163,16 +197,20 @@ impl<'a> Lexer<'a> {
     /// A token that has its meaning only because it touches the one before.
     fn touching(&mut self, after: After) -> Result<Option<(Token, usize)>> {
         let rest = self.rest();
-        let counts = after == After::Number || (after == After::Bracket && words::starts_dice(rest));
+        let counts =
+            after == After::Number || (after == After::Bracket && words::starts_dice(rest));
         Ok(Some(match (after, rest.as_bytes()) {
             (After::D, [sides @ (b'%' | b'f' | b'F'), ..]) => {
                 self.after = After::Dice;
                 (Token::Sides(if *sides == b'%' { Sides::Percent } else { Sides::Fate }), 1)
             }
-            (After::D, [b'0'..=b'9' | b'(' | b'[' | b'@' | b'?', ..]) | (After::Nothing | After::Modifier(_), _) => return Ok(None),
+            (After::D, [b'0'..=b'9' | b'(' | b'[' | b'@' | b'?', ..])
+            | (After::Nothing | After::Modifier(_), _) => return Ok(None),
             (After::D, _) => {
                 self.at -= 1;
-                return Err(self.error(1, "`d` needs the number of sides right after it").with_hint("write dice like 2d6, or 2d(x) for a computed size"));
+                return Err(self
+                    .error(1, "`d` needs the number of sides right after it")
+                    .with_hint("write dice like 2d6, or 2d(x) for a computed size"));
             }
             (_, [b'd' | b'D', ..]) if counts => {
                 self.after = After::D;
@@ -190,24 +228,49 @@ impl<'a> Lexer<'a> {
     fn modifier(&mut self) -> Result<Option<(Token, usize)>> {
         let rest = self.rest();
         let Some(found) = modifiers::read(self.dialect, rest) else { return Ok(None) };
-        if rest.starts_with('/') && (!found.has_number || rest[1..].trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['d', 'D', '.'])) {
+        if rest.starts_with('/')
+            && (!found.has_number
+                || rest[1..]
+                    .trim_start_matches(|c: char| c.is_ascii_digit())
+                    .starts_with(['d', 'D', '.']))
+        {
             return Err(self.ambiguous_slash());
         }
         if found.needs_number && !found.has_number {
             let word = &rest[..found.length];
-            return Err(self.error(found.length, format!("`{word}` needs a number right after it")).with_hint(format!("for example, {word}2")));
+            return Err(self
+                .error(found.length, format!("`{word}` needs a number right after it"))
+                .with_hint(format!("for example, {word}2")));
         }
-        let head = Head { verb: found.verb, pick: found.pick, span: self.plain.span(self.at..self.at + found.length) };
+        let head = Head {
+            verb: found.verb,
+            pick: found.pick,
+            span: self.plain.span(self.at..self.at + found.length),
+        };
         self.after = if found.has_number { After::Modifier(found.verb) } else { After::Dice };
-        Ok(Some((if found.has_number { Token::Modifier(head) } else { Token::BareModifier(head) }, found.length)))
+        Ok(Some((
+            if found.has_number { Token::Modifier(head) } else { Token::BareModifier(head) },
+            found.length,
+        )))
     }
 
     fn ambiguous_slash(&self) -> Error {
-        let (dice, right) = (excerpt(self.text[self.term..self.at].trim_end()), self.rest()[1..].trim_start());
-        let length = if right.starts_with('(') { right.find(')').map(|at| at + 1) } else { right.find(|c: char| !c.is_alphanumeric() && !"._".contains(c)) };
+        let (dice, right) =
+            (excerpt(self.text[self.term..self.at].trim_end()), self.rest()[1..].trim_start());
+        let length = if right.starts_with('(') {
+            right.find(')').map(|at| at + 1)
+        } else {
+            right.find(|c: char| !c.is_alphanumeric() && !"._".contains(c))
+        };
         let right = excerpt(&right[..length.unwrap_or(right.len())]);
-        let kept = if !right.is_empty() && right.bytes().all(|b| b.is_ascii_digit()) { &right } else { "N" };
-        self.error(1, "this `/` could keep dice or divide").with_hint(format!("to keep the highest, write {dice}/{kept}; to divide, write ({dice})/{right}"))
+        let kept = if !right.is_empty() && right.bytes().all(|b| b.is_ascii_digit()) {
+            &right
+        } else {
+            "N"
+        };
+        self.error(1, "this `/` could keep dice or divide").with_hint(format!(
+            "to keep the highest, write {dice}/{kept}; to divide, write ({dice})/{right}"
+        ))
     }
 
     /// Whether the rest of the text is a comment. If so, it is taken.
@@ -215,10 +278,20 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let marked = rest.starts_with('#');
         let goes_on = || {
-            let operator = first(rest).is_some_and(|(Common::Token(token), _)| matches!(token, Token::Operator(_) | Token::Compare(_) | Token::Close(_)));
-            (operator || rest.starts_with(['[', '^'])) && !words::is_emphasis(rest)
+            let operator = first(rest).is_some_and(|(Common::Token(token), _)| {
+                matches!(token, Token::Operator(_) | Token::Compare(_) | Token::Close(_))
+            });
+            let term = self.dialect == Dialect::Roll20
+                && ["@{", "?{", "{"].iter().any(|open| rest.starts_with(open));
+            // In `4d6kh 3` the number is the modifier's, and without it the roll is another.
+            let amount = matches!(self.recent[0], Some((Token::BareModifier(_), _)))
+                && words::is_amount(rest);
+            (operator || term || amount || rest.starts_with(['[', '^']))
+                && !words::is_emphasis(rest)
         };
-        if marked || (self.comments && spaced && !goes_on() && !words::is_notation(self.dialect, rest)) {
+        if marked
+            || (self.comments && spaced && !goes_on() && !words::is_notation(self.dialect, rest))
+        {
             self.comment = Some(self.at + usize::from(marked)..self.text.len());
             self.at = self.text.len();
         }
@@ -231,7 +304,13 @@ impl<'a> Lexer<'a> {
             Some((Token::Name, name)) => name.start,
             _ => self.term,
         };
-        self.open.push(Open { bracket, range: self.at..self.at + length, closes_as, term, query: None });
+        self.open.push(Open {
+            bracket,
+            range: self.at..self.at + length,
+            closes_as,
+            term,
+            query: None,
+        });
     }
 
     fn close(&mut self, bracket: Bracket) -> Token {
@@ -251,15 +330,34 @@ impl<'a> Lexer<'a> {
     fn special(&mut self, operand_ended: bool, closes_as: After) -> Result<Option<(Token, usize)>> {
         use Dialect::{D20, Pcgen, Roll20};
         let rest = self.rest();
-        let refused = |what: &str, length| Err(self.error(length, format!("Roll20's {what} are not supported")));
+        let refused = |what: &str, length| {
+            Err(self.error(length, format!("Roll20's {what} are not supported")))
+        };
         let (bracket, length, closes_as) = match (self.dialect, rest.as_bytes()) {
             (Pcgen, [b'^', ..]) => return Ok(Some((Token::Operator(Op::Power), 1))),
             (Roll20, [b'*', b'*', ..]) => return Ok(Some((Token::Operator(Op::Power), 2))),
             (Pcgen, [letter @ (b't' | b'T'), ..]) if operand_ended && modifiers::bound(rest) => {
                 self.after = After::Modifier(Verb::Minimum);
-                return Ok(Some((Token::Bound(if *letter == b't' { Op::Floor } else { Op::Ceiling }), 1)));
+                return Ok(Some((
+                    Token::Bound(if *letter == b't' { Op::Floor } else { Op::Ceiling }),
+                    1,
+                )));
             }
-            (Pcgen, [b'"' | b'\'', ..]) if operand_ended => return Ok(Some((self.close(Bracket::Quote), 1))),
+            (Pcgen, [b'"' | b'\'', ..])
+                if operand_ended
+                    && self.is_in(Bracket::Quote)
+                    && !self
+                        .open
+                        .last()
+                        .is_some_and(|open| rest.starts_with(&self.text[open.range.clone()])) =>
+            {
+                return Err(
+                    self.error(1, "this quote does not match the one that opens the string")
+                );
+            }
+            (Pcgen, [b'"' | b'\'', ..]) if operand_ended => {
+                return Ok(Some((self.close(Bracket::Quote), 1)));
+            }
             (Pcgen, [b']', ..]) => return Ok(Some((self.close(Bracket::Square), 1))),
             (Roll20, [b']', b']', ..]) => return Ok(Some((self.close(Bracket::Inline), 2))),
             (Roll20, [b'}', ..]) => return Ok(Some((self.close(Bracket::Curly), 1))),
@@ -269,12 +367,18 @@ impl<'a> Lexer<'a> {
             (Roll20, [b'{', ..]) => (Bracket::Curly, 1, After::Dice),
             (Roll20, [b'@' | b'?', b'{', ..]) => return self.variable(closes_as).map(Some),
             (Roll20, [b'&', b'{', ..]) => return refused("roll templates", 2),
-            (Roll20, [b'#', ..] | [b'%', b'{', ..]) if !operand_ended => return refused("macros and abilities", 1),
-            (Roll20, [b't' | b'T', b'[', ..]) if operand_ended => return refused("rollable tables", 2),
-            (D20 | Roll20, [b'[', ..]) => match rest.find([']', '\n']).filter(|&end| rest[end..].starts_with(']')) {
-                Some(end) => return Ok(Some((Token::Label, end + 1))),
-                None => return Err(self.error(1, "this `[` is never closed")),
-            },
+            (Roll20, [b'#', ..] | [b'%', b'{', ..]) if !operand_ended => {
+                return refused("macros and abilities", 1);
+            }
+            (Roll20, [b't' | b'T', b'[', ..]) if operand_ended => {
+                return refused("rollable tables", 2);
+            }
+            (D20 | Roll20, [b'[', ..]) => {
+                match rest.find([']', '\n']).filter(|&end| rest[end..].starts_with(']')) {
+                    Some(end) => return Ok(Some((Token::Label, end + 1))),
+                    None => return Err(self.error(1, "this `[` is never closed")),
+                }
+            }
             _ => return Ok(None),
         };
         self.begin(bracket, length, closes_as);
@@ -290,32 +394,55 @@ impl<'a> Lexer<'a> {
             (byte == b'|' && depth == 1) || (byte == b'}' && depth == 0)
         });
         let mut bars: SmallVec<[usize; 2]> = SmallVec::new();
-        let end = marks.find_map(|(at, byte)| if byte == b'}' { Some(at) } else { bars.push(at); None });
-        let end = end.ok_or_else(|| self.error(2, format!("this `{}` is never closed", &rest[..2])))?;
+        let end = marks.find_map(|(at, byte)| {
+            if byte == b'}' {
+                Some(at)
+            } else {
+                bars.push(at);
+                None
+            }
+        });
+        let end =
+            end.ok_or_else(|| self.error(2, format!("this `{}` is never closed", &rest[..2])))?;
         if rest[2..bars.first().copied().unwrap_or(end)].trim().is_empty() {
             return Err(self.error(end + 1, "this variable has no name"));
         }
         let default = bars.first().map(|&bar| bar + 1..bars.get(1).copied().unwrap_or(end));
-        let Some(mut default) = default.filter(|default| rest.starts_with('?') && !rest[default.clone()].trim().is_empty()) else {
+        let Some(mut default) = default
+            .filter(|default| rest.starts_with('?') && !rest[default.clone()].trim().is_empty())
+        else {
             self.after = closes_as;
-            return Ok((if rest.starts_with('?') { Token::Query } else { Token::Attribute }, end + 1));
+            return Ok((
+                if rest.starts_with('?') { Token::Query } else { Token::Attribute },
+                end + 1,
+            ));
         };
         if bars.len() > 1 {
             default.start += rest[default.clone()].find(',').map_or(0, |comma| comma + 1);
         }
         self.begin(Bracket::Query, 2, closes_as);
-        self.open.iter_mut().rev().take(1).for_each(|open| open.query = Some(self.at + default.end..self.at + end + 1));
+        self.open
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|open| open.query = Some(self.at + default.end..self.at + end + 1));
         Ok((Token::Open(Bracket::Query), default.start))
     }
 
     fn word(&mut self) -> Result<(Token, usize)> {
         let rest = self.rest();
-        if words::is_dice(self.dialect, rest) || (self.dialect == Dialect::Isometry && rest.starts_with(['d', 'D'])) {
+        if words::is_dice(self.dialect, rest)
+            || (self.dialect == Dialect::Isometry && rest.starts_with(['d', 'D']))
+        {
             self.after = After::D;
             return Ok((Token::D, 1));
         }
         match rest.chars().next() {
-            Some(c) if !c.is_alphabetic() && c != '_' => Err(self.error(c.len_utf8(), format!("`{c}` has no meaning here"))),
+            Some(c) if !c.is_alphabetic() && c != '_' => Err(super::explain::stray(
+                c,
+                self.plain.span(self.at..self.at + c.len_utf8()),
+                self.dialect,
+            )),
             _ => Ok((Token::Name, words::length(rest))),
         }
     }
