@@ -33,13 +33,24 @@ fn ending(outcome: &Outcome, style: Style) -> String {
     let total = style.total(&outcome.total.to_string());
     match outcome.crit() {
         crit if crit == Crit::None || style == Style::Markdown => total,
-        crit => format!("{total} ({}{}{})", style.extreme(crit).0, crit.name(), style.extreme(crit).1),
+        crit => {
+            format!("{total} ({}{}{})", style.extreme(crit).0, crit.name(), style.extreme(crit).1)
+        }
     }
 }
 
 pub(super) fn whole(outcome: &Outcome, style: Style, most: usize) -> String {
     let (pools, values, kept, out) = Default::default();
-    let mut renderer = Renderer { style, most, text: outcome.roll.text(), pools, values, kept, struck: false, out };
+    let mut renderer = Renderer {
+        style,
+        most,
+        text: outcome.roll.text(),
+        pools,
+        values,
+        kept,
+        struck: false,
+        out,
+    };
     for (entry, owner) in outcome.trace.entries.iter().zip(outcome.owners()) {
         renderer.pools.entry(owner).or_default().push(&entry.pool);
     }
@@ -53,7 +64,11 @@ pub(super) fn whole(outcome: &Outcome, style: Style, most: usize) -> String {
     outcome.roll.ast().into_iter().for_each(|ast| renderer.node(ast, ast.root));
     renderer.script_pools(None);
     let Renderer { mut out, .. } = renderer;
-    out = if out.is_empty() { ending(outcome, style) } else { format!("{} = {}", out.trim_start(), ending(outcome, style)) };
+    out = if out.is_empty() {
+        ending(outcome, style)
+    } else {
+        format!("{} = {}", style.line(out.trim_start()), ending(outcome, style))
+    };
     if let Some(comment) = outcome.comment().filter(|_| style != Style::Markdown) {
         let _ = write!(out, " # {}", style.escape(comment));
     }
@@ -61,7 +76,8 @@ pub(super) fn whole(outcome: &Outcome, style: Style, most: usize) -> String {
 }
 
 pub(super) fn within(outcome: &Outcome, style: Style, max_chars: usize) -> String {
-    let fitting = |most| Some(whole(outcome, style, most)).filter(|line| line.chars().count() <= max_chars);
+    let fitting =
+        |most| Some(whole(outcome, style, most)).filter(|line| line.chars().count() <= max_chars);
     if let Some(line) = fitting(max_chars) {
         return line;
     }
@@ -75,14 +91,19 @@ pub(super) fn within(outcome: &Outcome, style: Style, max_chars: usize) -> Strin
     }
     best.unwrap_or_else(|| {
         let tail = format!("… = {}", ending(outcome, style));
-        let Some(mut room) = max_chars.checked_sub(tail.chars().count()) else { return style.total(&outcome.total.to_string()) };
-        let escaped = style.escape(outcome.roll.text());
-        let head: String = escaped.chars().take_while(|_| room.checked_sub(1).map(|left| room = left).is_some()).collect();
+        let Some(mut room) = max_chars.checked_sub(tail.chars().count()) else {
+            return style.total(&outcome.total.to_string());
+        };
+        let escaped = style.line(&style.escape(outcome.roll.text().trim_start()));
+        let head: String = escaped
+            .chars()
+            .take_while(|_| room.checked_sub(1).map(|left| room = left).is_some())
+            .collect();
         format!("{}{tail}", head.trim_end_matches('\\'))
     })
 }
 
-fn symbol(op: Op, dialect: Dialect) -> &'static str {
+fn symbol(op: Op, dialect: Dialect, style: Style) -> &'static str {
     match op {
         Op::Add => " + ",
         Op::Subtract => " - ",
@@ -90,6 +111,7 @@ fn symbol(op: Op, dialect: Dialect) -> &'static str {
         Op::Divide => " / ",
         Op::FloorDivide => " // ",
         Op::Modulo => " % ",
+        Op::Power if dialect == Dialect::Roll20 && style == Style::Markdown => r" \*\* ",
         Op::Power if dialect == Dialect::Roll20 => " ** ",
         Op::Power => " ^ ",
         Op::Equal => " == ",
@@ -126,7 +148,8 @@ impl Renderer<'_> {
 
     fn node(&mut self, ast: &Ast, id: Id) {
         // A lone number that modifiers acted on is its own only member.
-        let lone = !matches!(ast[id].kind, Kind::Set(_) | Kind::Group(_)) && self.kept.get(&tag(id)) == Some(&&[false][..]);
+        let lone = !matches!(ast[id].kind, Kind::Set(_) | Kind::Group(_))
+            && self.kept.get(&tag(id)) == Some(&&[false][..]);
         deeper(|| {
             self.unless_kept(!lone, |this| {
                 this.term(ast, id);
@@ -135,12 +158,24 @@ impl Renderer<'_> {
         });
     }
 
-    fn items(&mut self, ast: &Ast, id: Id, items: &[Id], (open, separator, close): (&str, &str, &str)) {
-        let kept = self.kept.get(&tag(id)).copied().filter(|_| matches!(ast[id].kind, Kind::Set(_) | Kind::Group(_)));
+    fn items(
+        &mut self,
+        ast: &Ast,
+        id: Id,
+        items: &[Id],
+        (open, separator, close): (&str, &str, &str),
+    ) {
+        let kept = self
+            .kept
+            .get(&tag(id))
+            .copied()
+            .filter(|_| matches!(ast[id].kind, Kind::Set(_) | Kind::Group(_)));
         self.put(open);
         for (index, &item) in items.iter().enumerate() {
             self.put(if index == 0 { "" } else { separator });
-            self.unless_kept(kept.and_then(|kept| kept.get(index)) != Some(&false), |this| this.node(ast, item));
+            self.unless_kept(kept.and_then(|kept| kept.get(index)) != Some(&false), |this| {
+                this.node(ast, item)
+            });
         }
         self.put(close);
     }
@@ -153,7 +188,9 @@ impl Renderer<'_> {
             Kind::Variable(name) | Kind::Query(name, _) => {
                 self.put(self.style.escape(name));
                 match (&ast[id].kind, self.values.get(&tag(id)).cloned()) {
-                    (Kind::Query(_, Some(default)), _) if self.has_dice(ast, *default) => self.items(ast, id, &[*default], (" (", "", ")")),
+                    (Kind::Query(_, Some(default)), _) if self.has_dice(ast, *default) => {
+                        self.items(ast, id, &[*default], (" (", "", ")"))
+                    }
                     (_, Some(value)) => self.put(format_args!(" ({value})")),
                     _ => {}
                 }
@@ -177,10 +214,18 @@ impl Renderer<'_> {
             Kind::Modified(..) => {
                 let (base, modifiers) = ast.modifiers(id);
                 let has_dice = matches!(ast[base].kind, Kind::Dice(..));
-                if has_dice { self.term(ast, base) } else { self.node(ast, base) }
+                if has_dice {
+                    self.term(ast, base)
+                } else {
+                    self.node(ast, base)
+                }
                 for modifier in modifiers {
                     let word = Plain::new(&self.text[modifier.head.span.range()]).text;
-                    self.put(if ast.dialect == Dialect::Pcgen { word.into_owned() } else { word.to_lowercase() });
+                    self.put(if ast.dialect == Dialect::Pcgen {
+                        word.into_owned()
+                    } else {
+                        word.to_lowercase()
+                    });
                     modifier.amount.into_iter().for_each(|amount| self.node(ast, amount));
                 }
                 if has_dice {
@@ -191,25 +236,32 @@ impl Renderer<'_> {
                 let (inner, labels) = ast.labels(id);
                 self.node(ast, inner);
                 self.put(' ');
-                labels.into_iter().for_each(|label| self.put(format_args!("[{}]", self.style.escape(label))));
+                labels
+                    .into_iter()
+                    .for_each(|label| self.put(format_args!("[{}]", self.style.escape(label))));
             }
             Kind::Signed(..) => {
                 let (inner, signs) = ast.signs(id);
-                signs.iter().rev().for_each(|&sign| self.put(symbol(sign, ast.dialect).trim()));
+                signs
+                    .iter()
+                    .rev()
+                    .for_each(|&sign| self.put(symbol(sign, ast.dialect, self.style).trim()));
                 self.node(ast, inner);
             }
             Kind::Binary(op, ..) => {
                 let (first, links) = ast.chain(id, *op);
                 self.node(ast, first);
                 for (op, right) in links {
-                    self.put(symbol(op, ast.dialect));
+                    self.put(symbol(op, ast.dialect, self.style));
                     self.node(ast, right);
                 }
             }
             Kind::Round(inner) => self.items(ast, id, &[*inner], ("(", "", ")")),
             Kind::Inline(inner) => self.items(ast, id, &[*inner], ("[[", "", "]]")),
             Kind::Quoted(inner) => self.items(ast, id, &[*inner], ("\"", "", "\"")),
-            Kind::Set(items) => self.items(ast, id, items, ("(", ", ", if items.len() == 1 { ",)" } else { ")" })),
+            Kind::Set(items) => {
+                self.items(ast, id, items, ("(", ", ", if items.len() == 1 { ",)" } else { ")" }))
+            }
             Kind::Group(items) => self.items(ast, id, items, ("{", ", ", "}")),
             Kind::List(items) => self.items(ast, id, items, ("[", ", ", "]")),
             Kind::Places(items) => self.items(ast, id, items, ("", ",", "")),
@@ -218,12 +270,18 @@ impl Renderer<'_> {
 
     /// Whether any dice within a node were rolled.
     fn has_dice(&self, ast: &Ast, id: Id) -> bool {
-        ast[id].draws && self.pools.keys().flatten().any(|&owner| ast[id].span.range().contains(&ast[owner].span.range().start))
+        ast[id].draws
+            && self
+                .pools
+                .keys()
+                .flatten()
+                .any(|&owner| ast[id].span.range().contains(&ast[owner].span.range().start))
     }
 
     /// The dice that a node rolled.
     fn rolled(&mut self, ast: &Ast, id: Id) {
-        if matches!(&ast[id].kind, Kind::Call(name, _) if ast.dialect != Dialect::Pcgen || !name.eq_ignore_ascii_case("roll")) {
+        if matches!(&ast[id].kind, Kind::Call(name, _) if ast.dialect != Dialect::Pcgen || !name.eq_ignore_ascii_case("roll"))
+        {
             return self.script_pools(Some(id));
         }
         let pools = self.pools.get(&Some(id)).cloned().unwrap_or_default();
@@ -261,35 +319,58 @@ impl Renderer<'_> {
             Some(false) => dice.sort_by_key(|die| std::cmp::Reverse(die.value())),
             None => {}
         }
-        self.marked((" (", ")"), |this| this.some_of(&dice, ", ", |this, die| this.unless_kept(die.kept(), |this| this.die(pool, die))));
+        self.marked((" (", ")"), |this| {
+            this.some_of(&dice, ", ", |this, die| {
+                this.unless_kept(die.kept(), |this| this.die(pool, die))
+            })
+        });
     }
 
     /// Each face that a die had before a reroll, and then its last.
     fn die(&mut self, pool: &Pool, die: &Die) {
-        let mut lives: Vec<_> = die.history.split_inclusive(|event| matches!(event.what, Happened::Rerolled { .. })).collect();
+        let mut lives: Vec<_> = die
+            .history
+            .split_inclusive(|event| matches!(event.what, Happened::Rerolled { .. }))
+            .collect();
         if die.history.last().is_none_or(|event| matches!(event.what, Happened::Rerolled { .. })) {
             lives.push(&[]);
         }
         self.some_of(&lives, ", ", |this, events| {
-            let (value, exploded, marks) = match events.last().map(|event| (event.old, event.what)) {
-                Some((old, Happened::Rerolled { exploded })) => (old, exploded, this.style.rerolled(this.struck)),
+            let (value, exploded, marks) = match events.last().map(|event| (event.old, event.what))
+            {
+                Some((old, Happened::Rerolled { exploded })) => {
+                    (old, exploded, this.style.rerolled(this.struck))
+                }
                 _ => (die.value(), die.now.exploded, super::style::UNMARKED),
             };
             // Avrae marks a 1 on any die. Only a clamp can put one on its tens die.
-            let crit = if value == 1 && !pool.shape.has(1) { Crit::Fail } else { Crit::of(pool, value) };
+            let crit =
+                if value == 1 && !pool.shape.has(1) { Crit::Fail } else { Crit::of(pool, value) };
             this.marked(this.style.extreme(crit), |this| {
                 this.marked(marks, |this| {
                     this.put(events.first().map_or(value, |event| event.old));
                     let after = events.iter().skip(1).map(|event| event.old).chain([value]);
-                    let changes: Vec<_> = events.iter().map(|event| event.what).zip(after).collect();
+                    let changes: Vec<_> =
+                        events.iter().map(|event| event.what).zip(after).collect();
                     this.some_of(&changes, "", |this, &(what, after)| match what {
                         Happened::Rerolled { .. } => {}
                         Happened::Clamped => this.put(format_args!(" -> {after}")),
                         Happened::Lowered => this.put("-1"),
                         Happened::Added(face) => this.put(format_args!("!+{face}")),
-                        Happened::Discarded(face) => this.marked(this.style.rerolled(this.struck), |this| this.put(format_args!("({face})"))),
+                        Happened::Discarded(face) => this
+                            .marked(this.style.rerolled(this.struck), |this| {
+                                this.put(format_args!("({face})"))
+                            }),
                     });
-                    this.put(if exploded && !changes.iter().any(|(what, _)| matches!(what, Happened::Added(_))) { "!" } else { "" });
+                    this.put(
+                        if exploded
+                            && !changes.iter().any(|(what, _)| matches!(what, Happened::Added(_)))
+                        {
+                            "!"
+                        } else {
+                            ""
+                        },
+                    );
                 });
             });
         });

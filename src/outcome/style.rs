@@ -49,12 +49,25 @@ impl Style {
     }
 
     pub(super) fn total(self, total: &str) -> String {
+        let total = &*printable(total);
         match self {
             Style::Plain => total.to_owned(),
             Style::Ansi => format!("\x1b[1m{total}\x1b[22m"),
             // Only a string or a symbol can hold these, and there Scheme's escapes say the same.
             Style::Markdown => format!("`{}`", total.replace('`', "\\x60;").replace('@', "\\x40;")),
         }
+    }
+
+    /// The start of a line, unable to be a heading, a quote or a list. A Roll20 prompt can be any text.
+    pub(super) fn line(self, text: &str) -> String {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let (digits, mut line) = (text.len() - rest.len(), text.to_owned());
+        let markers: &[&str] =
+            if digits > 0 { &[". ", ") "] } else { &["#", ">", "- ", "-#", "+ "] };
+        if self == Style::Markdown && markers.iter().any(|marker| rest.starts_with(marker)) {
+            line.insert(digits, '\\');
+        }
+        line
     }
 
     /// A user's text, unable to add formatting, a link or a mention.
