@@ -244,7 +244,7 @@ impl Engine {
     pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
         let roll = self.resolve(roll)?;
         let total = self.evaluate(&roll, Mode::Traced);
-        let trace = self.table().trace.take();
+        let trace = std::mem::take(&mut self.table().trace);
         Ok(Outcome::new(roll, total?, trace))
     }
 

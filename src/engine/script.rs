@@ -22,6 +22,8 @@ use crate::value::Value;
 
 /// The most faults that checking one script reports by setting the faulty form aside and starting again.
 const FAULTS: usize = 100;
+/// The most bytes that it reads again for that, so that a long script with many faults is not slow.
+const REREAD: usize = 8 << 20;
 
 fn defined_keys(body: &Ir) -> impl Iterator<Item = &Key> {
     body.walk().filter_map(|ir| if let Ir::Define(key, _) = ir { Some(key) } else { None })
@@ -224,9 +226,16 @@ impl Engine {
                     Ok(expansion) => break expansion,
                     Err(error) => error,
                 };
-            let at =
-                error.span().filter(|_| error.kind().is_catchable() && problems.len() < FAULTS);
+            let at = error.span().filter(|_| error.kind().is_catchable());
             problems.push(error);
+            if let Some(at) =
+                at.clone().filter(|_| problems.len() > (REREAD / size.max(1)).clamp(1, FAULTS))
+            {
+                return problems.push(
+                    Error::limit("there are too many faults to check the rest of this script")
+                        .at(at.into()),
+                );
+            }
             let Some(faulty) = at
                 .and_then(|at| forms.iter_mut().find(|form| form.span.range().contains(&at.start)))
             else {
