@@ -126,7 +126,14 @@ impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
         let message = message.into();
-        Error(Box::new(Details { kind, message, span: Span::NONE, hint: None, source: None, trace: Vec::new() }))
+        Error(Box::new(Details {
+            kind,
+            message,
+            span: Span::NONE,
+            hint: None,
+            source: None,
+            trace: Vec::new(),
+        }))
     }
 
     /// What sort of thing went wrong.

@@ -86,7 +86,11 @@ impl Limits {
 }
 
 pub(crate) fn size(bytes: u64) -> String {
-    if bytes > 0 && bytes.is_multiple_of(1 << 20) { format!("{} MiB", grouped(bytes >> 20)) } else { format!("{} bytes", grouped(bytes)) }
+    if bytes > 0 && bytes.is_multiple_of(1 << 20) {
+        format!("{} MiB", grouped(bytes >> 20))
+    } else {
+        format!("{} bytes", grouped(bytes))
+    }
 }
 
 pub(crate) fn too_deep(limit: usize) -> Error {
@@ -95,7 +99,10 @@ pub(crate) fn too_deep(limit: usize) -> Error {
 
 pub(crate) fn check_file_size(text: &str) -> Result<()> {
     if text.len() > FILE_BYTES {
-        return Err(Error::limit(format!("over the limit of {} for a script or file", size(FILE_BYTES as u64))));
+        return Err(Error::limit(format!(
+            "over the limit of {} for a script or file",
+            size(FILE_BYTES as u64)
+        )));
     }
     Ok(())
 }
@@ -124,6 +131,10 @@ impl Interrupt {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::new(ErrorKind::Interrupted, "interrupted")) } else { Ok(()) }
+        if self.0.load(Ordering::Relaxed) {
+            Err(Error::new(ErrorKind::Interrupted, "interrupted"))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Whether a character could move the cursor, end a line or reorder the text around it.
 pub(crate) fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spells out the control characters in `text`, so that it is safe on one line of a terminal.
@@ -34,7 +35,9 @@ pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
 /// The offset after each line ending: LF, CRLF or a lone CR.
 pub(crate) fn line_starts(text: &str) -> impl Iterator<Item = usize> + '_ {
     let bytes = text.as_bytes();
-    (1..=bytes.len()).filter(|&at| bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n')))
+    (1..=bytes.len()).filter(|&at| {
+        bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'))
+    })
 }
 
 /// A count with thousands separators.

@@ -31,7 +31,9 @@ impl Value {
     pub fn number(text: &str) -> Result<Value> {
         let plain = crate::notation::pasted::Plain::new(text);
         let number = Number::parse(&format!("#e{}", plain.text.trim()), 10)?;
-        number.map(Value::of_number).ok_or_else(|| Error::value(format!("`{}` is not a number", excerpt(text))))
+        number
+            .map(Value::of_number)
+            .ok_or_else(|| Error::value(format!("`{}` is not a number", excerpt(text))))
     }
 
     /// The value, if it is an exact integer that fits.
@@ -57,7 +59,11 @@ impl Value {
 
     /// The items, if it is a proper list.
     pub fn as_list(&self) -> Option<Vec<Value>> {
-        if let Kind::List(items) = self.kind()? { Some(items.iter().cloned().map(Value::of).collect()) } else { None }
+        if let Kind::List(items) = self.kind()? {
+            Some(items.iter().cloned().map(Value::of).collect())
+        } else {
+            None
+        }
     }
 
     /// Whether it is an exact integer, of any size.
@@ -89,7 +95,11 @@ impl Value {
     }
 
     pub(crate) fn of(datum: Syntax) -> Value {
-        Value(if let Some(&Number::Int(n)) = datum.number() { Repr::Int(n) } else { Repr::Other(Arc::new((datum, OnceLock::new()))) })
+        Value(if let Some(&Number::Int(n)) = datum.number() {
+            Repr::Int(n)
+        } else {
+            Repr::Other(Arc::new((datum, OnceLock::new())))
+        })
     }
 
     pub(crate) fn of_number(n: Number) -> Value {
@@ -114,7 +124,11 @@ impl Value {
 
     /// As Scheme writes it. An integer that fits a word needs no text to be told apart.
     pub(crate) fn written(&self) -> &str {
-        if let Repr::Other(other) = &self.0 { other.1.get_or_init(|| other.0.to_string()) } else { "" }
+        if let Repr::Other(other) = &self.0 {
+            other.1.get_or_init(|| other.0.to_string())
+        } else {
+            ""
+        }
     }
 }
 
@@ -154,7 +168,8 @@ impl PartialOrd for Value {
 impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Value) -> bool {
-        self.as_i64() == other.as_i64() && (self.as_i64().is_some() || self.written() == other.written())
+        self.as_i64() == other.as_i64()
+            && (self.as_i64().is_some() || self.written() == other.written())
     }
 }
 

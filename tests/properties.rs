@@ -44,7 +44,10 @@ fn so_do_very_long_expressions() {
         links
             .iter()
             .cycle()
-            .scan(first.to_owned(), |text, link| Some(text.push_str(link)).map(|()| text.clone()))
+            .scan(first.to_owned(), |text, link| {
+                text.push_str(link);
+                Some(text.clone())
+            })
             .take_while(|text| text.len() <= 10_000)
             .last()
             .unwrap()

@@ -74,6 +74,25 @@ fn plan(language: &Language, call: &Ir) -> Option<i64> {
     None
 }
 
+/// A whole call as one constant, if it has at most one operation and its operands are small numbers.
+fn packed(plan: i64, call: &Ir) -> Option<i64> {
+    fn operands(ir: &Ir) -> &[Ir] {
+        if let Ir::CallBuiltin(_, operands, _) = ir { operands } else { &[] }
+    }
+    let (mut inside, mut operand) = (operands(call), 0);
+    if plan >> 16 != 0 {
+        // `count` is an operation itself, and `total` has one inside it.
+        inside = if let [only] = inside { operands(only) } else { inside };
+        let [written, _] = inside else { return None };
+        operand = written.as_int().filter(|_| plan >> 24 == 0)?;
+    }
+    inside = operands(inside.last()?);
+    let [count, sides] = (if plan as u16 == 0 { inside } else { operands(inside.last()?) }) else {
+        return None;
+    };
+    Simple { plan, operand, count: count.as_int()?, sides: sides.as_int()? }.pack()
+}
+
 /// The compiler's hook: a call to `%fused` with a plan and the operands in written order, or the call as it was.
 pub(crate) fn fuse(language: &Language, mut ir: Ir) -> Ir {
     let Ir::CallBuiltin(builtin, _, span) = ir else { return ir };
@@ -82,8 +101,13 @@ pub(crate) fn fuse(language: &Language, mut ir: Ir) -> Ir {
     else {
         return ir;
     };
-    let mut flat = Vec::with_capacity(4);
-    flat.push(Ir::int(plan));
+    let fused = language.known("%fused");
+    if let (Some(packed), Ir::CallBuiltin(_, operands, _)) = (packed(plan, &ir), &mut ir) {
+        operands.clear();
+        operands.push(Ir::int(packed));
+        return Ir::CallBuiltin(fused, std::mem::take(operands), span);
+    }
+    let mut flat = vec![Ir::int(plan)];
     while let Ir::CallBuiltin(builtin, mut operands, _) = ir {
         let name = language.name(builtin);
         if name == "roll" {
@@ -102,11 +126,7 @@ pub(crate) fn fuse(language: &Language, mut ir: Ir) -> Ir {
             _ => {}
         }
     }
-    if let Some(packed) = Simple::of(&flat, Ir::as_int).and_then(Simple::pack) {
-        flat.truncate(1);
-        flat[0] = Ir::int(packed);
-    }
-    Ir::CallBuiltin(language.known("%fused"), flat, span)
+    Ir::CallBuiltin(fused, flat, span)
 }
 
 pub(super) fn run(rt: &mut Runtime, arguments: &[Value]) -> Res {

@@ -125,9 +125,13 @@ pub(super) fn dice(rt: &mut Runtime, count: Value, sides: Value) -> Res<(usize, 
 
 fn unusual_dice(rt: &mut Runtime, count: Value, sides: Value) -> Res<(usize, Shape)> {
     let whole = |n: Number, what: &str| {
-        n.is_integer().then(|| n.exact()).unwrap_or_else(|| {
-            Err(Error::value(format!("{what} must be a whole number, not {}", n.to_decimal())))
-        })
+        if !n.is_integer() {
+            return Err(Error::value(format!(
+                "{what} must be a whole number, not {}",
+                n.to_decimal()
+            )));
+        }
+        n.exact()
     };
     let count = match whole(rt.number(count)?, "the number of dice")? {
         n if n.sign().is_some_and(|sign| sign.is_lt()) => {

@@ -57,19 +57,24 @@ pub(super) struct Simple {
 impl Simple {
     /// Reads the arguments of a fused call, if they are few and all integers.
     #[inline(always)]
-    pub fn of<T>(arguments: &[T], int: impl Fn(&T) -> Option<i64>) -> Option<Simple> {
+    pub fn of(arguments: &[Value]) -> Option<Simple> {
         let (plan, operand, count, sides) = match arguments {
             [plan, count, sides] => (plan, 0, count, sides),
-            [plan, operand, count, sides] => (plan, int(operand)?, count, sides),
+            [plan, operand, count, sides] => (plan, operand.as_int()?, count, sides),
             _ => return None,
         };
-        Some(Simple { plan: int(plan)?, operand, count: int(count)?, sides: int(sides)? })
+        Some(Simple {
+            plan: plan.as_int()?,
+            operand,
+            count: count.as_int()?,
+            sides: sides.as_int()?,
+        })
     }
 
     /// All of it as one constant, if its numbers are small.
     pub fn pack(self) -> Option<i64> {
         let fits = [self.operand, self.count, self.sides].iter().all(|n| (0..1 << 12).contains(n));
-        fits.then(|| self.plan | self.operand << 24 | self.count << 36 | self.sides << 48)
+        fits.then_some(self.plan | self.operand << 24 | self.count << 36 | self.sides << 48)
     }
 
     #[inline(always)]

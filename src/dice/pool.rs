@@ -125,7 +125,7 @@ pub(crate) struct Extra {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pool {
     pub shape: Shape,
-    pub dice: SmallVec<[Die; 14]>,
+    pub dice: Vec<Die>,
     pub extra: Option<Box<Extra>>,
     /// Its entry in the trace, and which version of that entry it is. Both are 0 if there is no trace.
     pub entry: usize,
@@ -137,7 +137,7 @@ super::foreign!(Pool, "pool");
 impl Pool {
     #[inline]
     pub fn empty(shape: Shape) -> Pool {
-        Pool { shape, dice: SmallVec::new(), extra: None, entry: 0, version: 0 }
+        Pool { shape, dice: Vec::new(), extra: None, entry: 0, version: 0 }
     }
 
     /// The bytes that it holds elsewhere.

@@ -8,7 +8,7 @@ use rand::Rng;
 use super::plan::{
     DROP_BOTTOM, DROP_TOP, EXPLODE_ON, KEEP_BOTTOM, KEEP_TOP, LOWER_TO, RAISE_TO, Simple,
 };
-use super::pool::{Die, Pool, Shape};
+use super::pool::Die;
 use super::source::{Work, face};
 use super::table::{Mode, Table};
 use super::trace::Entry;
@@ -95,18 +95,13 @@ impl Work<Rolled> for (Roll, &mut Vec<i64>) {
 }
 
 /// Into the pool of a trace.
-impl Work<Rolled> for (Roll, &mut Pool) {
+impl Work<Rolled> for (Roll, &mut Vec<Die>) {
     #[inline(always)]
     fn run(self, rng: &mut impl Rng) -> Rolled {
-        let (Roll { operation, operand, count, sides, dice_left }, Pool { dice, .. }) = self;
-        if count > dice.inline_size() {
-            *dice = fold(rng, count, sides, Vec::with_capacity(count), |mut all, face| {
-                all.push(Die::showing(face));
-                all
-            })
-            .into();
-        } else {
-            fold(rng, count, sides, (), |(), face| dice.push(Die::showing(face)));
+        let (Roll { operation, operand, count, sides, dice_left }, dice) = self;
+        dice.resize(count, Die::showing(0));
+        for die in dice.iter_mut() {
+            die.value = face(rng, sides);
         }
         if operation == EXPLODE_ON {
             let mut at = 0;
@@ -141,11 +136,8 @@ impl Work<Rolled> for (Roll, &mut Pool) {
 /// The result of a fused call and the steps that it took, if it is one of these.
 #[inline(always)]
 pub(super) fn total(table: &mut Table, arguments: &[Value]) -> Option<(Value, u32)> {
-    let simple = if let [packed] = arguments {
-        Simple::unpack(*packed)
-    } else {
-        Simple::of(arguments, |value| value.as_int())?
-    };
+    let simple =
+        if let [packed] = arguments { Simple::unpack(*packed) } else { Simple::of(arguments)? };
     let Simple {
         operand: operand @ 0..=0xffff_ffff,
         count: count @ 1..=0xf_ffff,
@@ -188,8 +180,8 @@ fn traced(table: &mut Table, roll: Roll, tag: u16) -> Option<Rolled> {
     if trace.bytes + roll.count * size_of::<Die>() > TRACE_BYTES {
         return None;
     }
-    trace.entries.push(Entry { pool: Pool::empty(Shape::Sides(roll.sides as i64)), tag });
-    let rolled = table.source.with_generator((roll, &mut trace.entries.last_mut()?.pool));
+    let dice = trace.open_empty(roll.sides as i64, tag)?;
+    let rolled = table.source.with_generator((roll, dice));
     match rolled {
         Some(Some((_, drawn))) => trace.bytes += size_of::<Entry>() + drawn * size_of::<Die>(),
         _ => drop(trace.entries.pop()),

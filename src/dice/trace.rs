@@ -3,9 +3,9 @@
 //! Each `roll` opens an entry, and each pool made from its pool takes the
 //! entry over, so that what is left at the end is the last state of those dice.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
-use super::pool::Pool;
+use super::pool::{Die, Pool, Shape};
 use crate::number::Number;
 
 #[derive(Clone, Debug)]
@@ -42,31 +42,48 @@ pub(crate) struct Trace {
     pub bytes: usize,
 }
 
+/// The room that a trace had, emptied: for its entries, and for the dice of each.
+type Room = (Vec<Entry>, Vec<Vec<Die>>);
+
 thread_local! {
-    /// The room that the last trace to be dropped had, so that most rolls allocate nothing.
-    static SPARE: Cell<Vec<Entry>> = const { Cell::new(Vec::new()) };
+    /// The room of the last small trace to be dropped, so that most rolls allocate nothing.
+    static SPARE: RefCell<Room> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
 impl Drop for Trace {
     #[inline]
     fn drop(&mut self) {
-        if (1..=8).contains(&self.entries.capacity()) {
-            self.entries.clear();
-            // While its thread is ending there is nowhere to keep it, and no need.
-            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.entries)));
+        if self.entries.is_empty() || self.entries.capacity() > 8 || self.bytes > 1 << 14 {
+            return;
         }
+        // While its thread is ending there is nowhere to keep it, and no need.
+        let _ = SPARE.try_with(|spare| {
+            let (entries, dice) = &mut *spare.borrow_mut();
+            while let Some(entry) = self.entries.pop() {
+                if dice.len() < 8 {
+                    dice.push(entry.pool.dice);
+                }
+            }
+            std::mem::swap(entries, &mut self.entries);
+        });
     }
 }
 
 impl Trace {
-    /// Takes the record, and leaves an empty one.
+    /// Opens an entry for numbered dice that are about to be rolled into it.
     #[inline]
-    pub fn take(&mut self) -> Trace {
-        let entries = SPARE.try_with(Cell::take).unwrap_or_default();
-        std::mem::replace(
-            self,
-            Trace { entries, notes: Vec::new(), labels: Vec::new(), warning: None, bytes: 0 },
-        )
+    pub fn open_empty(&mut self, sides: i64, tag: u16) -> Option<&mut Vec<Die>> {
+        let reuse = |spare: &RefCell<Room>| {
+            let (entries, dice) = &mut *spare.borrow_mut();
+            if self.entries.capacity() == 0 {
+                std::mem::swap(entries, &mut self.entries);
+            }
+            dice.pop()
+        };
+        let mut dice = SPARE.try_with(reuse).ok().flatten().unwrap_or_default();
+        dice.clear();
+        self.entries.push(Entry { pool: Pool { dice, ..Pool::empty(Shape::Sides(sides)) }, tag });
+        self.entries.last_mut().map(|entry| &mut entry.pool.dice)
     }
 
     /// Gives a pool an entry of its own.

@@ -161,9 +161,17 @@ impl Kind {
             Kind::Dice(count, Sides::Number(sides) | Sides::Faces(sides)) => (*count, Some(*sides)),
             Kind::Dice(count, _) => (*count, None),
             Kind::Modified(inner, modifier) => (Some(*inner), modifier.amount),
-            Kind::Labelled(inner, _) | Kind::Signed(_, inner) | Kind::Round(inner) | Kind::Inline(inner) | Kind::Quoted(inner) => (Some(*inner), None),
+            Kind::Labelled(inner, _)
+            | Kind::Signed(_, inner)
+            | Kind::Round(inner)
+            | Kind::Inline(inner)
+            | Kind::Quoted(inner) => (Some(*inner), None),
             Kind::Binary(_, left, right) => (Some(*left), Some(*right)),
-            Kind::Call(_, items) | Kind::Set(items) | Kind::Group(items) | Kind::List(items) | Kind::Places(items) => return items.iter().copied().for_each(each),
+            Kind::Call(_, items)
+            | Kind::Set(items)
+            | Kind::Group(items)
+            | Kind::List(items)
+            | Kind::Places(items) => return items.iter().copied().for_each(each),
         };
         first.into_iter().for_each(&mut each);
         second.into_iter().for_each(each);
@@ -187,12 +195,21 @@ impl std::ops::Index<Id> for Ast {
 impl Ast {
     /// The roll that lenient mode reads a bad one as.
     pub fn zero(dialect: Dialect) -> Ast {
-        let node = Node { kind: Kind::Number(Number::Int(0)), span: Span::new(0, 0), depth: 0, draws: false };
+        let node = Node {
+            kind: Kind::Number(Number::Int(0)),
+            span: Span::new(0, 0),
+            depth: 0,
+            draws: false,
+        };
         Ast { dialect, nodes: vec![node], root: 0, comment: None }
     }
 
     /// Follows a run down its left side, and gives what it starts with and then each link in written order.
-    fn run<'a, T>(&'a self, mut id: Id, link: impl Fn(&'a Kind) -> Option<(Id, T)>) -> (Id, SmallVec<[T; 4]>) {
+    fn run<'a, T>(
+        &'a self,
+        mut id: Id,
+        link: impl Fn(&'a Kind) -> Option<(Id, T)>,
+    ) -> (Id, SmallVec<[T; 4]>) {
         let mut links = SmallVec::new();
         while let Some((inner, found)) = link(&self[id].kind) {
             links.push(found);
@@ -204,22 +221,31 @@ impl Ast {
 
     pub fn chain(&self, id: Id, like: Op) -> (Id, SmallVec<[(Op, Id); 4]>) {
         self.run(id, |kind| match *kind {
-            Kind::Binary(op, left, right) if op.level() == like.level() => Some((left, (op, right))),
+            Kind::Binary(op, left, right) if op.level() == like.level() => {
+                Some((left, (op, right)))
+            }
             _ => None,
         })
     }
 
     pub fn modifiers(&self, id: Id) -> (Id, SmallVec<[Modifier; 4]>) {
-        self.run(id, |kind| if let Kind::Modified(inner, modifier) = *kind { Some((inner, modifier)) } else { None })
+        self.run(id, |kind| {
+            if let Kind::Modified(inner, modifier) = *kind { Some((inner, modifier)) } else { None }
+        })
     }
 
     pub fn labels(&self, id: Id) -> (Id, SmallVec<[&str; 4]>) {
-        self.run(id, |kind| if let Kind::Labelled(inner, label) = kind { Some((*inner, &**label)) } else { None })
+        self.run(id, |kind| {
+            if let Kind::Labelled(inner, label) = kind { Some((*inner, &**label)) } else { None }
+        })
     }
 
     /// The signs before a term, innermost first.
     pub fn signs(&self, id: Id) -> (Id, SmallVec<[Op; 4]>) {
-        self.run(id, |kind| if let Kind::Signed(sign, inner) = *kind { Some((inner, sign)) } else { None })
+        self.run(
+            id,
+            |kind| if let Kind::Signed(sign, inner) = *kind { Some((inner, sign)) } else { None },
+        )
     }
 
     /// The value of a node that is a whole number as written, with or without signs.
@@ -228,7 +254,9 @@ impl Ast {
             Kind::Number(Number::Int(n)) => Some(n),
             Kind::Signed(..) => {
                 let (inner, signs) = self.signs(id);
-                signs.iter().try_fold(self.literal(inner)?, |n, &sign| if sign == Op::Subtract { n.checked_neg() } else { Some(n) })
+                signs.iter().try_fold(self.literal(inner)?, |n, &sign| {
+                    if sign == Op::Subtract { n.checked_neg() } else { Some(n) }
+                })
             }
             _ => None,
         }
@@ -240,7 +268,13 @@ impl Ast {
         let mut nodes: Vec<&Node> = self.nodes.iter().filter(|node| name(node)).collect();
         nodes.sort_by_key(|node| node.span.start);
         let mut seen = foldhash::HashSet::default();
-        let names = nodes.into_iter().filter_map(|node| if let Kind::Variable(name) | Kind::Query(name, _) = &node.kind { Some(&**name) } else { None });
+        let names = nodes.into_iter().filter_map(|node| {
+            if let Kind::Variable(name) | Kind::Query(name, _) = &node.kind {
+                Some(&**name)
+            } else {
+                None
+            }
+        });
         names.filter(|name| seen.insert(*name)).collect()
     }
 }
@@ -264,7 +298,17 @@ impl Tree<'_> {
             let child = &self.nodes[usize::from(child)];
             (depth, draws) = (depth.max(child.depth), draws | child.draws);
         });
-        let nests = matches!(kind, Kind::Round(_) | Kind::Inline(_) | Kind::Set(_) | Kind::Group(_) | Kind::Call(..) | Kind::List(_) | Kind::Query(_, Some(_)) | Kind::Binary(Op::Power, ..));
+        let nests = matches!(
+            kind,
+            Kind::Round(_)
+                | Kind::Inline(_)
+                | Kind::Set(_)
+                | Kind::Group(_)
+                | Kind::Call(..)
+                | Kind::List(_)
+                | Kind::Query(_, Some(_))
+                | Kind::Binary(Op::Power, ..)
+        );
         depth += u16::from(nests);
         if usize::from(depth) > ROLL_DEPTH {
             self.fault.get_or_insert_with(|| too_deep(ROLL_DEPTH).at(span));
@@ -281,11 +325,22 @@ impl Tree<'_> {
         let text = &self.plain.text[range.clone()];
         if text.len() <= 18 && text.bytes().all(|byte| byte.is_ascii_digit()) {
             let n = text.bytes().fold(0, |n, digit| n * 10 + i64::from(digit - b'0'));
-            self.nodes.push(Node { kind: Kind::Number(Number::Int(n)), span: self.plain.span(range), depth: 0, draws: false });
+            self.nodes.push(Node {
+                kind: Kind::Number(Number::Int(n)),
+                span: self.plain.span(range),
+                depth: 0,
+                draws: false,
+            });
             return (self.nodes.len() - 1) as Id;
         }
-        let magnitude = Number::parse_decimal(text.trim_start_matches('-')).ok().flatten().unwrap_or(Number::Int(0));
-        self.add(Kind::Number(if text.starts_with('-') { magnitude.negate() } else { magnitude }), range)
+        let magnitude = Number::parse_decimal(text.trim_start_matches('-'))
+            .ok()
+            .flatten()
+            .unwrap_or(Number::Int(0));
+        self.add(
+            Kind::Number(if text.starts_with('-') { magnitude.negate() } else { magnitude }),
+            range,
+        )
     }
 
     pub fn variable(&mut self, range: Range<usize>) -> Id {
@@ -294,13 +349,20 @@ impl Tree<'_> {
 
     /// `@{name}`
     pub fn attribute(&mut self, range: Range<usize>) -> Id {
-        self.add(Kind::Variable(self.plain.verbatim(range.start + 2..range.end - 1).trim().into()), range)
+        self.add(
+            Kind::Variable(self.plain.verbatim(range.start + 2..range.end - 1).trim().into()),
+            range,
+        )
     }
 
     /// `?{prompt}` or `?{prompt|default}`
     pub fn query(&mut self, range: Range<usize>, default: Option<Id>) -> Id {
-        let end = self.plain.text[range.clone()].find('|').map_or(range.end - 1, |bar| range.start + bar);
-        self.add(Kind::Query(self.plain.verbatim(range.start + 2..end).trim().into(), default), range)
+        let end =
+            self.plain.text[range.clone()].find('|').map_or(range.end - 1, |bar| range.start + bar);
+        self.add(
+            Kind::Query(self.plain.verbatim(range.start + 2..end).trim().into(), default),
+            range,
+        )
     }
 
     pub fn call(&mut self, name: Range<usize>, arguments: Vec<Id>, end: usize) -> Id {
@@ -316,7 +378,10 @@ impl Tree<'_> {
     }
 
     pub fn modified(&mut self, inner: Id, head: Head, amount: Option<Id>) -> Id {
-        self.push(Kind::Modified(inner, Modifier { head, amount }), self.span(inner).to(amount.map_or(head.span, |amount| self.span(amount))))
+        self.push(
+            Kind::Modified(inner, Modifier { head, amount }),
+            self.span(inner).to(amount.map_or(head.span, |amount| self.span(amount))),
+        )
     }
 
     pub fn labelled(&mut self, inner: Id, label: Range<usize>) -> Id {

@@ -25,7 +25,8 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: &[Dialect] = &[Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20, Dialect::Scheme];
+    pub const ALL: &[Dialect] =
+        &[Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20, Dialect::Scheme];
 
     /// The name that `-d` takes.
     pub fn name(self) -> &'static str {
@@ -49,9 +50,14 @@ impl FromStr for Dialect {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Dialect, Error> {
-        Dialect::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-            Error::value(format!("there is no dialect `{}`", excerpt(name))).with_hint(format!("choose one of {}", names.join(", ")))
-        })
+        Dialect::ALL
+            .iter()
+            .copied()
+            .find(|dialect| dialect.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
+                Error::value(format!("there is no dialect `{}`", excerpt(name)))
+                    .with_hint(format!("choose one of {}", names.join(", ")))
+            })
     }
 }

@@ -41,13 +41,18 @@ pub(crate) fn parse(text: &str, dialect: Dialect, comments: bool) -> Result<Ast>
         Dialect::Pcgen => grammar::pcgen::RollParser::new().parse(&mut tree, &mut lexer),
         Dialect::Isometry => grammar::isometry::RollParser::new().parse(&mut tree, &mut lexer),
         Dialect::Roll20 => grammar::roll20::RollParser::new().parse(&mut tree, &mut lexer),
-        Dialect::Scheme => return Err(Error::value("expected a dialect of dice notation, got scheme")),
+        Dialect::Scheme => {
+            return Err(Error::value("expected a dialect of dice notation, got scheme"));
+        }
     };
     if let Some(fault) = tree.fault {
         return Err(fault);
     }
     let root = root.map_err(|error| explain::explain(error, &lexer, &plain, dialect))?;
-    let comment = lexer.comment.map(|range| plain.verbatim(range).trim()).filter(|comment| !comment.is_empty());
+    let comment = lexer
+        .comment
+        .map(|range| plain.verbatim(range).trim())
+        .filter(|comment| !comment.is_empty());
     Ok(Ast { dialect, nodes: tree.nodes, root, comment: comment.map(Box::from) })
 }
 
@@ -57,18 +62,35 @@ pub(crate) fn warnings(ast: &Ast, text: &str) -> Vec<Error> {
 }
 
 /// Adds to an error the dialects in which the text would work, given which names have a meaning.
-pub(crate) fn suggest_dialect(error: Error, text: &str, dialect: Dialect, comments: bool, is_known: &dyn Fn(&str) -> bool) -> Error {
+pub(crate) fn suggest_dialect(
+    error: Error,
+    text: &str,
+    dialect: Dialect,
+    comments: bool,
+    is_known: &dyn Fn(&str) -> bool,
+) -> Error {
     let fault = error.span().map_or(0, |span| span.start);
     // Another dialect that takes the faulty part for a comment has not understood it.
-    let reads_fault = |ast: &Ast| ast.comment.as_ref().is_none_or(|comment| fault + comment.len() < text.trim_end().len());
+    let reads_fault = |ast: &Ast| {
+        ast.comment.as_ref().is_none_or(|comment| fault + comment.len() < text.trim_end().len())
+    };
     let works = |other: &Dialect| {
-        let names_known = |ast: &Ast| lower::user_names(ast).all(|(name, node)| is_known(name) || text[node.span.range()].starts_with(['@', '?']));
-        *other != dialect && !text.is_empty() && parse(text, *other, comments).is_ok_and(|ast| reads_fault(&ast) && names_known(&ast) && lower::check(&ast).is_ok())
+        let names_known = |ast: &Ast| {
+            lower::user_names(ast).all(|(name, node)| {
+                is_known(name) || text[node.span.range()].starts_with(['@', '?'])
+            })
+        };
+        *other != dialect
+            && !text.is_empty()
+            && parse(text, *other, comments).is_ok_and(|ast| {
+                reads_fault(&ast) && names_known(&ast) && lower::check(&ast).is_ok()
+            })
     };
     let others: Vec<_> = Dialect::ALL.iter().copied().filter(works).map(Dialect::name).collect();
     if others.is_empty() {
         return error;
     }
-    let message = format!("{}; this roll works with -d {}", error.message(), others.join(" or -d "));
+    let message =
+        format!("{}; this roll works with -d {}", error.message(), others.join(" or -d "));
     error.with_message(message)
 }

@@ -44,7 +44,11 @@ impl<'a> Plain<'a> {
     /// Where a range of the plain text is in the text as given.
     #[inline]
     pub fn span(&self, range: Range<usize>) -> Span {
-        if self.offsets.is_empty() { range.into() } else { Span::new(self.offsets[range.start], self.offsets[range.end]) }
+        if self.offsets.is_empty() {
+            range.into()
+        } else {
+            Span::new(self.offsets[range.start], self.offsets[range.end])
+        }
     }
 
     /// A range of the plain text as it was given, for what is kept as text.

@@ -45,7 +45,14 @@ impl Token {
     pub fn ends_operand(self) -> bool {
         matches!(
             self,
-            Token::Number | Token::Name | Token::Sides(_) | Token::BareModifier(_) | Token::Label | Token::Attribute | Token::Query | Token::Close(_)
+            Token::Number
+                | Token::Name
+                | Token::Sides(_)
+                | Token::BareModifier(_)
+                | Token::Label
+                | Token::Attribute
+                | Token::Query
+                | Token::Close(_)
         )
     }
 }

@@ -151,7 +151,10 @@ impl Number {
 
     pub fn exact(&self) -> Result<Number> {
         match self {
-            Float(_) => self.to_ratio().map(Number::from).ok_or_else(|| Error::value(format!("{self} has no exact value"))),
+            Float(_) => self
+                .to_ratio()
+                .map(Number::from)
+                .ok_or_else(|| Error::value(format!("{self} has no exact value"))),
             _ => Ok(self.clone()),
         }
     }
@@ -222,7 +225,8 @@ impl Number {
             (_, Int(0)) => Err(division_by_zero()),
             (Int(a), Int(b)) if a.checked_rem(*b) == Some(0) => Ok(Int(a / b)),
             (Float(_), _) | (_, Float(_)) => Ok(Float(self.to_f64() / other.to_f64())),
-            _ => Ok((self.to_ratio().unwrap_or_default() / other.to_ratio().unwrap_or(RBig::ONE)).into()),
+            _ => Ok((self.to_ratio().unwrap_or_default() / other.to_ratio().unwrap_or(RBig::ONE))
+                .into()),
         }
     }
 
@@ -231,7 +235,13 @@ impl Number {
         if other.sign() == Some(Ordering::Equal) {
             return Err(division_by_zero());
         }
-        let quotient = self.combine(other, |a, b| a / b, |a, b| a / b, |a, b| (a / b).trunc().into(), |a, b| ((a - a % b) / b).round());
+        let quotient = self.combine(
+            other,
+            |a, b| a / b,
+            |a, b| a / b,
+            |a, b| (a / b).trunc().into(),
+            |a, b| ((a - a % b) / b).round(),
+        );
         let remainder = match quotient {
             Float(_) => Float(self.to_f64() % other.to_f64()),
             _ => self.sub(&quotient.mul(other)),
@@ -274,6 +284,7 @@ impl Number {
         let (numerator, denominator) = self.to_ratio()?.into_parts();
         let numerator = numerator.unsigned_abs();
         let (top, bottom) = (numerator.nth_root(degree), denominator.nth_root(degree));
-        (top.pow(degree) == numerator && bottom.pow(degree) == denominator).then(|| RBig::from_parts(top.into(), bottom).into())
+        (top.pow(degree) == numerator && bottom.pow(degree) == denominator)
+            .then(|| RBig::from_parts(top.into(), bottom).into())
     }
 }

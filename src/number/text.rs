@@ -42,7 +42,9 @@ impl Number {
         } else if signed && body.eq_ignore_ascii_case("nan.0") {
             Some(Float(f64::NAN))
         } else if let Some((top, bottom)) = body.split_once('/') {
-            let parts = digits(top, radix)?.zip(digits(bottom, radix)?).filter(|(_, bottom)| !bottom.is_zero());
+            let parts = digits(top, radix)?
+                .zip(digits(bottom, radix)?)
+                .filter(|(_, bottom)| !bottom.is_zero());
             parts.map(|(top, bottom)| RBig::from_parts(top.into(), bottom).into())
         } else if let Some(whole) = digits(body, radix)? {
             Some(IBig::from(whole).into())
@@ -66,7 +68,9 @@ impl Number {
         match self {
             Int(n) if radix != 10 => IBig::from(*n).in_radix(radix).to_string(),
             Big(n) => n.in_radix(radix).to_string(),
-            Ratio(n) => format!("{}/{}", n.numerator().in_radix(radix), n.denominator().in_radix(radix)),
+            Ratio(n) => {
+                format!("{}/{}", n.numerator().in_radix(radix), n.denominator().in_radix(radix))
+            }
             _ => self.to_string(),
         }
     }
@@ -81,7 +85,9 @@ impl Number {
             return self.to_string();
         }
         let places = twos.max(fives);
-        let scaled = (n.numerator().unsigned_abs() * UBig::from(10u8).pow(places) / n.denominator()).to_string();
+        let scaled = (n.numerator().unsigned_abs() * UBig::from(10u8).pow(places)
+            / n.denominator())
+        .to_string();
         let padded = "0".repeat((places + 1).saturating_sub(scaled.len())) + &scaled;
         let (whole, fraction) = padded.split_at(padded.len() - places);
         format!("{}{whole}.{fraction}", if *n.numerator() < IBig::ZERO { "-" } else { "" })
@@ -99,7 +105,9 @@ fn digits(text: &str, radix: u32) -> Result<Option<UBig>> {
 }
 
 fn decimal(text: &str, exact: bool) -> Result<Option<Number>> {
-    let Some(float) = text.parse().ok().filter(|_| text.starts_with(|c: char| c == '.' || c.is_ascii_digit())) else {
+    let Some(float) =
+        text.parse().ok().filter(|_| text.starts_with(|c: char| c == '.' || c.is_ascii_digit()))
+    else {
         return Ok(None);
     };
     if !exact {
@@ -107,13 +115,18 @@ fn decimal(text: &str, exact: bool) -> Result<Option<Number>> {
     }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let Some(exponent) = exponent.parse::<i64>().ok().filter(|e| e.unsigned_abs() <= EXPONENT) else {
+    let Some(exponent) = exponent.parse::<i64>().ok().filter(|e| e.unsigned_abs() <= EXPONENT)
+    else {
         return Err(Error::limit("over the limit of 1,000 for the exponent of an exact number"));
     };
     let shift = exponent - fraction.len() as i64;
     Ok(digits(&format!("{whole}{fraction}"), 10)?.map(|n| {
         let scale = UBig::from(10u8).pow(shift.unsigned_abs() as usize);
-        if shift < 0 { RBig::from_parts(n.into(), scale).into() } else { IBig::from(n * scale).into() }
+        if shift < 0 {
+            RBig::from_parts(n.into(), scale).into()
+        } else {
+            IBig::from(n * scale).into()
+        }
     }))
 }
 

@@ -215,7 +215,7 @@ impl Explorer {
             {
                 Err(self.vm.rt.limits.too_many_dice())
             }
-            _ => self.questions.number(question, || size_of::<Question>(), &mut self.pools.budget),
+            _ => self.questions.number(question, size_of::<Question>, &mut self.pools.budget),
         }
     }
 

@@ -23,7 +23,8 @@ pub struct Die {
 
 /// The dice of a pool in pool order, each with its history.
 pub(super) fn dice_of(pool: &pool::Pool) -> Vec<Die> {
-    let mut dice: Vec<Die> = pool.dice.iter().map(|&now| Die { now, rolls: Vec::new(), history: Vec::new() }).collect();
+    let mut dice: Vec<Die> =
+        pool.dice.iter().map(|&now| Die { now, rolls: Vec::new(), history: Vec::new() }).collect();
     pool.events().iter().for_each(|event| dice[event.die].history.push(*event));
     for die in &mut dice {
         // What a die showed before an event is a roll if it was not changed since it was drawn.
@@ -89,12 +90,15 @@ impl Die {
 
     /// Whether it set off another roll.
     pub fn exploded(&self) -> bool {
-        self.now.exploded || self.history.iter().any(|event| event.what == Happened::Rerolled { exploded: true })
+        self.now.exploded
+            || self.history.iter().any(|event| event.what == Happened::Rerolled { exploded: true })
     }
 
     /// Whether any face of it was thrown away and drawn again.
     pub fn rerolled(&self) -> bool {
-        self.history.iter().any(|event| matches!(event.what, Happened::Rerolled { .. } | Happened::Discarded(_)))
+        self.history
+            .iter()
+            .any(|event| matches!(event.what, Happened::Rerolled { .. } | Happened::Discarded(_)))
     }
 
     /// Whether it was raised or lowered to a bound.

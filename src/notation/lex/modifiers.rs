@@ -101,7 +101,9 @@ enum ComparePoint {
 }
 
 /// The token that `text` starts with, and its length.
-pub(super) fn first<'a, T: Logos<'a, Source = str, Extras = ()>>(text: &'a str) -> Option<(T, usize)> {
+pub(super) fn first<'a, T: Logos<'a, Source = str, Extras = ()>>(
+    text: &'a str,
+) -> Option<(T, usize)> {
     let mut lexer = T::lexer(text);
     Some((lexer.next()?.ok()?, lexer.span().end))
 }
@@ -124,8 +126,12 @@ pub(super) fn read(dialect: Dialect, text: &str) -> Option<Found> {
         _ => first(text).map(|(D20::Word(word), length)| (word, length)),
     }?;
     let selector = match takes {
-        Takes::Selector | Takes::MaybeSelector if dialect == Dialect::Roll20 => first(&text[length..]).map(|(ComparePoint::Pick(pick), more)| (pick, more)),
-        Takes::Selector | Takes::MaybeSelector => first(&text[length..]).map(|(D20Selector::Pick(pick), more)| (pick, more)),
+        Takes::Selector | Takes::MaybeSelector if dialect == Dialect::Roll20 => {
+            first(&text[length..]).map(|(ComparePoint::Pick(pick), more)| (pick, more))
+        }
+        Takes::Selector | Takes::MaybeSelector => {
+            first(&text[length..]).map(|(D20Selector::Pick(pick), more)| (pick, more))
+        }
         _ => None,
     };
     if let Some((selected, more)) = selector {
@@ -134,14 +140,17 @@ pub(super) fn read(dialect: Dialect, text: &str) -> Option<Found> {
     let needs_number = selector.is_some() || matches!(takes, Takes::Number | Takes::Selector);
     let rest = &text[length..];
     // A face can be negative. Where the number may be left out, a minus subtracts.
-    let signed = needs_number && !matches!(pick, Highest | Lowest) && matches!(dialect, Dialect::D20 | Dialect::Roll20);
+    let signed = needs_number
+        && !matches!(pick, Highest | Lowest)
+        && matches!(dialect, Dialect::D20 | Dialect::Roll20);
     let digits = rest.strip_prefix('-').filter(|_| signed).unwrap_or(rest);
     let computed = match dialect {
         Dialect::Roll20 => ["(", "[[", "@{", "?{"].iter().any(|open| rest.starts_with(open)),
         Dialect::Isometry => rest.starts_with('('),
         _ => false,
     };
-    let has_number = takes != Takes::Nothing && (computed || digits.starts_with(|c: char| c.is_ascii_digit()));
+    let has_number =
+        takes != Takes::Nothing && (computed || digits.starts_with(|c: char| c.is_ascii_digit()));
     Some(Found { verb, pick, length, has_number, needs_number })
 }
 

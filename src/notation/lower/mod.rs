@@ -185,7 +185,7 @@ impl<'a, F: Forms> Lowering<'a, F> {
 
     fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         self.depth += 1;
-        let result = if self.depth % 8 == 0 { deeper(|| walk(self)) } else { walk(self) };
+        let result = if self.depth.is_multiple_of(8) { deeper(|| walk(self)) } else { walk(self) };
         self.depth -= 1;
         result
     }
