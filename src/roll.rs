@@ -229,10 +229,11 @@ impl Roll {
     }
 
     pub(crate) fn compile(&self, traced: bool, options: Options<'_>) -> Result<&Arc<Unit>> {
-        let (slot, zero) = (&self.0.units[usize::from(traced)], Ast::zero(self.dialect()));
+        let slot = &self.0.units[usize::from(traced)];
         if let Some(unit) = slot.get() {
             return Ok(unit);
         }
+        let zero = Ast::zero(self.dialect());
         let unit = compile_tree(
             self.ast().unwrap_or(&zero),
             self.is_lenient(),

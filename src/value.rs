@@ -107,7 +107,7 @@ impl Value {
     }
 
     /// Copies a value out of a heap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn export(rt: &mut Runtime, value: crate::scheme::value::Value) -> Result<Value> {
         match value.as_int() {
             Some(n) => Ok(Value(Repr::Int(n))),

@@ -12,10 +12,11 @@ use super::plan::{
     RAISE_TO, Simple, VERBS,
 };
 use super::question::Question;
+use super::quick;
 use super::selector::Selector;
 use super::table::{Mode, Table};
 use crate::error::Span;
-use crate::scheme::ir::Ir;
+use crate::scheme::ir::{Builtin, Ir};
 use crate::scheme::language::Language;
 use crate::scheme::runtime::{Res, Runtime, Signal};
 use crate::scheme::syntax::{Kind, Syntax};
@@ -45,77 +46,61 @@ fn operation(language: &Language, name: &str, operands: &[Ir]) -> Option<u8> {
     }
 }
 
-/// The plan for a call to `total` or `count`, if all of it can be fused.
-fn plan(language: &Language, call: &Ir) -> Option<i64> {
-    let (mut ir, mut operations, mut tag) = (call, 0, 0);
+/// The plan for a call to `total` or `count`, if all of it can be fused. If it has
+/// at most one operation and its operands are small numbers, those too, packed.
+fn plan<'a>(
+    language: &Language,
+    mut name: &'a str,
+    mut operands: &'a [Ir],
+) -> Option<(i64, Option<i64>)> {
+    let (mut operations, mut tag, mut operand) = (0, 0, Some(0));
     for depth in 0.. {
-        let Ir::CallBuiltin(builtin, operands, _) = ir else { break };
-        match (language.name(*builtin), &operands[..]) {
+        match (name, operands) {
             ("total", [_]) if depth == 0 => {}
-            ("%note", [number, Ir::CallBuiltin(inner, ..)]) if language.name(*inner) == "roll" => {
-                tag = number.as_int()?
-            }
             // With two unknown operands this may be `(roll text dialect)`, which has no pool to work on.
             ("roll", [count, sides])
                 if operations == 0 || count.as_int().or(sides.as_int()).is_some() =>
             {
-                return Some(operations << 16 | tag);
+                let plan = operations << 16 | tag;
+                let packed =
+                    || Simple::new(plan, operand?, count.as_int()?, sides.as_int()?)?.pack();
+                return Some((plan, packed()));
             }
-            (name, _)
-                if (name == "count") == (depth == 0)
-                    && operations < 1 << (8 * (MOST_OPERATIONS - 1)) =>
+            ("%note", [number, Ir::CallBuiltin(inner, ..)]) if language.name(*inner) == "roll" => {
+                tag = number.as_int()?
+            }
+            _ if (name == "count") == (depth == 0)
+                && operations < 1 << (8 * (MOST_OPERATIONS - 1)) =>
             {
-                operations = operations << 8 | i64::from(operation(language, name, operands)?);
+                let byte = operation(language, name, operands)?;
+                operand =
+                    operands[usize::from(byte == LOWER_TO)].as_int().filter(|_| operations == 0);
+                operations = operations << 8 | i64::from(byte);
             }
             _ => break,
         }
-        ir = operands.last()?;
+        let Ir::CallBuiltin(builtin, inner, _) = operands.last()? else { break };
+        (name, operands) = (language.name(*builtin), inner);
     }
     None
 }
 
-/// A whole call as one constant, if it has at most one operation and its operands are small numbers.
-fn packed(plan: i64, call: &Ir) -> Option<i64> {
-    fn operands(ir: &Ir) -> &[Ir] {
-        if let Ir::CallBuiltin(_, operands, _) = ir { operands } else { &[] }
+/// The compiler's hook: makes the operands those of `%fused`, a plan and then the rest in written order.
+pub(crate) fn fuse(language: &Language, builtin: Builtin, flat: &mut Vec<Ir>) -> bool {
+    let mut name = language.name(builtin);
+    if !matches!(name, "total" | "count") {
+        return false;
     }
-    let (mut inside, mut operand) = (operands(call), 0);
-    if plan >> 16 != 0 {
-        // `count` is an operation itself, and `total` has one inside it.
-        inside = if let [only] = inside { operands(only) } else { inside };
-        let [written, _] = inside else { return None };
-        operand = written.as_int().filter(|_| plan >> 24 == 0)?;
+    let Some((plan, packed)) = plan(language, name, flat) else { return false };
+    if let Some(packed) = packed {
+        flat.truncate(1);
+        flat[0] = Ir::int(packed);
+        return true;
     }
-    inside = operands(inside.last()?);
-    let [count, sides] = (if plan as u16 == 0 { inside } else { operands(inside.last()?) }) else {
-        return None;
-    };
-    Simple { plan, operand, count: count.as_int()?, sides: sides.as_int()? }.pack()
-}
-
-/// The compiler's hook: a call to `%fused` with a plan and the operands in written order, or the call as it was.
-pub(crate) fn fuse(language: &Language, mut ir: Ir) -> Ir {
-    let Ir::CallBuiltin(builtin, _, span) = ir else { return ir };
-    let Some(plan) =
-        matches!(language.name(builtin), "total" | "count").then(|| plan(language, &ir)).flatten()
-    else {
-        return ir;
-    };
-    let fused = language.known("%fused");
-    if let (Some(packed), Ir::CallBuiltin(_, operands, _)) = (packed(plan, &ir), &mut ir) {
-        operands.clear();
-        operands.push(Ir::int(packed));
-        return Ir::CallBuiltin(fused, std::mem::take(operands), span);
-    }
-    let mut flat = vec![Ir::int(plan)];
-    while let Ir::CallBuiltin(builtin, mut operands, _) = ir {
-        let name = language.name(builtin);
-        if name == "roll" {
-            flat.append(&mut operands);
-            break;
-        }
+    let mut operands = std::mem::replace(flat, vec![Ir::int(plan)]);
+    while name != "roll" {
         let byte = operation(language, name, &operands);
-        ir = operands.pop().unwrap_or_else(Ir::unspecified);
+        let Some(Ir::CallBuiltin(builtin, inner, _)) = operands.pop() else { break };
         match (byte, operands.into_iter().nth(usize::from(byte == Some(LOWER_TO)))) {
             (Some(_), Some(Ir::CallBuiltin(_, mut inner, _)))
                 if name != "clamp" && !name.ends_with("-top") && !name.ends_with("-bottom") =>
@@ -125,13 +110,17 @@ pub(crate) fn fuse(language: &Language, mut ir: Ir) -> Ir {
             (Some(_), Some(operand)) => flat.push(operand),
             _ => {}
         }
+        (name, operands) = (language.name(builtin), inner);
+        if name == "roll" {
+            flat.append(&mut operands);
+        }
     }
-    Ir::CallBuiltin(fused, flat, span)
+    true
 }
 
 pub(super) fn run(rt: &mut Runtime, arguments: &[Value]) -> Res {
-    match rt.host.shortcut(arguments) {
-        Some((total, steps)) => Ok(rt.charge(steps as usize).map(|()| total)?),
+    match Simple::of(arguments).and_then(|simple| quick::total(rt.host(), simple)) {
+        Some((total, steps)) => Ok(rt.charge(steps.get() as usize - 1).map(|()| total)?),
         None => with_pool(rt, arguments),
     }
 }

@@ -45,7 +45,7 @@ pub(super) const LOWER_TO: u8 = 0xa0;
 pub(super) const COUNT: u8 = 0xb0;
 pub(super) const MOST_OPERATIONS: usize = 5;
 
-/// A plan of at most one operation, with its operands.
+/// A plan of at most one operation, with operands that keep every total within a word.
 #[derive(Clone, Copy)]
 pub(super) struct Simple {
     pub plan: i64,
@@ -59,16 +59,18 @@ impl Simple {
     #[inline(always)]
     pub fn of(arguments: &[Value]) -> Option<Simple> {
         let (plan, operand, count, sides) = match arguments {
+            [packed] => return Some(Simple::unpack(*packed)),
             [plan, count, sides] => (plan, 0, count, sides),
             [plan, operand, count, sides] => (plan, operand.as_int()?, count, sides),
             _ => return None,
         };
-        Some(Simple {
-            plan: plan.as_int()?,
-            operand,
-            count: count.as_int()?,
-            sides: sides.as_int()?,
-        })
+        Simple::new(plan.as_int()?, operand, count.as_int()?, sides.as_int()?)
+    }
+
+    #[inline(always)]
+    pub fn new(plan: i64, operand: i64, count: i64, sides: i64) -> Option<Simple> {
+        matches!((operand, count, sides), (0..=0xffff_ffff, 1..=0xf_ffff, 2..=0xffff_ffff))
+            .then_some(Simple { plan, operand, count, sides })
     }
 
     /// All of it as one constant, if its numbers are small.

@@ -3,6 +3,8 @@
 //! Without a trace these keep no pool at all. Whatever is unusual, a limit
 //! included, is left untouched for the general path to deal with.
 
+use std::num::NonZeroU32;
+
 use rand::Rng;
 
 use super::plan::{
@@ -12,6 +14,7 @@ use super::pool::Die;
 use super::source::{Work, face};
 use super::table::{Mode, Table};
 use super::trace::Entry;
+use crate::scheme::runtime::Shortcut;
 use crate::scheme::value::Value;
 
 /// Marking by rank compares every pair of dice, which is quickest only for a few.
@@ -19,172 +22,187 @@ const FEW: usize = 12;
 /// A trace larger than this is left to the general path, which checks it against the memory limit.
 const TRACE_BYTES: usize = 1 << 16;
 
-struct Roll {
-    operation: u8,
-    operand: i64,
+#[derive(Clone, Copy)]
+struct Dice {
     count: usize,
     sides: u64,
+}
+
+/// Adds each face to a value. Unlike `Iterator::fold` it is sure to be inlined, so the generator stays in registers.
+struct Fold<T, F>(Dice, T, F);
+
+impl<T, F: FnMut(T, i64) -> T> Work<T> for Fold<T, F> {
+    #[inline(always)]
+    fn run(self, rng: &mut impl Rng) -> T {
+        let Fold(Dice { count, sides }, mut so_far, mut add) = self;
+        for _ in 0..count {
+            so_far = add(so_far, face(rng, sides));
+        }
+        so_far
+    }
+}
+
+/// Dice that explode on a face, each of which is shown to `each` with whether it did.
+struct Exploding<F> {
+    dice: Dice,
+    on: i64,
     dice_left: u64,
+    each: F,
 }
 
 /// The total and the number of dice drawn, or `None` if the dice ran out.
-type Rolled = Option<(i64, usize)>;
+impl<F: FnMut(i64, bool)> Work<Option<(i64, usize)>> for Exploding<F> {
+    #[inline(always)]
+    fn run(mut self, rng: &mut impl Rng) -> Option<(i64, usize)> {
+        let (mut sum, mut drawn, mut due) = (0, 0, self.dice.count);
+        while drawn < due {
+            let face = face(rng, self.dice.sides);
+            (self.each)(face, face == self.on);
+            (sum, drawn, due) = (sum + face, drawn + 1, due + usize::from(face == self.on));
+            if due as u64 > self.dice_left {
+                return None;
+            }
+        }
+        Some((sum, drawn))
+    }
+}
 
-/// As `Iterator::fold`, but sure to be inlined, so that the generator stays in registers.
+/// Pays for the dice that were drawn, and gives their total and the steps taken.
 #[inline(always)]
-fn fold<T>(
-    rng: &mut impl Rng,
-    count: usize,
-    sides: u64,
-    mut so_far: T,
-    mut add: impl FnMut(T, i64) -> T,
-) -> T {
-    for _ in 0..count {
-        so_far = add(so_far, face(rng, sides));
-    }
-    so_far
-}
-
-/// For the total alone, with room to select in.
-impl Work<Rolled> for (Roll, &mut Vec<i64>) {
-    #[inline(always)]
-    fn run(self, rng: &mut impl Rng) -> Rolled {
-        let (Roll { operation, operand, count, sides, dice_left }, scratch) = self;
-        let total = match operation {
-            0 => fold(rng, count, sides, 0, |sum, face| sum + face),
-            RAISE_TO => fold(rng, count, sides, 0, |sum, face| sum + face.max(operand)),
-            LOWER_TO => fold(rng, count, sides, 0, |sum, face| sum + face.min(operand)),
-            EXPLODE_ON => {
-                let (mut sum, mut drawn, mut due) = (0, 0, count);
-                while drawn < due {
-                    let face = face(rng, sides);
-                    (sum, drawn, due) = (sum + face, drawn + 1, due + usize::from(face == operand));
-                    if due as u64 > dice_left {
-                        return None;
-                    }
-                }
-                return Some((sum, drawn));
-            }
-            _ => {
-                let picked = (operand as usize).min(count);
-                let (kept, high) = (
-                    if operation < DROP_TOP { picked } else { count - picked },
-                    matches!(operation, KEEP_TOP | DROP_BOTTOM),
-                );
-                if kept == 1 || kept + 1 == count {
-                    let (sum, least, most) =
-                        fold(rng, count, sides, (0, i64::MAX, 0), |(sum, least, most), face| {
-                            (sum + face, least.min(face), most.max(face))
-                        });
-                    let (best, worst) = if high { (most, least) } else { (least, most) };
-                    if kept == 1 { best } else { sum - worst }
-                } else {
-                    scratch.clear();
-                    fold(rng, count, sides, (), |(), face| {
-                        scratch.push(if high { -face } else { face })
-                    });
-                    if kept < count {
-                        scratch.select_nth_unstable(kept);
-                    }
-                    scratch[..kept].iter().sum::<i64>().abs()
-                }
-            }
-        };
-        Some((total, count))
-    }
-}
-
-/// Into the pool of a trace.
-impl Work<Rolled> for (Roll, &mut Vec<Die>) {
-    #[inline(always)]
-    fn run(self, rng: &mut impl Rng) -> Rolled {
-        let (Roll { operation, operand, count, sides, dice_left }, dice) = self;
-        dice.resize(count, Die::showing(0));
-        for die in dice.iter_mut() {
-            die.value = face(rng, sides);
-        }
-        if operation == EXPLODE_ON {
-            let mut at = 0;
-            while let Some(die) = dice.get_mut(at) {
-                if die.value == operand {
-                    die.exploded = true;
-                    dice.push(Die::showing(face(rng, sides)));
-                }
-                at += 1;
-                if dice.len() as u64 > dice_left {
-                    return None;
-                }
-            }
-        } else if operation != 0 {
-            // Ties go to the earlier die, so its position is the low bits of its key.
-            let (sign, dice) =
-                (if matches!(operation, KEEP_TOP | DROP_TOP) { -1 } else { 1 }, &mut dice[..]);
-            let mut keys = [0; FEW];
-            (0..)
-                .zip(&*dice)
-                .zip(&mut keys)
-                .for_each(|((at, die), key)| *key = sign * die.value * 32 + at);
-            for (die, key) in dice.iter_mut().zip(&keys) {
-                let ahead: i64 = keys[..count].iter().map(|other| i64::from(other < key)).sum();
-                die.kept = (ahead < operand) == (operation < DROP_TOP);
-            }
-        }
-        Some((dice.iter().map(|die| die.value * i64::from(die.kept)).sum(), dice.len()))
-    }
+fn paid(table: &mut Table, total: i64, drawn: usize) -> Shortcut {
+    table.dice_left -= drawn as u64;
+    Some((Value::int(total), NonZeroU32::MIN.saturating_add((drawn / 4) as u32)))
 }
 
 /// The result of a fused call and the steps that it took, if it is one of these.
 #[inline(always)]
-pub(super) fn total(table: &mut Table, arguments: &[Value]) -> Option<(Value, u32)> {
-    let simple =
-        if let [packed] = arguments { Simple::unpack(*packed) } else { Simple::of(arguments)? };
-    let Simple {
-        operand: operand @ 0..=0xffff_ffff,
-        count: count @ 1..=0xf_ffff,
-        sides: sides @ 2..=0xffff_ffff,
-        ..
-    } = simple
-    else {
-        return None;
-    };
-    let roll = Roll {
-        operation: simple.operation(),
-        operand,
-        count: count as usize,
-        sides: sides as u64,
-        dice_left: table.dice_left,
-    };
-    let by_rank = matches!(roll.operation, KEEP_TOP | KEEP_BOTTOM | DROP_TOP | DROP_BOTTOM);
-    let rolled = match (table.mode, roll.operation) {
-        _ if count as u64 > table.dice_left => return None,
-        (Mode::Plain, operation)
-            if by_rank || matches!(operation, 0 | EXPLODE_ON | RAISE_TO | LOWER_TO) =>
-        {
-            table.source.with_generator((roll, &mut table.scratch))?
+pub(super) fn total(table: &mut Table, simple: Simple) -> Shortcut {
+    let (dice, operand) =
+        (Dice { count: simple.count as usize, sides: simple.sides as u64 }, simple.operand);
+    match (table.mode, simple.operation()) {
+        _ if dice.count as u64 > table.dice_left => None,
+        (Mode::Plain, 0) => sum(table, dice),
+        (Mode::Plain, operation @ (KEEP_TOP | KEEP_BOTTOM | DROP_TOP | DROP_BOTTOM)) => {
+            let picked = (operand as usize).min(dice.count);
+            let kept = if operation < DROP_TOP { picked } else { dice.count - picked };
+            let high = matches!(operation, KEEP_TOP | DROP_BOTTOM);
+            if kept == 1 || kept + 1 == dice.count {
+                extreme(table, dice, kept, high)
+            } else {
+                selected(table, dice, kept, high)
+            }
         }
-        (Mode::Traced, operation)
-            if (by_rank && roll.count <= FEW) || matches!(operation, 0 | EXPLODE_ON) =>
-        {
-            traced(table, roll, simple.plan as u16)?
-        }
-        _ => return None,
-    };
-    // If the dice ran out part way, the general path must find none left.
-    table.dice_left = rolled.map_or(0, |(_, drawn)| table.dice_left - drawn as u64);
-    rolled.map(|(total, drawn)| (Value::int(total), (drawn / 4) as u32))
+        (Mode::Plain, EXPLODE_ON) => exploded(table, dice, operand),
+        (Mode::Plain, RAISE_TO) => clamped(table, dice, operand, i64::MAX),
+        (Mode::Plain, LOWER_TO) => clamped(table, dice, i64::MIN, operand),
+        (Mode::Traced, operation) => traced(table, dice, operation, operand, simple.plan as u16),
+        _ => None,
+    }
+}
+
+// Each loop has a function of its own, so that it has the registers to itself.
+
+#[inline(never)]
+fn sum(table: &mut Table, dice: Dice) -> Shortcut {
+    let total = table.source.with_generator(Fold(dice, 0, |sum, face| sum + face))?;
+    paid(table, total, dice.count)
 }
 
 #[inline(never)]
-fn traced(table: &mut Table, roll: Roll, tag: u16) -> Option<Rolled> {
-    let trace = &mut table.trace;
-    if trace.bytes + roll.count * size_of::<Die>() > TRACE_BYTES {
+fn clamped(table: &mut Table, dice: Dice, low: i64, high: i64) -> Shortcut {
+    let add = |sum, face: i64| sum + face.max(low).min(high);
+    let total = table.source.with_generator(Fold(dice, 0, add))?;
+    paid(table, total, dice.count)
+}
+
+/// Keeps one die, or all but one.
+#[inline(never)]
+fn extreme(table: &mut Table, dice: Dice, kept: usize, high: bool) -> Shortcut {
+    let sign = if high == (kept == 1) { 1 } else { -1 };
+    let add = |(sum, most): (i64, i64), face: i64| (sum + face, most.max(face * sign));
+    let (sum, most) = table.source.with_generator(Fold(dice, (0, i64::MIN), add))?;
+    paid(table, if kept == 1 { most * sign } else { sum - most * sign }, dice.count)
+}
+
+#[inline(never)]
+fn selected(table: &mut Table, dice: Dice, kept: usize, high: bool) -> Shortcut {
+    let scratch = &mut table.scratch;
+    scratch.clear();
+    let add = |(), face: i64| scratch.push(if high { -face } else { face });
+    table.source.with_generator(Fold(dice, (), add))?;
+    if kept < dice.count {
+        scratch.select_nth_unstable(kept);
+    }
+    let total = scratch[..kept].iter().sum::<i64>().abs();
+    paid(table, total, dice.count)
+}
+
+#[inline(never)]
+fn exploded(table: &mut Table, dice: Dice, on: i64) -> Shortcut {
+    let work = Exploding { dice, on, dice_left: table.dice_left, each: |_, _| () };
+    let Some((total, drawn)) = table.source.with_generator(work)? else { return ran_out(table) };
+    paid(table, total, drawn)
+}
+
+/// The dice ran out part way, so the general path must find none left.
+fn ran_out(table: &mut Table) -> Shortcut {
+    table.dice_left = 0;
+    None
+}
+
+#[inline(never)]
+fn traced(table: &mut Table, dice: Dice, operation: u8, operand: i64, tag: u16) -> Shortcut {
+    let Table { trace, source, dice_left, .. } = table;
+    let by_rank = matches!(operation, KEEP_TOP | KEEP_BOTTOM | DROP_TOP | DROP_BOTTOM);
+    if !(matches!(operation, 0 | EXPLODE_ON) || (by_rank && dice.count <= FEW))
+        || trace.bytes + dice.count * size_of::<Die>() > TRACE_BYTES
+    {
         return None;
     }
-    let dice = trace.open_empty(roll.sides as i64, tag)?;
-    let rolled = table.source.with_generator((roll, dice));
-    match rolled {
-        Some(Some((_, drawn))) => trace.bytes += size_of::<Entry>() + drawn * size_of::<Die>(),
-        _ => drop(trace.entries.pop()),
+    let pool = trace.entries.blank(dice.sides as i64, tag);
+    let total = if operation == EXPLODE_ON {
+        pool.clear();
+        let each = |value, exploded| pool.push(Die { exploded, ..Die::showing(value) });
+        let work = Exploding { dice, on: operand, dice_left: *dice_left, each };
+        let Some((total, _)) = source.with_generator(work)? else { return ran_out(table) };
+        total
+    } else {
+        pool.resize(dice.count, Die::showing(0));
+        let sum = source.with_generator((&mut pool[..], dice.sides))?;
+        if by_rank { mark(pool, operation, operand) } else { sum }
+    };
+    let drawn = pool.len();
+    trace.entries.keep_blank();
+    trace.bytes += size_of::<Entry>() + drawn * size_of::<Die>();
+    paid(table, total, drawn)
+}
+
+/// Rolls these dice, with so many sides, and gives their sum.
+impl Work<i64> for (&mut [Die], u64) {
+    #[inline(always)]
+    fn run(self, rng: &mut impl Rng) -> i64 {
+        let mut sum = 0;
+        for die in self.0 {
+            *die = Die::showing(face(rng, self.1));
+            sum += die.value;
+        }
+        sum
     }
-    rolled
+}
+
+/// Keeps or drops a few dice by rank, and gives the sum of those kept.
+#[inline(always)]
+fn mark(dice: &mut [Die], operation: u8, picked: i64) -> i64 {
+    let sign = if matches!(operation, KEEP_TOP | DROP_TOP) { -1 } else { 1 };
+    let mut sum = 0;
+    for at in 0..dice.len() {
+        // Ties go to the earlier die.
+        let (value, mut ahead) = (dice[at].value, 0);
+        for (other, die) in dice.iter().enumerate() {
+            ahead += i64::from(sign * (die.value - value) < i64::from(other < at));
+        }
+        dice[at].kept = (ahead < picked) == (operation < DROP_TOP);
+        sum += value * i64::from(dice[at].kept);
+    }
+    sum
 }

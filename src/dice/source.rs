@@ -43,7 +43,13 @@ pub(crate) trait Work<T> {
 fn try_face(rng: &mut (impl Rng + ?Sized), sides: u64) -> Option<i64> {
     let product = u128::from(rng.next_u64()) * u128::from(sides);
     let low = product as u64;
-    (low >= sides || low >= sides.wrapping_neg() % sides).then_some((product >> 64) as i64 + 1)
+    (low >= sides || is_fair(low, sides)).then_some((product >> 64) as i64 + 1)
+}
+
+#[cold]
+#[inline(never)]
+fn is_fair(low: u64, sides: u64) -> bool {
+    low >= sides.wrapping_neg() % sides
 }
 
 /// A face from a generator that is known to be fair.
@@ -96,7 +102,7 @@ impl Source {
                 *rng = local;
                 Some(result)
             }
-            Source::Secure(rng) => Some(work.run(rng)),
+            Source::Secure(rng) => Some(securely(work, rng)),
             _ => None,
         }
     }
@@ -119,6 +125,12 @@ impl Source {
             }
         }
     }
+}
+
+/// Out of line, since refilling this generator is a call that would spill the other's registers too.
+#[inline(never)]
+fn securely<T>(work: impl Work<T>, rng: &mut StdRng) -> T {
+    work.run(rng)
 }
 
 fn replay(face: Option<i64>, shape: &Shape) -> Result<i64> {

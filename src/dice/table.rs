@@ -1,12 +1,13 @@
 //! The table that dice are rolled on: an engine's source of faces, its count of them, and its trace.
 
+use super::plan::Simple;
 use super::pool::{Die, Event, Pool, Shape};
 use super::selector::Selector;
 use super::source::Source;
 use super::trace::Trace;
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::scheme::runtime::{Host, Runtime};
+use crate::scheme::runtime::{Host, Runtime, Shortcut};
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
 
@@ -25,7 +26,7 @@ pub(crate) type Lower = fn(&str, &str) -> Result<Syntax>;
 pub(crate) struct Table {
     pub source: Source,
     pub mode: Mode,
-    pub trace: Trace,
+    pub trace: Box<Trace>,
     pub lower: Lower,
     pub(super) scratch: Vec<i64>,
     pub(super) dice_left: u64,
@@ -37,21 +38,13 @@ pub(crate) struct Table {
 }
 
 impl Host for Table {
-    fn fork(&self) -> Box<dyn Host> {
-        Box::new(Table { versions: self.versions, ..Table::new(self.lower) })
+    fn fork(&self) -> Table {
+        Table { versions: self.versions, ..Table::new(self.lower) }
     }
 
-    fn begin(&mut self, limits: &Limits, mode: u8) {
-        self.dice_left = limits.dice();
-        self.mode = match mode {
-            0 => Mode::Plain,
-            1 => Mode::Traced,
-            _ => Mode::Exploring,
-        };
-    }
-
-    fn shortcut(&mut self, arguments: &[Value]) -> Option<(Value, u32)> {
-        super::quick::total(self, arguments)
+    #[inline(always)]
+    fn shortcut(&mut self, constant: Value) -> Shortcut {
+        super::quick::total(self, Simple::unpack(constant))
     }
 }
 
@@ -74,8 +67,8 @@ impl Table {
 
     /// Starts an evaluation.
     #[inline]
-    pub fn begin(rt: &mut Runtime, mode: Mode) {
-        rt.host.begin(&rt.limits, mode as u8);
+    pub fn begin(rt: &mut Runtime<Table>, mode: Mode) {
+        (rt.host.mode, rt.host.dice_left) = (mode, rt.limits.dice());
     }
 
     /// Runs an operation whose cost is known only as it goes, and charges for it.

@@ -3,7 +3,10 @@
 //! Each `roll` opens an entry, and each pool made from its pool takes the
 //! entry over, so that what is left at the end is the last state of those dice.
 
-use std::cell::RefCell;
+use std::cell::Cell;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
 
 use super::pool::{Die, Pool, Shape};
 use crate::number::Number;
@@ -32,9 +35,80 @@ pub(crate) enum Seen {
     Other,
 }
 
+/// The entries of a trace. Those of an earlier roll lie behind them, as room to roll into.
+#[derive(Default)]
+pub(crate) struct Entries {
+    all: Vec<Entry>,
+    used: usize,
+}
+
+impl Entries {
+    fn push(&mut self, entry: Entry) {
+        match self.all.get_mut(self.used) {
+            Some(old) => *old = entry,
+            None => self.all.push(entry),
+        }
+        self.used += 1;
+    }
+
+    /// Room for numbered dice, which may hold old ones. It is an entry only after `keep_blank`.
+    #[inline(always)]
+    pub fn blank(&mut self, sides: i64, tag: u16) -> &mut Vec<Die> {
+        let plain = |pool: &Pool| matches!(pool.shape, Shape::Sides(_)) && pool.extra.is_none();
+        if !self.all.get(self.used).is_some_and(|old| plain(&old.pool)) {
+            self.make_blank();
+        }
+        let entry = &mut self.all[self.used];
+        if let Shape::Sides(old) = &mut entry.pool.shape {
+            *old = sides;
+        }
+        (entry.tag, entry.pool.entry, entry.pool.version) = (tag, 0, 0);
+        &mut entry.pool.dice
+    }
+
+    #[cold]
+    fn make_blank(&mut self) {
+        self.push(Entry { pool: Pool::empty(Shape::Sides(0)), tag: 0 });
+        self.used -= 1;
+    }
+
+    #[inline(always)]
+    pub fn keep_blank(&mut self) {
+        self.used += 1;
+    }
+}
+
+impl Deref for Entries {
+    type Target = [Entry];
+
+    #[inline]
+    fn deref(&self) -> &[Entry] {
+        &self.all[..self.used]
+    }
+}
+
+impl DerefMut for Entries {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [Entry] {
+        &mut self.all[..self.used]
+    }
+}
+
+impl Clone for Entries {
+    fn clone(&self) -> Entries {
+        Entries { all: self.to_vec(), used: self.used }
+    }
+}
+
+impl fmt::Debug for Entries {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self[..].fmt(f)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
-    pub entries: Vec<Entry>,
+    pub entries: Entries,
     pub notes: Vec<Note>,
     pub labels: Vec<(String, Number)>,
     /// What lenient mode forgave.
@@ -42,50 +116,50 @@ pub(crate) struct Trace {
     pub bytes: usize,
 }
 
-/// The room that a trace had, emptied: for its entries, and for the dice of each.
-type Room = (Vec<Entry>, Vec<Vec<Die>>);
-
 thread_local! {
-    /// The room of the last small trace to be dropped, so that most rolls allocate nothing.
-    static SPARE: RefCell<Room> = const { RefCell::new((Vec::new(), Vec::new())) };
+    /// The last small trace to be dropped, emptied, so that most rolls allocate nothing.
+    static SPARE: Cell<Option<Box<Trace>>> = const { Cell::new(None) };
 }
 
-impl Drop for Trace {
+/// The trace of a roll that is over. It is `None` only while being dropped.
+#[derive(Clone, Debug)]
+pub(crate) struct Record(Option<Box<Trace>>);
+
+impl Record {
+    /// Takes a trace, and leaves an empty one.
+    #[inline]
+    pub fn take(trace: &mut Box<Trace>) -> Record {
+        let empty = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        Record(Some(std::mem::replace(trace, empty)))
+    }
+}
+
+impl Deref for Record {
+    type Target = Trace;
+
+    #[inline]
+    fn deref(&self) -> &Trace {
+        static EMPTY: LazyLock<Trace> = LazyLock::new(Trace::default);
+        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+    }
+}
+
+impl Drop for Record {
     #[inline]
     fn drop(&mut self) {
-        if self.entries.is_empty() || self.entries.capacity() > 8 || self.bytes > 1 << 14 {
-            return;
+        let small = |trace: &mut Box<Trace>| trace.entries.all.len() <= 8 && trace.bytes <= 1 << 12;
+        let Some(mut trace) = self.0.take_if(small) else { return };
+        (trace.entries.used, trace.bytes, trace.warning) = (0, 0, None);
+        if !(trace.notes.is_empty() && trace.labels.is_empty()) {
+            trace.notes.clear();
+            trace.labels.clear();
         }
         // While its thread is ending there is nowhere to keep it, and no need.
-        let _ = SPARE.try_with(|spare| {
-            let (entries, dice) = &mut *spare.borrow_mut();
-            while let Some(entry) = self.entries.pop() {
-                if dice.len() < 8 {
-                    dice.push(entry.pool.dice);
-                }
-            }
-            std::mem::swap(entries, &mut self.entries);
-        });
+        let _ = SPARE.try_with(|spare| spare.set(Some(trace)));
     }
 }
 
 impl Trace {
-    /// Opens an entry for numbered dice that are about to be rolled into it.
-    #[inline]
-    pub fn open_empty(&mut self, sides: i64, tag: u16) -> Option<&mut Vec<Die>> {
-        let reuse = |spare: &RefCell<Room>| {
-            let (entries, dice) = &mut *spare.borrow_mut();
-            if self.entries.capacity() == 0 {
-                std::mem::swap(entries, &mut self.entries);
-            }
-            dice.pop()
-        };
-        let mut dice = SPARE.try_with(reuse).ok().flatten().unwrap_or_default();
-        dice.clear();
-        self.entries.push(Entry { pool: Pool { dice, ..Pool::empty(Shape::Sides(sides)) }, tag });
-        self.entries.last_mut().map(|entry| &mut entry.pool.dice)
-    }
-
     /// Gives a pool an entry of its own.
     #[inline]
     pub fn open(&mut self, pool: Pool, tag: u16) {

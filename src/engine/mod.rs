@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use self::function::{Argument, Function, Returned};
 use crate::dice::source::Source;
 use crate::dice::table::{Mode, Table};
+use crate::dice::trace::Record;
 use crate::error::{Error, ErrorKind, Result};
 use crate::language::{language, lower_string};
 use crate::limits::{Interrupt, Limits};
@@ -26,7 +27,7 @@ use crate::value::Value;
 /// Whatever text it is given, each call ends with a result or an [`Error`]
 /// within the engine's [`Limits`], and the engine works afterwards.
 pub struct Engine {
-    vm: Vm,
+    vm: Vm<Table>,
     reading: Reading,
 }
 
@@ -78,10 +79,7 @@ impl fmt::Debug for Engine {
 impl Engine {
     /// An engine for the `d20` dialect, with the default limits and a cryptographic generator that the system seeds.
     pub fn new() -> Engine {
-        Engine {
-            vm: Vm::new(language(), Box::new(Table::new(lower_string))),
-            reading: Reading::default(),
-        }
+        Engine { vm: Vm::new(language(), Table::new(lower_string)), reading: Reading::default() }
     }
 
     /// Chooses the dialect of the text that is compiled from now on.
@@ -115,7 +113,7 @@ impl Engine {
     }
 
     fn table(&mut self) -> &mut Table {
-        self.vm.rt.host()
+        &mut self.vm.rt.host
     }
 
     /// Draws dice from the stream of this seed, which is the same on every platform and in every release.
@@ -244,7 +242,7 @@ impl Engine {
     pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
         let roll = self.resolve(roll)?;
         let total = self.evaluate(&roll, Mode::Traced);
-        let trace = std::mem::take(&mut self.table().trace);
+        let trace = Record::take(&mut self.table().trace);
         Ok(Outcome::new(roll, total?, trace))
     }
 
@@ -278,7 +276,11 @@ impl Engine {
     }
 
     /// Works on a roll in a copy of the machine.
-    fn apart<T>(&mut self, roll: &Roll, work: impl FnOnce(Vm, usize) -> Result<T>) -> Result<T> {
+    fn apart<T>(
+        &mut self,
+        roll: &Roll,
+        work: impl FnOnce(Vm<Table>, usize) -> Result<T>,
+    ) -> Result<T> {
         self.begin(Mode::Plain);
         let mut vm = self.vm.fork();
         roll.private_scopes().into_iter().for_each(|scopes| vm.scopes = scopes.clone());
@@ -313,26 +315,40 @@ impl Engine {
         Value::export(&mut self.vm.rt, stop?.done()?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode);
+        let stop = match roll.compiled(mode == Mode::Traced) {
+            Some(unit) if roll.private_scopes().is_none() => match self.vm.link(unit) {
+                Ok(entry) => self.vm.start(entry),
+                Err(error) => Err(error),
+            },
+            _ => self.compile_and_start(roll, mode),
+        };
+        match stop {
+            Ok(Stop::Done(value)) if value.as_int().is_some() => {
+                Value::export(&mut self.vm.rt, value)
+            }
+            stop => self.finish(stop).map_err(|error| self.explain(roll, error)),
+        }
+    }
+
+    /// Runs a roll that is yet to be compiled, or that has scopes of its own.
+    #[inline(never)]
+    fn compile_and_start(&mut self, roll: &Roll, mode: Mode) -> Result<Stop> {
         let outer = roll
             .private_scopes()
             .map(|scopes| std::mem::replace(&mut self.vm.scopes, scopes.clone()));
-        let entry = match roll.compiled(mode == Mode::Traced) {
-            Some(unit) => self.vm.link(unit),
-            None => roll
-                .compile(mode == Mode::Traced, self.vm.options())
-                .and_then(|unit| self.vm.link(unit)),
-        };
-        let stop = entry.and_then(|entry| self.vm.start(entry));
+        let unit = roll.compile(mode == Mode::Traced, self.vm.options());
+        let stop = unit.and_then(|unit| self.vm.link(unit)).and_then(|entry| self.vm.start(entry));
         if let Some(outer) = outer {
             self.vm.scopes = outer;
         }
-        self.finish(stop).map_err(|error| self.explain(roll, error))
+        stop
     }
 
     /// As `evaluate`, without making a [`Roll`] that nothing would keep.
+    #[inline(never)]
     fn total_of_text(&mut self, text: &str) -> Result<Value> {
         let Reading { dialect, comments, lenient } = self.reading;
         if lenient || dialect == Dialect::Scheme {

@@ -153,7 +153,7 @@ pub(crate) struct Modifier {
 }
 
 impl Kind {
-    #[inline]
+    #[inline(always)]
     fn each_child(&self, mut each: impl FnMut(Id)) {
         let (first, second) = match self {
             Kind::Number(_) | Kind::Nothing | Kind::Variable(_) => return,
@@ -288,10 +288,12 @@ pub(crate) struct Tree<'a> {
 }
 
 impl Tree<'_> {
+    #[inline]
     pub fn add(&mut self, kind: Kind, range: Range<usize>) -> Id {
         self.push(kind, self.plain.span(range))
     }
 
+    #[inline(always)]
     fn push(&mut self, kind: Kind, span: Span) -> Id {
         let (mut depth, mut draws) = (0, matches!(kind, Kind::Dice(..) | Kind::Call(..)));
         kind.each_child(|child| {
@@ -322,17 +324,22 @@ impl Tree<'_> {
     }
 
     pub fn number(&mut self, range: Range<usize>) -> Id {
+        let digits = &self.plain.text.as_bytes()[range.clone()];
+        let next =
+            |n: i64, digit: &u8| digit.is_ascii_digit().then(|| n * 10 + i64::from(digit - b'0'));
+        let Some(n) = (digits.len() <= 18).then(|| digits.iter().try_fold(0, next)).flatten()
+        else {
+            return self.other_number(range);
+        };
+        let (kind, span) = (Kind::Number(Number::Int(n)), self.plain.span(range));
+        self.nodes.push(Node { kind, span, depth: 0, draws: false });
+        (self.nodes.len() - 1) as Id
+    }
+
+    /// One with a sign, a point or many digits.
+    #[cold]
+    fn other_number(&mut self, range: Range<usize>) -> Id {
         let text = &self.plain.text[range.clone()];
-        if text.len() <= 18 && text.bytes().all(|byte| byte.is_ascii_digit()) {
-            let n = text.bytes().fold(0, |n, digit| n * 10 + i64::from(digit - b'0'));
-            self.nodes.push(Node {
-                kind: Kind::Number(Number::Int(n)),
-                span: self.plain.span(range),
-                depth: 0,
-                draws: false,
-            });
-            return (self.nodes.len() - 1) as Id;
-        }
         let magnitude = Number::parse_decimal(text.trim_start_matches('-'))
             .ok()
             .flatten()

@@ -35,7 +35,7 @@ pub(crate) fn parse(text: &str, dialect: Dialect, comments: bool) -> Result<Ast>
     }
     let plain = Plain::new(text);
     let mut lexer = lex::Lexer::new(&plain, dialect, comments);
-    let mut tree = Tree { plain: &plain, nodes: Vec::with_capacity(12), fault: None };
+    let mut tree = Tree { plain: &plain, nodes: Vec::with_capacity(16), fault: None };
     let root = match dialect {
         Dialect::D20 => grammar::d20::RollParser::new().parse(&mut tree, &mut lexer),
         Dialect::Pcgen => grammar::pcgen::RollParser::new().parse(&mut tree, &mut lexer),

@@ -94,7 +94,7 @@ struct Solved {
 type Replies = Rc<Weights<Reply>>;
 
 struct Explorer {
-    vm: Vm,
+    vm: Vm<Table>,
     pools: Pools,
     whole_stacks: bool,
     questions: Numbering<Question>,
@@ -116,7 +116,7 @@ struct Explorer {
 /// Calls nested deeper than this are taken to go on for ever.
 const DEEPEST: usize = 20_000;
 
-pub(crate) fn solve(mut vm: Vm, entry: usize, options: &OddsOptions) -> Result<Odds> {
+pub(crate) fn solve(mut vm: Vm<Table>, entry: usize, options: &OddsOptions) -> Result<Odds> {
     let epsilon = options.epsilon()?;
     vm.rt.pure = true;
     vm.rt.refuel();

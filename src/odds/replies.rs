@@ -10,6 +10,7 @@ use crate::dice::natives::number_list;
 use crate::dice::pool::{Pool, Rerolls, Shape};
 use crate::dice::question::Question;
 use crate::dice::selector::{Clause, Selector};
+use crate::dice::table::Table;
 use crate::error::{Error, Result};
 use crate::number::Number;
 use crate::scheme::heap::{Blob, Foreign, Heap};
@@ -53,7 +54,7 @@ fn object(cloud: &Cloud) -> Arc<dyn Foreign> {
 
 impl Reply {
     /// Resumes a machine that has paused about `subject`.
-    pub fn give(&self, vm: &mut Vm, subject: Value) -> Result<Stop> {
+    pub fn give(&self, vm: &mut Vm<Table>, subject: Value) -> Result<Stop> {
         if let Some((blob, learnt)) =
             self.learnt.as_ref().and_then(|learnt| Some((vm.rt.heap.blob_mut(subject)?, learnt)))
         {

@@ -152,7 +152,7 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn work(&self, mut vm: Vm) -> Result<Counts> {
+    fn work(&self, mut vm: Vm<Table>) -> Result<Counts> {
         let mut counts = Counts::default();
         vm.freeze(false);
         while vm.rt.interrupt.check().is_ok() && !self.failed.load(Ordering::Relaxed) {
@@ -160,7 +160,7 @@ impl Job<'_> {
             let Some(left @ 1..) = self.trials.checked_sub(batch.saturating_mul(BATCH)) else {
                 break;
             };
-            vm.rt.host::<Table>().source = Source::seeded(self.seed, batch + 1);
+            vm.rt.host.source = Source::seeded(self.seed, batch + 1);
             for _ in 0..left.min(BATCH) {
                 vm.rewind();
                 vm.rt.refuel();
@@ -182,7 +182,7 @@ impl Job<'_> {
 }
 
 pub(crate) fn simulate(
-    vm: Vm,
+    vm: Vm<Table>,
     entry: usize,
     options: &SimOptions,
     progress: &(dyn Fn(u64) + Sync),
@@ -197,7 +197,8 @@ pub(crate) fn simulate(
     let job = Job { entry, trials: options.trials, seed, next_batch, done, failed, progress };
     let counts = std::thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
-        let spawn = |vm: Vm| std::thread::Builder::new().spawn_scoped(scope, || job.work(vm)).ok();
+        let spawn =
+            |vm: Vm<Table>| std::thread::Builder::new().spawn_scoped(scope, || job.work(vm)).ok();
         let helpers: Vec<_> = (1..(threads.min(256) as u64).min(options.trials.div_ceil(BATCH)))
             .filter_map(|_| spawn(vm.fork()))
             .collect();

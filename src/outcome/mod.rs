@@ -9,10 +9,11 @@ use std::fmt;
 pub use self::dice::{Die, Pool};
 pub use self::style::Style;
 use crate::dice::pool::Shape;
-use crate::dice::trace::Trace;
+use crate::dice::trace::{Record, Trace};
 use crate::error::{Error, Span};
 use crate::language::tag;
 use crate::notation::ast::{Id, Kind};
+use crate::number::Number;
 use crate::roll::Roll;
 use crate::value::Value;
 
@@ -61,7 +62,7 @@ impl Crit {
 pub struct Outcome {
     roll: Roll,
     total: Value,
-    trace: Trace,
+    trace: Record,
     remarks: Option<Box<Remarks>>,
 }
 
@@ -72,28 +73,25 @@ struct Remarks {
     warning: Option<Error>,
 }
 
+impl Remarks {
+    #[cold]
+    fn new(roll: &Roll, trace: &Trace) -> Box<Remarks> {
+        let label = |(name, sum): &(String, Number)| (name.clone(), Value::of_number(sum.clone()));
+        let is_zero = roll.ast().is_some_and(|ast| ast.nodes.len() == 1);
+        let forgiven = || roll.warnings().first().filter(|_| is_zero).cloned();
+        Box::new(Remarks {
+            labels: trace.labels.iter().map(label).collect(),
+            warning: trace.warning.clone().map(Error::value).or_else(forgiven),
+        })
+    }
+}
+
 impl Outcome {
     #[inline]
-    pub(crate) fn new(roll: Roll, total: Value, mut trace: Trace) -> Outcome {
-        let remarks =
-            (!trace.labels.is_empty() || trace.warning.is_some() || !roll.warnings().is_empty())
-                .then(|| {
-                    let labels = trace
-                        .labels
-                        .drain(..)
-                        .map(|(label, subtotal)| (label, Value::of_number(subtotal)))
-                        .collect();
-                    let forgiven = || {
-                        roll.warnings()
-                            .first()
-                            .filter(|_| roll.ast().is_some_and(|ast| ast.nodes.len() == 1))
-                            .cloned()
-                    };
-                    Box::new(Remarks {
-                        labels,
-                        warning: trace.warning.take().map(Error::value).or_else(forgiven),
-                    })
-                });
+    pub(crate) fn new(roll: Roll, total: Value, trace: Record) -> Outcome {
+        let plain =
+            trace.labels.is_empty() && trace.warning.is_none() && roll.warnings().is_empty();
+        let remarks = (!plain).then(|| Remarks::new(&roll, &trace));
         Outcome { roll, total, trace, remarks }
     }
 

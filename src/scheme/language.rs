@@ -100,10 +100,10 @@ pub(crate) struct Extension {
     pub shortcut: &'static str,
     /// The primitive with so many outcomes that a call on two of its results is worth a frame of its own.
     pub wide: &'static str,
-    /// Code to stand in for a call, given the name called and the operands as written.
+    /// Code to stand in for a call that starts with a string, given the name called and the operands as written.
     pub inline: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
-    /// A faster form of a call to a standard procedure.
-    pub fuse: fn(&Language, Ir) -> Ir,
+    /// Turns the operands of a standard procedure into those of the `shortcut` primitive, and says if it did.
+    pub fuse: fn(&Language, Builtin, &mut Vec<Ir>) -> bool,
 }
 
 pub(crate) struct Language {
@@ -111,6 +111,8 @@ pub(crate) struct Language {
     numbers: HashMap<&'static str, Builtin>,
     /// How many of the entries are Scheme's own.
     core: usize,
+    /// The primitive that the extension names as its shortcut.
+    pub shortcut: Builtin,
     pub extension: Extension,
 }
 
@@ -150,7 +152,8 @@ impl Language {
             .enumerate()
             .map(|(number, (name, _))| (*name, number as Builtin))
             .collect();
-        Language { entries, numbers, core, extension }
+        let language = Language { entries, numbers, core, shortcut: 0, extension };
+        Language { shortcut: language.known(language.extension.shortcut), ..language }
     }
 
     /// Any standard name, even one of the stdlib's private `%` names.

@@ -3,6 +3,7 @@
 //! A primitive never runs Scheme. If it needs a call, it says so with a [`Signal`].
 
 use std::any::Any;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::heap::{Foreign, Heap};
@@ -15,15 +16,16 @@ use crate::number::Number;
 /// The state that the layer above keeps in a machine.
 pub(crate) trait Host: Any + Send {
     /// A host for a copy of the machine.
-    fn fork(&self) -> Box<dyn Host>;
+    fn fork(&self) -> Self
+    where
+        Self: Sized;
 
-    /// Starts an evaluation, in a mode that only the host knows the meaning of.
-    fn begin(&mut self, limits: &Limits, mode: u8);
-
-    /// A primitive's quick way to its result, and the steps that it took, if
-    /// there is one. Unlike `Runtime::host`, this costs no check of the host's type.
-    fn shortcut(&mut self, arguments: &[Value]) -> Option<(Value, u32)>;
+    /// One primitive's quick way from a constant to its result.
+    fn shortcut(&mut self, constant: Value) -> Shortcut;
 }
+
+/// A result and the steps that it took, the call included, if there was a quick way to it.
+pub(crate) type Shortcut = Option<(Value, NonZeroU32)>;
 
 /// Why a primitive has no value to give.
 pub(crate) enum Signal {
@@ -146,7 +148,8 @@ pub(crate) const PARAMETERS: usize = 3;
 /// The most steps between two looks at the interrupt and the size of the heap.
 const SLICE: i64 = 4096;
 
-pub(crate) struct Runtime {
+/// The machine knows the type of its host, and so calls it directly. Primitives see any host.
+pub(crate) struct Runtime<H: ?Sized = dyn Host> {
     pub heap: Heap,
     /// Steps until the next safepoint; below zero, one is due.
     pub(super) fuel: i64,
@@ -161,11 +164,11 @@ pub(crate) struct Runtime {
     pub pure: bool,
     /// Collect garbage at every chance.
     pub stress: bool,
-    pub host: Box<dyn Host>,
+    pub host: H,
 }
 
-impl Runtime {
-    pub(super) fn new(host: Box<dyn Host>) -> Runtime {
+impl<H: Host> Runtime<H> {
+    pub(super) fn new(host: H) -> Self {
         Runtime {
             heap: Heap::default(),
             fuel: 0,
@@ -182,7 +185,7 @@ impl Runtime {
     }
 
     /// A copy that shares the interrupt and writes nowhere.
-    pub(super) fn fork(&self) -> Runtime {
+    pub(super) fn fork(&self) -> Self {
         Runtime {
             heap: self.heap.clone(),
             interrupt: self.interrupt.clone(),
@@ -192,14 +195,18 @@ impl Runtime {
             ..*self
         }
     }
+}
 
+impl Runtime {
     #[inline(always)]
     pub fn host<T: Host>(&mut self) -> &mut T {
-        (&mut *self.host as &mut dyn Any)
+        (&mut self.host as &mut dyn Any)
             .downcast_mut()
             .expect("a language's primitives run only with its own host")
     }
+}
 
+impl<H: ?Sized> Runtime<H> {
     /// Gives a new evaluation all its steps.
     #[inline]
     pub fn refuel(&mut self) {

@@ -127,6 +127,11 @@ impl<'a> Lexer<'a> {
         &self.text[self.at..]
     }
 
+    fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    #[cold]
     fn error(&self, length: usize, message: impl Into<String>) -> Error {
         Error::syntax(message, self.plain.span(self.at..self.at + length))
     }
@@ -137,7 +142,7 @@ impl<'a> Lexer<'a> {
         if let Some(found) = self.touching(after)? {
             return Ok(Some(found));
         }
-        let spaces = self.rest().bytes().take_while(u8::is_ascii_whitespace).count();
+        let spaces = self.bytes().iter().take_while(|byte| byte.is_ascii_whitespace()).count();
         self.at += spaces;
         if let Some(query) = self
             .open
@@ -159,7 +164,10 @@ impl<'a> Lexer<'a> {
             self.recent[0].is_none() && self.dialect != Dialect::Roll20 && rest.starts_with('#');
         if rest.is_empty()
             || only_comment
-            || (operand_ended && self.open.is_empty() && self.takes_comment(spaces > 0))
+            || (operand_ended
+                && (spaces > 0 || rest.starts_with('#'))
+                && self.open.is_empty()
+                && self.takes_comment(spaces > 0))
         {
             return Ok(None);
         }
@@ -178,7 +186,9 @@ impl<'a> Lexer<'a> {
             _ if attached => After::Dice,
             _ => After::Bracket,
         };
-        if let Some(found) = self.special(operand_ended, closes_as)? {
+        if !rest.starts_with(|c: char| c.is_ascii_digit() || c == '+')
+            && let Some(found) = self.special(operand_ended, closes_as)?
+        {
             return Ok(Some(found));
         }
         let negative = usize::from(attached && rest.starts_with('-'));
@@ -196,10 +206,9 @@ impl<'a> Lexer<'a> {
 
     /// A token that has its meaning only because it touches the one before.
     fn touching(&mut self, after: After) -> Result<Option<(Token, usize)>> {
-        let rest = self.rest();
         let counts =
-            after == After::Number || (after == After::Bracket && words::starts_dice(rest));
-        Ok(Some(match (after, rest.as_bytes()) {
+            after == After::Number || (after == After::Bracket && words::starts_dice(self.rest()));
+        Ok(Some(match (after, self.bytes()) {
             (After::D, [sides @ (b'%' | b'f' | b'F'), ..]) => {
                 self.after = After::Dice;
                 (Token::Sides(if *sides == b'%' { Sides::Percent } else { Sides::Fate }), 1)
@@ -220,11 +229,14 @@ impl<'a> Lexer<'a> {
                 self.after = After::Modifier(Verb::KeepPlaces);
                 (Token::AndPlace, 1)
             }
-            (After::Number, _) | (After::Bracket, [b'/', ..]) => return Ok(None),
+            (After::Number, _) | (After::Bracket, [b'/', ..]) | (_, [] | [b' ' | b'+', ..]) => {
+                return Ok(None);
+            }
             _ => return self.modifier(),
         }))
     }
 
+    #[inline(never)]
     fn modifier(&mut self) -> Result<Option<(Token, usize)>> {
         let rest = self.rest();
         let Some(found) = modifiers::read(self.dialect, rest) else { return Ok(None) };
@@ -254,6 +266,7 @@ impl<'a> Lexer<'a> {
         )))
     }
 
+    #[cold]
     fn ambiguous_slash(&self) -> Error {
         let (dice, right) =
             (excerpt(self.text[self.term..self.at].trim_end()), self.rest()[1..].trim_start());
@@ -274,6 +287,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether the rest of the text is a comment. If so, it is taken.
+    #[inline(never)]
     fn takes_comment(&mut self, spaced: bool) -> bool {
         let rest = self.rest();
         let marked = rest.starts_with('#');
@@ -327,6 +341,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The punctuation that only some dialects have.
+    #[inline(never)]
     fn special(&mut self, operand_ended: bool, closes_as: After) -> Result<Option<(Token, usize)>> {
         use Dialect::{D20, Pcgen, Roll20};
         let rest = self.rest();
@@ -429,6 +444,7 @@ impl<'a> Lexer<'a> {
         Ok((Token::Open(Bracket::Query), default.start))
     }
 
+    #[inline(never)]
     fn word(&mut self) -> Result<(Token, usize)> {
         let rest = self.rest();
         if words::is_dice(self.dialect, rest)

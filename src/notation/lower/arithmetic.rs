@@ -49,6 +49,16 @@ impl<F: Forms> Lowering<'_, F> {
             }
         }
         let value = self.number(first)?;
+        if let (name, true) = procedure(like, ast.dialect)
+            && links.iter().all(|(op, _)| *op == like)
+        {
+            let mut operands = Vec::with_capacity(links.len() + 1);
+            operands.push(value);
+            for &(_, right) in &links {
+                operands.push(self.number(right)?);
+            }
+            return Ok(self.call(name, operands, span));
+        }
         // Where signs keep changing, one sum of signed terms reads better than a ladder.
         let turns = links.windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
         let signed_sum = turns > 1

@@ -155,6 +155,22 @@ impl<'a, F: Forms> Lowering<'a, F> {
         self.call("let*", [self.forms.list(bindings, span), body], span)
     }
 
+    #[inline]
+    fn apply(&self, value: F::Form, mut step: Step<F::Form>) -> F::Form {
+        // A list is made fastest from parts whose number is sure.
+        let (name, span) = (step.name, step.span);
+        let call = match step.before.len() {
+            0 => self.call(name, std::iter::once(value).chain(step.after), span),
+            1 if step.after.is_empty() => self.call(name, [step.before.remove(0), value], span),
+            _ => self.call(name, step.before.into_iter().chain([value]).chain(step.after), span),
+        };
+        if arithmetic::is_comparison(name) {
+            self.call("if", [call, self.int(1), self.int(0)], span)
+        } else {
+            call
+        }
+    }
+
     /// Applies steps in order: as nested calls, or one after another if that would be deep or out of order.
     fn pipeline(
         &self,
@@ -163,18 +179,7 @@ impl<'a, F: Forms> Lowering<'a, F> {
         sequential: bool,
         span: Span,
     ) -> F::Form {
-        let apply = |value, step: Step<F::Form>| {
-            let call = self.call(
-                step.name,
-                step.before.into_iter().chain([value]).chain(step.after),
-                step.span,
-            );
-            if arithmetic::is_comparison(step.name) {
-                self.call("if", [call, self.int(1), self.int(0)], step.span)
-            } else {
-                call
-            }
-        };
+        let apply = |value, step| self.apply(value, step);
         if steps.len() <= 3 && !sequential {
             return steps.fold(first, apply);
         }

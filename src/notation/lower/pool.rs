@@ -151,8 +151,14 @@ impl<F: Forms> Lowering<'_, F> {
             .with_hint("numbers and sets can only be kept or dropped"));
         }
         let (form, owner) = self.collection(base)?;
-        let steps = self.steps(base, modifiers)?;
-        let form = self.pipeline(form, steps.into_iter(), self.any_draws(modifiers), span);
+        let sequential = self.any_draws(modifiers);
+        let form = if let ([_], Dialect::D20, false) = (modifiers, self.ast.dialect, sequential) {
+            let step = self.step(base, modifiers)?;
+            self.apply(form, step)
+        } else {
+            let steps = self.steps(base, modifiers)?;
+            self.pipeline(form, steps.into_iter(), sequential, span)
+        };
         Ok((if let Some(owner) = owner { self.forms.watched(form, owner) } else { form }, owner))
     }
 

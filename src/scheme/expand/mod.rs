@@ -190,6 +190,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Runs one level of the walk, within the nesting limit.
+    #[inline(always)]
     fn nested<T>(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting == EXPANSION_DEPTH {
             return Err(too_deep(EXPANSION_DEPTH).at(span));
@@ -234,26 +235,62 @@ impl<'a> Expander<'a> {
         })
     }
 
+    #[inline]
     fn expr(&mut self, form: &Syntax) -> Result<Ir> {
-        let ir = match &form.kind {
-            Kind::Ident(ident) => self.reference(ident, form.span)?,
+        if form.tag == 0 {
+            return self.untagged(form);
+        }
+        let operands = vec![Ir::int(form.tag.into()), self.untagged(form)?];
+        Ok(self.call_builtin(self.options.language.extension.note, operands, form.span))
+    }
+
+    fn untagged(&mut self, form: &Syntax) -> Result<Ir> {
+        match &form.kind {
+            Kind::Ident(ident) => self.reference(ident, form.span),
             Kind::List(_) | Kind::Dotted(_) => self.nested(form.span, |this| {
+                if let Some((builtin, operands)) = this.pinned_call(form) {
+                    this.spend(1)?;
+                    return this.standard_call(builtin, operands, form.span);
+                }
                 let (form, head) = this.head(form)?;
                 this.expanded(&form, head)
-            })?,
+            }),
             Kind::Label(..) | Kind::Reference(_) => {
-                return Err(Error::syntax("a datum label belongs inside a quote", form.span));
+                Err(Error::syntax("a datum label belongs inside a quote", form.span))
             }
-            _ => self.constant(form)?,
+            _ => self.constant(form),
+        }
+    }
+
+    /// A call to a primitive by a name that no scope can have changed, as most of lowering's are.
+    #[inline(always)]
+    fn pinned_call<'f>(&self, form: &'f Syntax) -> Option<(Builtin, &'f [Syntax])> {
+        let [Syntax { kind: Kind::Ident(Ident::Builtin(name)), .. }, operands @ ..] =
+            form.items()?
+        else {
+            return None;
         };
-        Ok(match form.tag {
-            0 => ir,
-            tag => self.call_builtin(
-                self.options.language.extension.note,
-                vec![Ir::int(tag.into()), ir],
-                form.span,
-            ),
-        })
+        let language = self.options.language;
+        let builtin = language.find(name).filter(|_| self.locals.is_empty())?;
+        matches!(language.meaning(builtin), Meaning::Native(_) | Meaning::Procedure(..))
+            .then_some((builtin, operands))
+    }
+
+    #[inline(always)]
+    fn standard_call(&mut self, builtin: Builtin, operands: &[Syntax], span: Span) -> Result<Ir> {
+        let language = self.options.language;
+        if let Some(Syntax { kind: Kind::String(_), .. }) = operands.first() {
+            match (language.extension.inline)(language.name(builtin), operands) {
+                Some(Ok(inlined)) => return self.expr(&inlined),
+                Some(Err(doubt)) => self.doubts.push(doubt),
+                None => {}
+            }
+        }
+        let (mut builtin, mut operands) = (builtin, self.exprs(operands)?);
+        if self.options.fuse && (language.extension.fuse)(language, builtin, &mut operands) {
+            builtin = language.shortcut;
+        }
+        Ok(Ir::CallBuiltin(builtin, operands, span))
     }
 
     /// An expression that is known not to start with a macro.
@@ -268,20 +305,14 @@ impl<'a> Expander<'a> {
             }
             (Kind::List(items), Head::Form(kind)) => self.core_form(kind, form, &items[1..]),
             (Kind::List(items), Head::Builtin(builtin)) => {
-                let language = self.options.language;
-                match (language.extension.inline)(language.name(builtin), &items[1..]) {
-                    Some(Ok(inlined)) => return self.expr(&inlined),
-                    Some(Err(doubt)) => self.doubts.push(doubt),
-                    None => {}
-                }
-                let call = Ir::CallBuiltin(builtin, self.exprs(&items[1..])?, form.span);
-                Ok(if self.options.fuse { (language.extension.fuse)(language, call) } else { call })
+                self.standard_call(builtin, &items[1..], form.span)
             }
             (Kind::List(items), Head::Other) => Ok(Ir::Call(self.exprs(items)?, form.span)),
             _ => self.expr(form),
         }
     }
 
+    #[inline(always)]
     fn exprs(&mut self, forms: &[Syntax]) -> Result<Vec<Ir>> {
         let mut irs = Vec::with_capacity(forms.len());
         for form in forms {

@@ -46,7 +46,7 @@ impl Heap {
     }
 }
 
-impl Runtime {
+impl<H: ?Sized> Runtime<H> {
     /// `eqv?`, taking steps for large numbers. An overdraft is found at the next safepoint.
     #[inline(always)]
     pub fn eqv(&mut self, a: Value, b: Value) -> bool {

@@ -195,7 +195,8 @@ fn written(rt: &mut Runtime, value: Value, textual: bool) -> Res<Vec<u8>> {
             value,
         ));
     };
-    afford::<u8>(rt, sink.bytes.len())?;
+    let length = sink.bytes.len();
+    afford::<u8>(rt, length)?;
     Ok(port(rt, value).map(|port| port.bytes.clone()).unwrap_or_default())
 }
 
@@ -250,9 +251,15 @@ fn read_line(rt: &mut Runtime, args: &[Value]) -> Res {
     let value = usable(rt, args.first(), true, true)?;
     let text = unread(rt, value);
     match text.find(['\n', '\r']) {
-        Some(end) => take_text(rt, value, end, if text[end..].starts_with("\r\n") { 2 } else { 1 }),
+        Some(end) => {
+            let ending = if text[end..].starts_with("\r\n") { 2 } else { 1 };
+            take_text(rt, value, end, ending)
+        }
         None if text.is_empty() => Ok(Value::EOF),
-        None => take_text(rt, value, text.len(), 0),
+        None => {
+            let end = text.len();
+            take_text(rt, value, end, 0)
+        }
     }
 }
 
@@ -262,7 +269,8 @@ fn read_string(rt: &mut Runtime, args: &[Value]) -> Res {
     if text.is_empty() && count > 0 {
         return Ok(Value::EOF);
     }
-    take_text(rt, value, text.char_indices().nth(count).map_or(text.len(), |(end, _)| end), 0)
+    let end = text.char_indices().nth(count).map_or(text.len(), |(end, _)| end);
+    take_text(rt, value, end, 0)
 }
 
 fn read(rt: &mut Runtime, args: &[Value]) -> Res {

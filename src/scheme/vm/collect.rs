@@ -8,6 +8,7 @@ use super::Vm;
 use super::link::Code;
 use crate::error::Result;
 use crate::scheme::heap::{Blob, Heap};
+use crate::scheme::runtime::Host;
 use crate::scheme::scope::PRIVATE;
 use crate::scheme::value::{BLOB, CODE, Value};
 
@@ -98,7 +99,7 @@ impl Collector<'_> {
     }
 }
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// The bytes in use, garbage included.
     #[inline]
     pub fn bytes(&self) -> usize {

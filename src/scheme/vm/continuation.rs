@@ -4,10 +4,11 @@
 //! each level of a deep recursion takes time in proportion to the depth.
 
 use super::{FLOOR, Next, Vm, return_to_bottom};
+use crate::scheme::runtime::Host;
 use crate::scheme::runtime::Res;
 use crate::scheme::value::{Class, Value};
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// Calls `receiver` with the frames that wait on the call at `slot`.
     pub(super) fn capture(&mut self, slot: usize, receiver: Value) -> Res<Next> {
         self.jumped = true;

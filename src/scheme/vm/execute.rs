@@ -5,6 +5,7 @@ use crate::error::Error;
 use crate::scheme::code::{ARGS, Op, SELF};
 use crate::scheme::language::Meaning;
 use crate::scheme::prims::{lists, numbers, records, vectors};
+use crate::scheme::runtime::Host;
 use crate::scheme::value::{CLOSURE, PAIR, Value};
 
 /// The bit of a comparison mask that two integers select.
@@ -19,7 +20,7 @@ fn both_ints(a: Value, b: Value) -> bool {
     (a.0 | b.0) & 1 == 0
 }
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// Runs from `pc`, in the frame at `base`, until the outer loop is needed.
     pub(super) fn execute(&mut self, mut pc: usize, mut base: usize) -> Next {
         let (code, stack, rt) = (&self.code.ops[..], &mut self.stack[..], &mut self.rt);
@@ -44,15 +45,20 @@ impl Vm {
                 };
             }
             // `$fast` gives the bits of the result for two integers, if it can.
-            macro_rules! arithmetic {
-                ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
+            macro_rules! combined {
+                ($x:expr, $y:expr, $fast:expr, $slow:path) => {{
                     let (x, y) = ($x, $y);
                     let fast: Option<i64> =
                         if both_ints(x, y) { $fast(x.0 as i64, y.0 as i64) } else { None };
-                    r!($a) = match fast {
+                    match fast {
                         Some(bits) => Value(bits as u64),
                         None => attempt!($slow(rt, &[x, y])),
-                    };
+                    }
+                }};
+            }
+            macro_rules! arithmetic {
+                ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
+                    r!($a) = combined!($x, $y, $fast, $slow);
                     trailing_jump!();
                 }};
             }
@@ -247,15 +253,28 @@ impl Vm {
                 }
                 Op::TailCall { a, n } => tail_call!(r!(a + 1), a, n),
                 Op::TailCallGlobal { a, n, cell } => tail_call!(global!(cell), a, n),
-                Op::Shortcut { a, ref value } => {
-                    if let Some((value, steps)) = rt.host.shortcut(std::slice::from_ref(value)) {
-                        r!(a) = value;
+                // Shortcuts come in sums, which run here without another dispatch.
+                Op::Shortcut { mut a, mut value } => {
+                    while let Some((result, steps)) = rt.host.shortcut(value) {
+                        r!(a) = result;
                         pc += 2;
-                        rt.fuel -= 1 + i64::from(steps);
+                        rt.fuel -= i64::from(steps.get());
                         if rt.fuel < 0 {
                             return Next::Safepoint { pc, base, top: base + usize::from(a) + 1 };
                         }
-                        trailing_jump!();
+                        if let Op::Add { a, b, c } = code[pc] {
+                            pc += 1;
+                            r!(a) = combined!(r!(b), r!(c), i64::checked_add, numbers::add);
+                        }
+                        if let Op::AddInt { a, b, value } = code[pc] {
+                            pc += 1;
+                            r!(a) = combined!(r!(b), value, i64::checked_add, numbers::add);
+                        }
+                        let Op::Shortcut { a: next, value: constant } = code[pc] else {
+                            trailing_jump!();
+                            break;
+                        };
+                        (a, value, pc) = (next, constant, pc + 1);
                     }
                 }
                 Op::Native { a, n, native } => {

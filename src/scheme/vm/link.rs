@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::scheme::code::{Link, Op, Unit};
 use crate::scheme::compile;
 use crate::scheme::ir::{Builtin, Key};
+use crate::scheme::runtime::Host;
 use crate::scheme::value::{CLOSURE, Value};
 
 #[derive(Clone)]
@@ -108,7 +109,7 @@ impl Code {
     }
 }
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// The entry of a unit that may be run many times.
     #[inline]
     pub fn link(&mut self, unit: &Arc<Unit>) -> Result<usize> {
@@ -118,6 +119,7 @@ impl Vm {
         Ok(self.code.latest.1)
     }
 
+    #[inline(never)]
     fn find_or_link(&mut self, unit: &Arc<Unit>) -> Result<usize> {
         if let Some(&entry) = self.code.entries.get(&unit.id) {
             return Ok(entry);

@@ -10,6 +10,7 @@ use dashu_int::ops::BitTest;
 
 use super::{FLOOR, Vm};
 use crate::scheme::code::{ARGS, Op, Reg, SELF};
+use crate::scheme::runtime::Host;
 use crate::scheme::value::Value;
 
 /// Changes the registers that are live after an instruction to those live before it.
@@ -87,7 +88,7 @@ fn analyse(code: &[Op]) -> Vec<UBig> {
 /// Beyond this many instructions times registers, a unit's registers are all taken to be live.
 const WORTHWHILE: usize = 1 << 28;
 
-impl Vm {
+impl<H: Host> Vm<H> {
     pub(super) fn clear_dead_registers(&mut self, mut slot: usize) {
         let Some(frozen) = &mut self.frozen else { return };
         while slot > FLOOR {

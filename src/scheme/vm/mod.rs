@@ -85,8 +85,8 @@ enum Next {
     Bottom,
 }
 
-pub(crate) struct Vm {
-    pub rt: Runtime,
+pub(crate) struct Vm<H> {
+    pub rt: Runtime<H>,
     pub language: &'static Language,
     pub scopes: Scopes,
     /// Every word of it is always a valid value, in use or not.
@@ -105,12 +105,12 @@ pub(crate) struct Vm {
     frozen: Option<Box<snapshot::Frozen>>,
 }
 
-impl Vm {
-    pub fn new(language: &'static Language, host: Box<dyn Host>) -> Vm {
+impl<H: Host> Vm<H> {
+    pub fn new(language: &'static Language, host: H) -> Self {
         Vm::with(Runtime::new(host), language, Scopes::default(), Code::default())
     }
 
-    fn with(rt: Runtime, language: &'static Language, scopes: Scopes, code: Code) -> Vm {
+    fn with(rt: Runtime<H>, language: &'static Language, scopes: Scopes, code: Code) -> Self {
         let (stack, kept) = (Vec::new(), Vec::new());
         Vm {
             rt,
@@ -128,7 +128,7 @@ impl Vm {
     }
 
     /// An idle copy with the same definitions.
-    pub fn fork(&self) -> Vm {
+    pub fn fork(&self) -> Self {
         Vm::with(self.rt.fork(), self.language, self.scopes.clone(), self.code.clone())
     }
 
@@ -146,7 +146,7 @@ impl Vm {
     }
 
     /// Readies the machine for a new evaluation. Values from the last one are no longer valid.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self) {
         self.rt.refuel();
         self.rt.registers = [Value::NIL; REGISTERS];
@@ -157,7 +157,7 @@ impl Vm {
     }
 
     /// Runs a unit that `link` has placed at `entry`.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, entry: usize) -> Result<Stop> {
         self.make_room(FLOOR + self.code.largest_frame);
         self.stack[..FLOOR + 2].copy_from_slice(&[

@@ -2,6 +2,7 @@
 
 use super::Vm;
 use crate::error::{Error, Span};
+use crate::scheme::runtime::Host;
 use crate::scheme::value::{Class, Value};
 use crate::text::excerpt;
 
@@ -22,7 +23,7 @@ pub(super) fn arity(name: Option<&str>, least: usize, most: usize, given: usize)
     ))
 }
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// The error for an object that was raised and that nothing caught.
     pub(super) fn uncaught(&self, object: Value) -> Error {
         let heap = &self.rt.heap;

@@ -13,6 +13,7 @@ use super::{FLOOR, Vm, return_to_bottom};
 use crate::error::Result;
 use crate::scheme::code::Unit;
 use crate::scheme::heap::{Blob, Heap};
+use crate::scheme::runtime::Host;
 use crate::scheme::runtime::REGISTERS;
 use crate::scheme::scope::Scopes;
 use crate::scheme::value::{BLOB, Value};
@@ -177,7 +178,7 @@ fn unpack(heap: &mut Heap, image: &Image, shared: &[Value], roots: &mut Vec<Valu
     roots.extend(image.roots.iter().map(place));
 }
 
-impl Vm {
+impl<H: Host> Vm<H> {
     /// Makes the present the moment that `rewind` returns to.
     pub fn freeze(&mut self, exploring: bool) {
         self.rt.heap.freeze();
