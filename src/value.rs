@@ -115,6 +115,17 @@ impl Value {
         }
     }
 
+    /// The value, unless it has parts that print alike however they differ, so that counting it would merge results.
+    pub(crate) fn comparable(self) -> Result<Value> {
+        let Repr::Other(other) = &self.0 else { return Ok(self) };
+        let Some(part) = other.0.walk().find(|part| matches!(part.kind, Kind::Opaque(_))) else {
+            return Ok(self);
+        };
+        let message = format!("results that hold a {part} cannot be told apart");
+        Err(Error::new(crate::ErrorKind::Unsupported, message)
+            .with_hint("answer with numbers, symbols or lists; (total pool) gives a pool's sum"))
+    }
+
     pub(crate) fn datum(&self) -> Syntax {
         match &self.0 {
             Repr::Int(n) => Syntax::int(*n),

@@ -17,6 +17,15 @@
             (loop (map cdr lists)
                   (cons (apply procedure (map car lists)) results))))))
 
+;; (apply combine (map procedure items)), with a running result and no list.
+(define (%apply-map combine procedure items)
+  (if (null? items)
+      (combine)
+      (let loop ((result (combine (procedure (car items)))) (items (cdr items)))
+        (if (null? items)
+            result
+            (loop (combine result (procedure (car items))) (cdr items))))))
+
 ;; Like map, for the effects alone.
 (define (for-each procedure items . others)
   (if (null? others)

@@ -416,3 +416,9 @@ fn a_prompt_cannot_start_a_heading_a_quote_or_a_list() {
 fn a_total_that_is_text_stays_in_its_code_span() {
     assert_eq!(rolled(Scheme, r#""`@all\n""#, &[]).render(Markdown), r#"`"\x60;\x40;all\n"`"#);
 }
+
+#[test]
+fn a_repeated_query_has_one_value_and_stands_apart_from_its_dice() {
+    let outcome = rolled(Dialect::Roll20, "?{n|2}d6+?{n}+?{n|5}", &[3, 5]);
+    assert_eq!(outcome.to_string(), "(n (2))d6 (3, 5) + n (2) + n (2) = 12");
+}

@@ -241,3 +241,19 @@ fn ctrl_c_prints_what_a_simulation_has() {
         .sum();
     assert_eq!((&estimate["interrupted"], &estimate["trials"]), (&json!(true), &json!(counted)));
 }
+
+#[test]
+fn at_least_claims_no_more_than_it_knows() {
+    let at_least = |args: &[&str]| run(&[&["odds", "--at-least", "7"], args].concat());
+    assert_has(&at_least(&["--load", "blades", "blades(3)"]).fails(1), "not totals");
+    let mixed = at_least(&["-d", "scheme", "(if (= 1 (roll \"1d4\")) 'miss 7)"]).ok();
+    assert_has(&mixed, "(3/4)\n  25.00% of results are not numbers");
+    assert_has(&at_least(&["1d6e6"]).ok(), "at least 7: 16.67%\n");
+}
+
+#[test]
+fn a_script_that_always_fails_is_shown_where() {
+    for command in ["odds", "sim"] {
+        assert_has(&run(&[command, "-d", "scheme", "(+ 1 (roll 2 6))"]).err, "^^^^^^^^^^^^^^^^");
+    }
+}

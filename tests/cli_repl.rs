@@ -109,3 +109,10 @@ fn ctrl_c_stops_an_evaluation_and_keeps_definitions() {
     assert!(ended.status.success());
     assert_has(&String::from_utf8(ended.stderr).unwrap(), "interrupted");
 }
+
+#[test]
+fn odds_takes_scheme_too() {
+    let ran = feed(&[], "odds (total (roll 2 4))\n2d1\n");
+    assert_has(&ran.out, "mean 5");
+    assert_has(&ran.out, "2d1 (1, 1) = 2");
+}

@@ -404,3 +404,37 @@ fn an_error_displays_on_one_line_without_control_characters() {
         r"a roll cannot start with `[\u{1b}[2J\r]` (a label goes after its term, as in 1d6 [fire])"
     );
 }
+
+#[test]
+fn what_could_be_read_in_two_ways_or_not_wholly_is_refused() {
+    let sealed =
+        "these dice are grouped or counted already, so the outer group cannot keep or drop them";
+    let commas = "separate rolls with commas to choose among their totals";
+    let minus = "this `-1` could be a face or a subtraction";
+    let rows = [
+        ("{«{2d6}»}k1", sealed, commas),
+        ("{«{4d6}k3»+1d8}k1", sealed, commas),
+        ("{«3d6>3»}d1", sealed, commas),
+        ("4dF«r-1»", minus, "for the face, write r=-1; to subtract, write r - 1"),
+        ("3d6 «!»k2", "`!` has no meaning here", ROLL20_TAKES),
+    ];
+    refuses(engine(Roll20, true), Syntax, &rows);
+    let rows = [("4dF«e-1»", minus, "for the face, write e<0; to subtract, write e - 1")];
+    refuses(engine(D20, false), Syntax, &rows);
+    let slash = "this `/` could keep dice or divide; this roll works with -d d20 or -d roll20";
+    let rows = [
+        ("4d6«÷»3", slash, "to keep the highest, write 4d6/3; to divide, write (4d6)/3"),
+        ("4d6«/»-2", slash, "to keep the highest, write 4d6/N; to divide, write (4d6)/-2"),
+    ];
+    refuses(engine(Pcgen, false), Syntax, &rows);
+    let rows = [("«2d[0.5,1]»", "a face must be a whole number, not 0.5", "")];
+    refuses(engine(Pcgen, false), Value, &rows);
+}
+
+#[test]
+fn a_misused_macro_shows_its_forms_and_blames_no_dialect() {
+    let mut engine = engine(D20, false);
+    engine.eval("(define-syntax best (syntax-rules () ((_ a b) (max a b))))").unwrap();
+    let row = ("«best(1d6)»", "this does not match any form of `best`", "write (best a b)");
+    refuses(engine, Syntax, &[row]);
+}

@@ -417,3 +417,33 @@ fn a_million_requests_leave_no_more_than_a_thousand() {
         assert!(late <= early, "{early} bytes grew to {late}");
     });
 }
+
+#[test]
+fn an_engine_that_a_script_has_filled_works_and_can_be_emptied() {
+    on_small_stack(|engine| {
+        let script =
+            "(define held '()) (define (grow) (set! held (cons 0 held)) (grow)) (define (one) 1)";
+        engine.set_limits(Limits::default().with_memory(4 << 20));
+        engine.eval(script).unwrap();
+        is_over(engine, "4 MiB", |engine| engine.roll("grow()"));
+        assert_eq!(int(engine.total("one()+1d1")), 2);
+        engine.eval("(define held '())").unwrap();
+        assert!(engine.memory_used() < 1 << 20);
+    });
+}
+
+#[test]
+fn short_rolls_that_each_keep_a_little_meet_the_memory_limit() {
+    on_small_stack(|engine| {
+        engine.set_limits(Limits::default().with_memory(4 << 20));
+        engine
+            .eval("(define held '()) (define (save) (set! held (cons (iota 100) held)) 1)")
+            .unwrap();
+        let error = (0..10_000).find_map(|_| engine.total("save()").err()).unwrap();
+        assert!(error.message().contains("4 MiB") && engine.memory_used() < 8 << 20, "{error}");
+        engine.set_var("dex", 2);
+        assert_eq!(int(engine.total("1d1+dex")), 3);
+        engine.eval("(set! held '())").unwrap();
+        assert_eq!(int(engine.total("save()")), 1);
+    });
+}

@@ -266,3 +266,44 @@ fn a_simulation_agrees_with_the_odds() {
     let (low, high) = estimate.mean_ci95().unwrap();
     assert!(low < 13.825 && 13.825 < high && high - low < 0.05, "{low} to {high}");
 }
+
+#[test]
+fn recursion_that_can_stay_or_move_on_is_followed_to_epsilon() {
+    let script = r#"
+        (define (turns hp) (if (<= hp 0) 0 (+ 1 (turns (if (>= (roll "1d20") 11) (- hp (roll "1d8")) hp)))))
+        (define (uses size) (if (< size 4) 0 (+ 1 (uses (if (<= (roll "1d(size)") 2) (- size 2) size)))))
+        (define (heads) (if (< (roll "1d6") 6) 1 (+ (heads) (heads))))"#;
+    for (call, mean) in [("(turns 3)", 2.53125), ("(uses 8)", 9.0), ("(heads)", 1.25)] {
+        let odds = solve(Dialect::Scheme, &format!("{script} {call}"));
+        assert!((odds.mean().unwrap() - mean).abs() < 1e-9 && odds.unresolved() < 1e-12, "{call}");
+    }
+}
+
+#[test]
+fn groups_and_mapped_lists_are_not_enumerated() {
+    let same = |a: Odds, b: &str| assert_eq!(chances(&a), chances(&solve(Dialect::D20, b)), "{b}");
+    same(solve(Dialect::D20, "(1d100,1d100,1d100,1d100,1d100)kh1"), "5d100kh1");
+    same(solve(Dialect::D20, "(1d20,1d20,1d20,1d20,1d20,1d20)kl2"), "6d20kl2");
+    same(solve(Dialect::Roll20, "{1d20+5,1d20+5,1d20+5,1d20+5,1d20+5,1d20+5}>16"), "6d2-6");
+    same(solve(Dialect::Scheme, r#"(apply + (map (lambda (n) (roll "1d20")) (iota 9)))"#), "9d20");
+}
+
+#[test]
+fn results_that_print_alike_are_not_counted_as_one() {
+    let record = r#"(define-record-type pair (make a) pair? (a a)) (make (roll "1d2"))"#;
+    for text in [record, "(list (roll 1 2) (roll 1 2))"] {
+        let mut engine = engine(Dialect::Scheme, 0);
+        let solved = engine.odds(text, &OddsOptions::default()).err();
+        let sampled = engine.simulate(text, &SimOptions::default(), |_| {}).err();
+        assert_eq!(
+            [solved, sampled].map(|error| error.unwrap().kind()),
+            [ErrorKind::Unsupported; 2]
+        );
+    }
+}
+
+#[test]
+fn one_trial_gives_no_interval() {
+    let once = Engine::new().simulate("1d6", &SimOptions::default().with_trials(1), |_| {});
+    assert_eq!(once.unwrap().mean_ci95(), None);
+}

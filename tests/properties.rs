@@ -98,12 +98,12 @@ fn each_native_primitive_agrees_with_its_portable_definition() {
         Dialect::Scheme,
         0,
     ));
-    // Every one of them has been used.
+    // Every one of them has been used, but for those that only the compiler calls.
     let natives = include_str!("../src/dice/natives.rs")
         .split("native(\"")
         .skip(1)
         .filter_map(|rest| rest.split('"').next());
-    for name in natives.filter(|name| !["%note", "%fused"].contains(name)) {
+    for name in natives.filter(|name| !["%note", "%fused", "%narrow"].contains(name)) {
         assert!(
             programs.contains(&format!("(define ({name} "))
                 || programs.contains(&format!("(define ({name})")),
@@ -142,6 +142,68 @@ fn fused_calls_agree_with_separate_ones() {
         );
         assert!(a.is_ok());
         assert_eq!(ending(&mut fused, a), ending(&mut separate, b), "{operation} of {count}");
+    }
+}
+
+#[test]
+fn running_results_agree_with_whole_collections() {
+    let die = "(total (roll 1 3))";
+    let members = [
+        format!("{die} {die} {die} {die}"),
+        format!("(/ {die} 3) (* 1.0 {die}) {die} 0.1 (* 0.7 {die}) {die}"),
+    ];
+    let readings =
+        ["total", "count 2", "count (at-least 2)", "count odd?", "successes (above 2) 1"];
+    let changes = [
+        "keep-top 1",
+        "keep-top 3",
+        "keep-bottom 2",
+        "keep-bottom 9",
+        "drop-top 1",
+        "drop-bottom 2",
+    ];
+    let mut cases = Vec::new();
+    for (reading, members) in
+        readings.iter().flat_map(|reading| members.each_ref().map(|all| (reading, all)))
+    {
+        let whole = format!("(group {members})");
+        cases.push((format!("({reading} @)"), whole.clone()));
+        cases.extend(changes.map(|change| (format!("({reading} ({change} @))"), whole.clone())));
+    }
+    for (combine, items) in ["+", "*", "min", "max"]
+        .iter()
+        .flat_map(|combine| ["()", "(1)", "(1 0.1 1/3 2)", "(1 a)"].map(|items| (combine, items)))
+    {
+        cases.push((
+            format!("(apply {combine} @)"),
+            format!("(map (lambda (n) (* n {die})) '{items})"),
+        ));
+    }
+    for (seed, (outer, inner)) in (0..).zip(cases.iter().cycle().take(5 * cases.len())) {
+        let [running, whole] = [
+            outer.replace('@', inner),
+            format!("(let ((all {inner})) {})", outer.replace('@', "all")),
+        ]
+        .map(|text| {
+            let mut engine = engine(Dialect::Scheme, seed);
+            let total = engine.total(&text);
+            ending(&mut engine, total)
+        });
+        assert_eq!(running, whole, "{outer} of {inner}");
+    }
+}
+
+#[test]
+fn a_reused_trace_shows_nothing_of_earlier_rolls() {
+    let texts = ["4d6kh3+2d8[a]", "1d20", "2dF", "3d6ro1+1d4", "(1d4,1d6)kh1", "9d2e2", "3"];
+    let mut kept = Vec::new();
+    for (seed, text) in (0..50).zip(texts.iter().cycle()) {
+        let reused = format!("{:?}", engine(Dialect::D20, seed).roll(*text).unwrap());
+        kept.push((seed, *text, reused));
+    }
+    for (seed, text, reused) in kept {
+        let fresh = move || format!("{:?}", engine(Dialect::D20, seed).roll(text).unwrap());
+        assert_eq!(reused, std::thread::spawn(fresh).join().unwrap());
     }
 }
 

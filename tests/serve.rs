@@ -186,3 +186,16 @@ fn standalone_output_includes_loads_up_to_a_bound() {
     assert_has(refused["error"]["message"].as_str().unwrap(), "16 MiB");
     assert_eq!(rolled["total"], 2);
 }
+
+#[test]
+fn a_runaway_that_keeps_its_memory_leaves_what_was_loaded() {
+    let load = |expr| json!({"op": "load", "expr": expr});
+    let roll = |expr| json!({"op": "roll", "expr": expr});
+    let script = "(define held '(1)) (define (grow) (set! held (cons 0 held)) (grow))";
+    let [_, runaway, loaded, size] = replies(
+        &["--max-memory", "4000000"],
+        [load(script), roll("grow()"), load("(define (size) (length held))"), roll("size()")],
+    );
+    assert_eq!(runaway["error"]["kind"], "limit");
+    assert_eq!((&loaded["ok"], &size["total"]), (&json!(true), &json!(1)));
+}

@@ -172,3 +172,17 @@ fn a_roll_file_can_be_included() {
         assert_eq!(printed(&folder.path().join("main.scm")), ["(14 5)", "(14 5)"]);
     }
 }
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn numbers_are_compared_and_printed_as_here() {
+    let floats =
+        ["3.0", "-0.5", "(sqrt 0.5)", "2e21", "1e20", "1.5e-7", "0.0001", "0.0", "(/ 1.0 0.0)"];
+    let same = ["(if (assq (/ 1 4) '((1/4 . 1))) 1 0)", "(if (eq? (expt 9 40) (expt 9 40)) 1 0)"];
+    for text in floats.iter().chain(&same).chain(&["-7/8", "1/3"]) {
+        assert!(
+            assert_same_total(&mut engine(Dialect::Scheme, 0), &Export::new(), text, 0),
+            "{text}"
+        );
+    }
+}

@@ -99,9 +99,22 @@ pub fn sim() -> Result<Vec<Verdict>> {
         ensure!(counts == expected, "the same seed gave other counts on {threads} threads");
         Ok(seconds)
     };
-    let [one, two] = race(7, [Box::new(|| on(1)), Box::new(|| on(2))])?;
-    header("Simulation", &["Work", "One thread", "Two threads", "Speed-up"]);
-    row(["5,000,000 trials of `4d6kh3`", &time(one), &time(two), &ratio(one / two)]);
+    // What the machine allows: two virtual cores may be one real core.
+    let apart = || {
+        let both = std::thread::scope(|scope| {
+            let other = scope.spawn(|| on(1));
+            [on(1), other.join().expect("a simulation does not panic")]
+        });
+        let [first, second] = both;
+        Ok(first?.max(second?) / 2.0)
+    };
+    let [one, two, apart] = race(25, [Box::new(|| on(1)), Box::new(|| on(2)), Box::new(apart)])?;
+    header(
+        "Simulation",
+        &["Work", "One thread", "Two threads", "Speed-up", "Two unrelated engines"],
+    );
+    let (speedup, ceiling) = (ratio(one / two), ratio(one / apart));
+    row(["5,000,000 trials of `4d6kh3`", &time(one), &time(two), &speedup, &ceiling]);
     let (work, target) = ("`sim` on two threads", "1.8× as fast as on one");
     Ok(vec![Verdict::of_speedups(work, target, &[one / two], (1.8, 0.0))])
 }

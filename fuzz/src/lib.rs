@@ -1,6 +1,6 @@
 //! What must hold for any text at all. A panic here is a finding, and so is a timeout.
 
-use lambdice::{Dialect, Engine, Error, ErrorKind, Export, Limits, Outcome, Style};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Export, Limits, OddsOptions, Outcome, Style};
 
 const SEED: u64 = 5;
 /// The value of every variable, and the answer to every query.
@@ -12,6 +12,10 @@ fn small_engine() -> Engine {
     engine.set_limits(Limits::default().with_dice(300).with_steps(20_000).with_memory(1 << 20));
     engine.set_seed(SEED);
     engine
+}
+
+fn small_budget() -> OddsOptions {
+    OddsOptions::default().with_steps(30_000).with_memory(1 << 22).with_epsilon(0.01)
 }
 
 fn check_line(line: &str) {
@@ -41,7 +45,7 @@ fn check_outcome(outcome: &Outcome, text: &str) {
     }
 }
 
-/// A roll, its total alone and its exported Scheme agree, with and without comments.
+/// A roll, its total alone, its exported Scheme and its odds agree, with and without comments.
 pub fn notation(dialect: Dialect, text: &str) {
     for comments in [false, true] {
         let mut engine = small_engine();
@@ -83,6 +87,17 @@ fn compare_paths(engine: &mut Engine, text: &str) -> Result<(), Error> {
     reader.set_seed(SEED);
     let rerun = scheme.clone().and_then(|scheme| reader.run("roll.scm", &scheme));
     assert_eq!(rerun.as_ref().ok(), expected, "the export differs: {rerun:?} from {scheme:?}");
+
+    // Solving is slow, so only some lengths get it.
+    if text.len().is_multiple_of(4)
+        && let Ok(odds) = engine.odds(&roll, &small_budget())
+    {
+        let possible = match expected {
+            Some(total) => odds.outcomes().any(|(value, _)| value == total),
+            None => odds.errors().next().is_some(),
+        };
+        assert!(possible || odds.unresolved() > 0.0, "the odds rule out {expected:?}");
+    }
     Ok(())
 }
 
@@ -96,6 +111,11 @@ pub fn reader(text: &str) {
 /// Whatever a script does, it stops, and dice text means the same afterwards.
 pub fn eval(text: &str) {
     let mut engine = small_engine();
+    if text.len() % 4 == 2 {
+        engine.set_dialect(Dialect::Scheme);
+        engine.odds(text, &small_budget()).err().iter().for_each(check_error);
+        engine.set_dialect(Dialect::D20);
+    }
     // Some lengths also run the collector at every chance. That takes quadratic
     // time, so they get fewer steps.
     if text.len() % 4 == 1 {

@@ -4,7 +4,7 @@ use lambdice::{Limits, OddsOptions};
 
 use crate::options::{Setup, Subject};
 use crate::problem::Result;
-use crate::report::{Distribution, View};
+use crate::report::{Distribution, View, place_sure_failure};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +33,9 @@ pub fn run(args: &Args) -> Result<()> {
     let mut solved = Vec::new();
     for named in &rolls {
         let odds = engine.odds(&named.roll, &budget).map_err(|error| named.explain(error))?;
-        solved.push(Distribution::exact(named, odds));
+        let distribution = Distribution::exact(named, odds);
+        place_sure_failure(&mut engine, named, &distribution);
+        solved.push(distribution);
     }
     args.view.show(&solved, subjects)
 }

@@ -8,7 +8,7 @@ use lambdice::{Limits, SimOptions};
 
 use crate::options::{self, Setup, Subject};
 use crate::problem::{Problem, Result};
-use crate::report::{Distribution, View};
+use crate::report::{Distribution, View, place_sure_failure};
 use crate::terminal::{self, grouped};
 
 #[derive(clap::Args)]
@@ -65,7 +65,9 @@ pub fn run(args: &Args) -> Result<()> {
         bar.finish_and_clear();
         let estimate = estimate.map_err(|error| named.explain(error))?;
         let done = estimate.trials();
-        estimates.push(Distribution::sampled(named, estimate, done < args.trials));
+        let distribution = Distribution::sampled(named, estimate, done < args.trials);
+        place_sure_failure(&mut engine, named, &distribution);
+        estimates.push(distribution);
         if done < args.trials {
             terminal::note(&format!(
                 "interrupted after {} of {} trials",

@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
+use super::arguments::{bound, clause, dice};
 use super::change::{Change, Reading};
-use super::natives::{bound, clause, dice, notation, read_pool};
+use super::natives::{notation, read_pool};
 use super::plan::{
     COUNT, DROP_BOTTOM, DROP_TOP, KEEP_BOTTOM, KEEP_TOP, LOWER_TO, MOST_OPERATIONS, PICKS,
     RAISE_TO, Simple, VERBS,
@@ -85,12 +86,19 @@ fn plan<'a>(
     None
 }
 
-/// The compiler's hook: makes the operands those of `%fused`, a plan and then the rest in written order.
-pub(crate) fn fuse(language: &Language, builtin: Builtin, flat: &mut Vec<Ir>) -> bool {
-    let mut name = language.name(builtin);
-    if !matches!(name, "total" | "count") {
-        return false;
+/// The compiler's hook: rewrites the operands of a call, and gives the procedure that is then called.
+pub(crate) fn fuse(language: &Language, builtin: Builtin, operands: &mut Vec<Ir>) -> Builtin {
+    match language.name(builtin) {
+        name @ ("total" | "count") if flatten(language, name, operands) => language.shortcut,
+        "total" | "count" | "successes" | "apply" => {
+            super::running::rewrite(language, builtin, operands)
+        }
+        _ => builtin,
     }
+}
+
+/// Makes the operands those of `%fused`, if it can: a plan, and then the rest in written order.
+fn flatten(language: &Language, mut name: &'static str, flat: &mut Vec<Ir>) -> bool {
     let Some((plan, packed)) = plan(language, name, flat) else { return false };
     if let Some(packed) = packed {
         flat.truncate(1);

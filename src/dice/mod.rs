@@ -1,5 +1,6 @@
 //! Pools, where their dice come from, the record of a roll, and the primitives that Scheme reaches them by.
 
+mod arguments;
 pub(crate) mod change;
 pub(crate) mod fused;
 pub(crate) mod group;
@@ -8,6 +9,7 @@ mod plan;
 pub(crate) mod pool;
 pub(crate) mod question;
 mod quick;
+mod running;
 pub(crate) mod selector;
 pub(crate) mod source;
 pub(crate) mod table;

@@ -111,6 +111,10 @@ impl<'a> Unexpander<'a> {
 
     fn builtin(&mut self, builtin: Builtin, span: Span) -> Result<Syntax> {
         let name = match language().name(builtin) {
+            // Here `eq?` is `eqv?`, and elsewhere it need not be.
+            "eq?" => "eqv?",
+            "memq" => "memv",
+            "assq" => "assv",
             "map" => "%map",
             "vector-map" => "%vector-map",
             "string-map" => "%string-map",

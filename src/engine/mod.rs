@@ -319,10 +319,12 @@ impl Engine {
     fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode);
         let stop = match roll.compiled(mode == Mode::Traced) {
-            Some(unit) if roll.private_scopes().is_none() => match self.vm.link(unit) {
-                Ok(entry) => self.vm.start(entry),
-                Err(error) => Err(error),
-            },
+            Some(unit) if roll.private_scopes().is_none() && !self.vm.overfull => {
+                match self.vm.link(unit) {
+                    Ok(entry) => self.vm.start(entry),
+                    Err(error) => Err(error),
+                }
+            }
             _ => self.compile_and_start(roll, mode),
         };
         match stop {
@@ -333,14 +335,17 @@ impl Engine {
         }
     }
 
-    /// Runs a roll that is yet to be compiled, or that has scopes of its own.
+    /// Runs a roll that is yet to be compiled, that has scopes of its own, or that may have no room.
     #[inline(never)]
     fn compile_and_start(&mut self, roll: &Roll, mode: Mode) -> Result<Stop> {
+        let unit = roll.compile(mode == Mode::Traced, self.vm.options())?;
+        if self.vm.overfull && (unit.reaches_scripts() || roll.private_scopes().is_some()) {
+            self.vm.check_memory()?;
+        }
         let outer = roll
             .private_scopes()
             .map(|scopes| std::mem::replace(&mut self.vm.scopes, scopes.clone()));
-        let unit = roll.compile(mode == Mode::Traced, self.vm.options());
-        let stop = unit.and_then(|unit| self.vm.link(unit)).and_then(|entry| self.vm.start(entry));
+        let stop = self.vm.link(unit).and_then(|entry| self.vm.start(entry));
         if let Some(outer) = outer {
             self.vm.scopes = outer;
         }
@@ -351,7 +356,7 @@ impl Engine {
     #[inline(never)]
     fn total_of_text(&mut self, text: &str) -> Result<Value> {
         let Reading { dialect, comments, lenient } = self.reading;
-        if lenient || dialect == Dialect::Scheme {
+        if lenient || dialect == Dialect::Scheme || self.vm.overfull {
             return self.evaluate(&self.parse(text)?, Mode::Plain);
         }
         self.begin(Mode::Plain);

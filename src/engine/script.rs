@@ -87,6 +87,9 @@ impl Engine {
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
         self.wake();
         self.begin(Mode::Plain);
+        if self.vm.overfull {
+            self.vm.check_memory()?;
+        }
         let program =
             expand::expression(&Syntax::symbol(name), &self.vm.scopes, self.vm.options())?;
         let procedure = match &program.body {
@@ -195,7 +198,14 @@ impl Engine {
             .collect();
         let earlier = std::mem::replace(&mut self.vm.scopes, scopes);
         let stop = self.vm.link_once(unit).and_then(|entry| self.vm.start(entry));
-        let result = self.finish(stop).and_then(|value| self.vm.check_memory().map(|()| value));
+        let mut result = self.finish(stop);
+        // A full engine must still take a script that adds nothing, or that frees memory by defining a name anew.
+        if result.is_ok()
+            && (self.vm.overfull || !keys.is_empty() || !self.vm.scopes.same(&earlier))
+        {
+            // A copy of the machine is without the old values.
+            result = self.vm.check_memory().or_else(|_| self.vm.fork().check_memory()).and(result);
+        }
         let old_values = std::mem::take(&mut self.vm.kept);
         if result.is_err() {
             self.vm.scopes = earlier;

@@ -262,6 +262,17 @@ impl Ast {
         }
     }
 
+    /// The default of a query. A prompt is asked once, so a number that its first mention offers holds for all.
+    pub fn default_of(&self, id: Id) -> Option<Id> {
+        let Kind::Query(prompt, own) = &self[id].kind else { return None };
+        let first = self.nodes.iter().find_map(|node| match &node.kind {
+            Kind::Query(other, Some(default)) if other == prompt => Some(*default),
+            _ => None,
+        });
+        let is_number = |&id: &Id| matches!(self[self.signs(id).0].kind, Kind::Number(_));
+        first.filter(is_number).filter(|_| own.as_ref().is_none_or(is_number)).or(*own)
+    }
+
     /// The names of the variables, in order of first use.
     pub fn variables(&self) -> Vec<&str> {
         let name = |node: &'_ Node| matches!(node.kind, Kind::Variable(_) | Kind::Query(..));

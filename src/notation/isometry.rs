@@ -17,8 +17,9 @@ pub(super) fn check_characters(text: &str) -> Result<()> {
         _ if c.is_whitespace() => "spaces are not allowed".to_owned(),
         _ => format!("the characters allowed are {ALLOWED}"),
     };
+    let shown = if c.is_control() { c.escape_default().to_string() } else { c.into() };
     Err(Error::syntax(
-        format!("INVALID_DICE: invalid character '{c}' at position {position}"),
+        format!("INVALID_DICE: invalid character '{shown}' at position {position}"),
         at..at + c.len_utf8(),
     )
     .with_hint(hint))

@@ -80,14 +80,14 @@ pub(crate) fn suggest_dialect(
                 is_known(name) || text[node.span.range()].starts_with(['@', '?'])
             })
         };
-        *other != dialect
-            && !text.is_empty()
+        !text.is_empty()
             && parse(text, *other, comments).is_ok_and(|ast| {
                 reads_fault(&ast) && names_known(&ast) && lower::check(&ast).is_ok()
             })
     };
     let others: Vec<_> = Dialect::ALL.iter().copied().filter(works).map(Dialect::name).collect();
-    if others.is_empty() {
+    // If its own dialect reads it too, the fault is in a script or a name.
+    if others.is_empty() || others.contains(&dialect.name()) {
         return error;
     }
     let message =

@@ -10,9 +10,10 @@ use std::rc::Rc;
 use dashu_int::UBig;
 use foldhash::HashMap;
 
-use super::budget::{Budget, words};
-use super::chain::{self, Edges, Target};
+use super::budget::words;
+use super::chain::{self, Target};
 use super::cloud::Cloud;
+use super::graph::{End, Graph, Numbering, State, Waits};
 use super::pools::Pools;
 use super::replies::{Answer, Reply, cloud_at};
 use super::result::{Odds, OddsOptions};
@@ -25,65 +26,6 @@ use crate::scheme::value::Value as Word;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::vm::{Stop, Vm};
 use crate::value::Value;
-
-/// Gives each distinct thing a number.
-struct Numbering<T> {
-    numbers: HashMap<Rc<T>, u32>,
-    all: Vec<Rc<T>>,
-}
-
-impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
-    fn new() -> Numbering<T> {
-        Numbering { numbers: HashMap::default(), all: Vec::new() }
-    }
-
-    fn number(
-        &mut self,
-        thing: &T,
-        bytes: impl FnOnce() -> usize,
-        budget: &mut Budget,
-    ) -> Result<u32> {
-        if let Some(&number) = self.numbers.get(thing) {
-            return Ok(number);
-        }
-        budget.hold(96 + bytes())?;
-        budget.spend(8)?;
-        self.all.push(Rc::new(thing.clone()));
-        self.numbers.extend(self.all.last().map(|new| (new.clone(), self.all.len() as u32 - 1)));
-        Ok(self.all.len() as u32 - 1)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Waits {
-    /// On a question by number, and whether the run can still reach the pool that it is about.
-    Question(u32, bool),
-    Call(u32),
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct State {
-    image: Image,
-    waits: Waits,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum End {
-    /// The program's result.
-    Value(Value),
-    /// A call's result with all that it changed, by number.
-    Return(u32),
-    Failure(Rc<str>),
-}
-
-/// The chain of the program or of one call.
-struct Graph {
-    outermost: bool,
-    states: Numbering<State>,
-    edges: Vec<Edges>,
-    ends: Vec<End>,
-    numbers: HashMap<End, u32>,
-}
 
 struct Solved {
     /// The tolerance at which something was cut off, or 0 if nothing was.
@@ -176,18 +118,9 @@ pub(crate) fn solve(mut vm: Vm<Table>, entry: usize, options: &OddsOptions) -> R
 /// A program's own errors are outcomes. Any other stops the search.
 fn ending(result: Result<Value>) -> Result<End> {
     match result {
-        Ok(value) => Ok(End::Value(value)),
+        Ok(value) => value.comparable().map(End::Value),
         Err(error) if error.kind() == ErrorKind::Value => Ok(End::Failure(error.message().into())),
         Err(error) => Err(error),
-    }
-}
-
-impl Graph {
-    fn end(&mut self, end: End) -> Target {
-        Target::End(*self.numbers.entry(end).or_insert_with_key(|end| {
-            self.ends.push(end.clone());
-            self.ends.len() as u32 - 1
-        }))
     }
 }
 
@@ -221,14 +154,7 @@ impl Explorer {
 
     /// The endings of a paused run, leaving about `tolerance` of its chance unfollowed at most.
     fn solve(&mut self, start: &State, tolerance: f64) -> Result<Weights<End>> {
-        let (ends, numbers) = Default::default();
-        let mut graph = Graph {
-            outermost: self.solving.is_empty(),
-            states: Numbering::new(),
-            edges: Vec::new(),
-            ends,
-            numbers,
-        };
+        let mut graph = Graph::new(self.solving.is_empty());
         let Waits::Question(question, _) = start.waits else {
             return Err(Error::value("a call must start at a question"));
         };
@@ -271,11 +197,12 @@ impl Explorer {
             let mut next: Vec<(usize, f64)> = Vec::new();
             for (state, share) in moving {
                 if graph.edges[state].is_none() {
-                    let edges = self.edges(
-                        graph,
-                        state,
-                        if tolerance == 0.0 { 0.0 } else { tolerance / chance },
-                    )?;
+                    // A call that makes itself again must be followed less far each time, whatever else is moving.
+                    let waits = graph.states.all[state].waits;
+                    let again = matches!(waits, Waits::Call(call) if self.solving.contains(&call));
+                    let allowed = tolerance / if again { share } else { chance };
+                    let edges =
+                        self.edges(graph, state, if tolerance == 0.0 { 0.0 } else { allowed })?;
                     self.pools.budget.hold(edges.bytes())?;
                     (graph.edges[state], followed) = (Some(edges), followed + 1);
                 } else if tolerance == 0.0 {
@@ -406,7 +333,13 @@ impl Explorer {
         self.solving.push(call);
         let ends = deeper(|| self.solve(&start, tolerance));
         self.solving.pop();
-        let ends = Rc::new(ends?);
+        let mut ends = ends?;
+        if self.recurs && self.cuts > cuts {
+            // Some chance is unresolved anyway, and each level of recursion would lengthen this tail.
+            let least = self.pools.tolerance / 65_536.0;
+            ends.items.retain(|(_, weight)| ratio(weight, &ends.total) >= least);
+        }
+        let ends = Rc::new(ends);
         self.pools.budget.hold(ends.bytes())?;
         self.solved.insert(
             call,

@@ -8,6 +8,7 @@ mod chain;
 mod cloud;
 mod draws;
 mod explore;
+mod graph;
 mod pools;
 mod ranks;
 mod replies;

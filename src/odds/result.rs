@@ -8,7 +8,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::budget::Budget;
-use super::explore::End;
+use super::graph::End;
 use super::weights::{Weights, ratio};
 use crate::error::{Error, Result};
 use crate::limits::Interrupt;

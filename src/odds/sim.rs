@@ -98,7 +98,7 @@ impl Counts {
                     }
                     return Ok(());
                 }
-                None => *self.others.entry(value).or_default() += 1,
+                None => *self.others.entry(value.comparable()?).or_default() += 1,
             },
             Err(error) if error.kind() == ErrorKind::Value => {
                 *self.errors.entry(error.message().to_owned()).or_default() += 1
@@ -296,9 +296,9 @@ impl Estimate {
         self.moments.map(|(_, variance)| variance.sqrt())
     }
 
-    /// The 95% confidence interval of the mean, by the normal approximation.
+    /// The 95% confidence interval of the mean, by the normal approximation. One result has none.
     pub fn mean_ci95(&self) -> Option<(f64, f64)> {
         let margin = 1.959_964 * self.deviation()? / (self.results() as f64).sqrt();
-        self.mean().map(|mean| (mean - margin, mean + margin))
+        self.mean().filter(|_| self.results() > 1).map(|mean| (mean - margin, mean + margin))
     }
 }

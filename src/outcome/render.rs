@@ -180,6 +180,14 @@ impl Renderer<'_> {
         self.put(close);
     }
 
+    /// A count, a size or a modifier's number. A name would run into the letters beside it.
+    fn touching(&mut self, ast: &Ast, id: Id) {
+        match ast[id].kind {
+            Kind::Variable(_) | Kind::Query(..) => self.items(ast, id, &[id], ("(", "", ")")),
+            _ => self.node(ast, id),
+        }
+    }
+
     /// A node without the dice that it rolled.
     fn term(&mut self, ast: &Ast, id: Id) {
         match &ast[id].kind {
@@ -201,12 +209,12 @@ impl Renderer<'_> {
             }
             Kind::Dice(count, sides) => {
                 match count {
-                    Some(count) => self.node(ast, *count),
+                    Some(count) => self.touching(ast, *count),
                     None => self.put(1),
                 }
                 self.put('d');
                 match sides {
-                    Sides::Number(sides) | Sides::Faces(sides) => self.node(ast, *sides),
+                    Sides::Number(sides) | Sides::Faces(sides) => self.touching(ast, *sides),
                     Sides::Percent => self.put('%'),
                     Sides::Fate => self.put('F'),
                 }
@@ -226,7 +234,7 @@ impl Renderer<'_> {
                     } else {
                         word.to_lowercase()
                     });
-                    modifier.amount.into_iter().for_each(|amount| self.node(ast, amount));
+                    modifier.amount.into_iter().for_each(|amount| self.touching(ast, amount));
                 }
                 if has_dice {
                     self.rolled(ast, base);

@@ -315,6 +315,14 @@ impl Unit {
         self.procedures[first..].iter().find(|procedure| procedure.code.start <= at)
     }
 
+    /// Whether it uses anything that a script defined, other than as a variable of dice text.
+    pub fn reaches_scripts(&self) -> bool {
+        let reaches = |op: &Op| {
+            matches!(op, Op::Global { .. } | Op::CallGlobal { .. } | Op::TailCallGlobal { .. })
+        };
+        self.code.iter().any(reaches)
+    }
+
     /// The size of this and of one machine's copy of its code.
     pub fn bytes(&self) -> usize {
         size_of::<Unit>()

@@ -102,8 +102,8 @@ pub(crate) struct Extension {
     pub wide: &'static str,
     /// Code to stand in for a call that starts with a string, given the name called and the operands as written.
     pub inline: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
-    /// Turns the operands of a standard procedure into those of the `shortcut` primitive, and says if it did.
-    pub fuse: fn(&Language, Builtin, &mut Vec<Ir>) -> bool,
+    /// Makes a faster form of a call to a standard procedure: changes its operands, and gives what to call.
+    pub fuse: fn(&Language, Builtin, &mut Vec<Ir>) -> Builtin,
 }
 
 pub(crate) struct Language {

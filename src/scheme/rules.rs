@@ -28,6 +28,8 @@ pub(crate) struct Macro {
 }
 
 struct Rule {
+    /// The pattern as written, for a use that matches none.
+    written: Syntax,
     pattern: Pattern,
     template: Template,
     variables: usize,
@@ -244,10 +246,12 @@ impl Macro {
                 open,
                 nodes: 0,
             };
+            let written = pattern.clone();
             let pattern = parser.patterns(operands, false, tail, 0)?;
             let template = parser.template(template, false)?;
-            bytes += parser.nodes * size_of::<Pattern>();
+            bytes += parser.nodes * (size_of::<Pattern>() + size_of::<Syntax>());
             rules.push(Rule {
+                written,
                 pattern,
                 template,
                 variables: parser.variables.len(),
@@ -276,7 +280,24 @@ impl Macro {
             usage.context.spend(2 * rule.introduced.len())?;
             return usage.single(&rule.template);
         }
-        Err(Error::syntax(format!("this does not match any form of `{}`", items[0]), form.span))
+        let name = &items[0];
+        let shape = |rule: &Rule| {
+            let (operands, tail) = rule.written.items_and_tail();
+            let words = std::iter::once(name).chain(&operands[1..]).cloned().collect();
+            let written = Syntax::dotted(
+                words,
+                tail.cloned().unwrap_or(Syntax::list([], Span::NONE)),
+                Span::NONE,
+            );
+            crate::text::excerpt(&written.to_string()).into_owned()
+        };
+        let shapes: Vec<String> = self.rules.iter().take(3).map(shape).collect();
+        let error = Error::syntax(format!("this does not match any form of `{name}`"), form.span);
+        Err(if shapes.is_empty() {
+            error
+        } else {
+            error.with_hint(format!("write {}", shapes.join(" or ")))
+        })
     }
 
     fn alias(&self, original: &Ident) -> Result<Ident> {

@@ -232,9 +232,13 @@ impl Prompt {
                 engine.odds(roll, &budget)?,
             ))
         };
-        let Some(solved) = self.answered(required(text, "odds 2d6")?, solve)? else {
-            return Ok(());
-        };
+        let (text, dialect) = (required(text, "odds 2d6")?, self.engine.dialect());
+        if self.is_scheme(text) {
+            self.engine.set_dialect(Dialect::Scheme);
+        }
+        let solved = self.answered(text, solve);
+        self.engine.set_dialect(dialect);
+        let Some(solved) = solved? else { return Ok(()) };
         Ok(self.console.line(&Report::new(&[solved], 1, None).text(true))?)
     }
 

@@ -4,6 +4,7 @@ use lambdice::{Estimate, Odds, Probability, Value};
 
 use super::{decimal, precise_percent};
 use crate::options::Named;
+use crate::problem::Problem;
 use crate::terminal::{counted, fitted, grouped};
 
 /// The normal quantile for 95% confidence.
@@ -31,8 +32,10 @@ pub struct Chance {
 }
 
 impl Chance {
-    fn exact(probability: Probability<'_>) -> Chance {
-        Chance { p: probability.to_f64(), fraction: Some(probability.to_string()), interval: None }
+    /// A fraction would claim too much if some of the odds behind it are unresolved.
+    fn solved(probability: Probability<'_>, unresolved: f64) -> Chance {
+        let fraction = (unresolved == 0.0).then(|| probability.to_string());
+        Chance { p: probability.to_f64(), fraction, interval: None }
     }
 
     pub fn describe(&self) -> String {
@@ -145,10 +148,31 @@ impl Distribution {
         Some([&self.outcomes.first()?.0, median, &self.outcomes.last()?.0])
     }
 
+    /// The chance of the results that are not numbers, if there are any.
+    pub fn other_results(&self) -> Option<f64> {
+        let others = self.outcomes.iter().filter(|(value, _)| !is_number(value));
+        others.map(|(_, p)| *p).reduce(|sum, p| sum + p)
+    }
+
+    /// Fails if asking for a total or more makes no sense.
+    pub fn check_has_totals(&self) -> Result<(), Problem> {
+        match self.outcomes.first() {
+            Some((least, _)) if !is_number(least) => {
+                let (title, example) = (fitted(self.title(), 60), fitted(&least.to_string(), 60));
+                Err(Problem::new(
+                    "value",
+                    format!("`{title}` gives results such as {example}, not totals"),
+                )
+                .with_hint("leave out --at-least to see the chance of each"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn at_least(&self, target: &Value) -> Chance {
         let reaches = |value: &Value| is_number(value) && value >= target;
         match &self.basis {
-            Basis::Exact(odds) => Chance::exact(odds.chance(reaches)),
+            Basis::Exact(odds) => Chance::solved(odds.chance(reaches), odds.unresolved()),
             Basis::Sampled { estimate, .. } => {
                 let hits: u64 = estimate
                     .outcomes()
@@ -220,7 +244,7 @@ impl Distribution {
 
     fn beats(&self, other: &Distribution) -> Chance {
         if let (Basis::Exact(ours), Basis::Exact(theirs)) = (&self.basis, &other.basis) {
-            return Chance::exact(ours.beats(theirs));
+            return Chance::solved(ours.beats(theirs), ours.unresolved() + theirs.unresolved());
         }
         let mut theirs = other.outcomes.iter().peekable();
         let (mut below, mut p) = (0.0, 0.0);

@@ -16,7 +16,7 @@ use lambdice::{Engine, Value};
 
 use crate::options::{self, Named, Setup, Subject};
 use crate::output;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use distribution::Contest;
 pub use distribution::Distribution;
 
@@ -74,6 +74,9 @@ impl View {
     }
 
     pub fn show(&self, all: &[Distribution], subjects: usize) -> Result<()> {
+        if self.at_least.is_some() {
+            all.iter().try_for_each(Distribution::check_has_totals)?;
+        }
         let rows = self.rows.map(|rows| rows as usize);
         let report = Report { rows, ..Report::new(all, subjects, self.at_least.as_ref()) };
         let text = match self.format {
@@ -108,6 +111,16 @@ impl<'a> Report<'a> {
     /// One JSON object for each distribution.
     pub fn objects(&self) -> Vec<serde_json::Value> {
         (0..self.all.len()).map(|index| json::object(self, index)).collect()
+    }
+}
+
+/// If every run of a roll fails, the fault is likely in a script, and one more run shows where.
+pub fn place_sure_failure(engine: &mut Engine, named: &Named, distribution: &Distribution) {
+    if distribution.outcomes.is_empty()
+        && !distribution.errors.is_empty()
+        && let Err(error) = engine.total(&named.roll)
+    {
+        Problem::from(error).warn();
     }
 }
 

@@ -26,6 +26,10 @@ pub fn render(report: &Report<'_>, colour: bool) -> String {
         if let Some(target) = report.at_least {
             let answer = distribution.at_least(target).describe();
             lines.push(format!("{} is at least {target}: {answer}", fitted(&title, width / 2)));
+            let others = distribution.other_results().map(super::precise_percent);
+            details.extend(
+                others.map(|p| format!("{p} of results are not numbers, and do not count")),
+            );
         } else {
             lines.push(if colour { format!("\x1b[1m{title}\x1b[0m") } else { title });
             lines.extend(wrapped(&distribution.figures(), "   ", "  ", width));

@@ -242,6 +242,7 @@ impl<'a> Lexer<'a> {
         let Some(found) = modifiers::read(self.dialect, rest) else { return Ok(None) };
         if rest.starts_with('/')
             && (!found.has_number
+                || self.plain.verbatim(self.at..self.at + 1).starts_with('÷')
                 || rest[1..]
                     .trim_start_matches(|c: char| c.is_ascii_digit())
                     .starts_with(['d', 'D', '.']))
@@ -253,6 +254,19 @@ impl<'a> Lexer<'a> {
             return Err(self
                 .error(found.length, format!("`{word}` needs a number right after it"))
                 .with_hint(format!("for example, {word}2")));
+        }
+        let on_faces = matches!(
+            found.verb,
+            Verb::Reroll | Verb::RerollOnce | Verb::Explode | Verb::Compound | Verb::Penetrate
+        );
+        if on_faces && !found.has_number && self.is_fate_face(&rest[found.length..]) {
+            let (word, equal) =
+                (&rest[..found.length], if self.dialect == Dialect::Roll20 { "=-1" } else { "<0" });
+            return Err(self
+                .error(found.length + 2, "this `-1` could be a face or a subtraction")
+                .with_hint(format!(
+                    "for the face, write {word}{equal}; to subtract, write {word} - 1"
+                )));
         }
         let head = Head {
             verb: found.verb,
@@ -266,6 +280,14 @@ impl<'a> Lexer<'a> {
         )))
     }
 
+    /// Whether `text` starts with -1, and the dice being read have that face.
+    fn is_fate_face(&self, text: &str) -> bool {
+        let is_fate = |pair: &[u8]| pair.eq_ignore_ascii_case(b"df");
+        text.strip_prefix("-1").is_some_and(|rest| {
+            !rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') && !words::starts_dice(rest)
+        }) && self.text.as_bytes()[self.term..self.at].windows(2).any(is_fate)
+    }
+
     #[cold]
     fn ambiguous_slash(&self) -> Error {
         let (dice, right) =
@@ -273,7 +295,10 @@ impl<'a> Lexer<'a> {
         let length = if right.starts_with('(') {
             right.find(')').map(|at| at + 1)
         } else {
-            right.find(|c: char| !c.is_alphanumeric() && !"._".contains(c))
+            let signs = right.len() - right.trim_start_matches(['-', '+']).len();
+            right[signs..]
+                .find(|c: char| !c.is_alphanumeric() && !"._".contains(c))
+                .map(|at| signs + at)
         };
         let right = excerpt(&right[..length.unwrap_or(right.len())]);
         let kept = if !right.is_empty() && right.bytes().all(|b| b.is_ascii_digit()) {

@@ -44,8 +44,13 @@ pub(crate) fn is_notation(dialect: Dialect, text: &str) -> bool {
         .into_iter()
         .filter(|&other| other == dialect || has_digit)
         .any(|other| {
-            let ends =
-                |found: modifiers::Found| found.has_number || length(&text[found.length..]) == 0;
+            let ends = |found: modifiers::Found| {
+                let rest = &text[found.length..];
+                found.has_number
+                    || length(rest) == 0
+                    || (rest[..length(rest)].contains(|c: char| c.is_ascii_digit())
+                        && modifiers::fill(other, rest, length(rest)))
+            };
             is_dice(other, uncounted)
                 || if word > 0 {
                     modifiers::fill(other, text, word)

@@ -68,7 +68,11 @@ impl<F: Forms> Lowering<'_, F> {
         for (mut op, right) in links {
             let mut operand = self.number(right)?;
             if signed_sum && op == Op::Subtract {
-                (op, operand) = (Op::Add, self.call("-", [operand], ast[right].span));
+                let negated = ast.literal(right).and_then(i64::checked_neg).map(|n| self.int(n));
+                (op, operand) = (
+                    Op::Add,
+                    negated.unwrap_or_else(|| self.call("-", [operand], ast[right].span)),
+                );
             }
             let ((name, any_number), span) = (procedure(op, ast.dialect), span.to(ast[right].span));
             self.fractional |= matches!(name, "/" | "pow");

@@ -222,8 +222,8 @@ impl<'a, F: Forms> Lowering<'a, F> {
             Kind::Nothing => self.int(0),
             Kind::Variable(name) | Kind::Query(name, _) => {
                 self.fractional = true;
-                let value = match ast[id].kind {
-                    Kind::Query(_, Some(default)) if !forms.answers_queries() => {
+                let value = match ast.default_of(id) {
+                    Some(default) if !forms.answers_queries() => {
                         let default = self.number(default)?;
                         self.call(
                             "or",

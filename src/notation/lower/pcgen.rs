@@ -76,7 +76,7 @@ impl<F: Forms> Lowering<'_, F> {
             }
         }
         *size = None;
-        Ok(Self::step_named("keep-indices", [self.list(list, -1)?], span))
+        Ok(Self::step_named("keep-indices", [self.list(list, -1, Self::number)?], span))
     }
 
     pub(super) fn pcgen_steps(&mut self, base: Id, modifiers: &[Modifier]) -> Result<Steps<F>> {
@@ -174,7 +174,7 @@ impl<F: Forms> Lowering<'_, F> {
         let mut size = ast.literal(count);
         let count = self.quantity(count)?;
         let sides = if let Kind::List(_) = ast[sides].kind {
-            let sizes = self.list(sides, 0)?;
+            let sizes = self.list(sides, 0, Self::quantity)?;
             self.call(
                 "total",
                 [self.forms.watched(self.call("roll", [self.int(1), sizes], span), sides)],

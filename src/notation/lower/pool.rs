@@ -74,8 +74,13 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(if rounds { self.call("round-half-up", [value], self.ast[id].span) } else { value })
     }
 
-    /// The numbers of a list, each with `shift` added.
-    pub(super) fn list(&mut self, id: Id, shift: i64) -> Result<F::Form> {
+    /// The numbers of a list, each lowered by `item` and with `shift` added.
+    pub(super) fn list(
+        &mut self,
+        id: Id,
+        shift: i64,
+        item: fn(&mut Self, Id) -> Result<F::Form>,
+    ) -> Result<F::Form> {
         let (ast, span) = (self.ast, self.ast[id].span);
         let items = if let Kind::List(items) | Kind::Places(items) = &ast[id].kind {
             items
@@ -90,8 +95,8 @@ impl<F: Forms> Lowering<'_, F> {
             return Ok(self.quoted(numbers, span));
         }
         let mut forms = Vec::new();
-        for &item in items {
-            let value = self.quantity(item)?;
+        for &id in items {
+            let value = item(self, id)?;
             forms.push(if shift == 0 {
                 value
             } else {
@@ -109,7 +114,7 @@ impl<F: Forms> Lowering<'_, F> {
         };
         let sides = match sides {
             Sides::Number(sides) => self.quantity(sides)?,
-            Sides::Faces(faces) => self.list(faces, 0)?,
+            Sides::Faces(faces) => self.list(faces, 0, Self::number)?,
             Sides::Percent if self.ast.dialect == Dialect::D20 => {
                 self.quoted((0..100).step_by(10), span)
             }
@@ -148,7 +153,14 @@ impl<F: Forms> Lowering<'_, F> {
                 "this modifier needs dice before it",
                 self.span_of(modifier),
             )
-            .with_hint("numbers and sets can only be kept or dropped"));
+            .with_hint(if self.ast.dialect == Dialect::Roll20 {
+                "a group can only keep, drop and count"
+            } else {
+                "numbers and sets can only be kept or dropped"
+            }));
+        }
+        if self.ast.dialect == Dialect::Roll20 {
+            self.check_reach(base, modifiers)?;
         }
         let (form, owner) = self.collection(base)?;
         let sequential = self.any_draws(modifiers);

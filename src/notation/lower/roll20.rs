@@ -39,6 +39,26 @@ impl<F: Forms> Lowering<'_, F> {
     }
 
     fn single_roll(&self, group: Id) -> Option<(Id, Terms)> {
+        self.terms_of(group).filter(|(_, terms)| !terms.pools.is_empty())
+    }
+
+    /// Refuses to keep or drop among the dice of a group's one roll, if some of them are out of reach.
+    pub(super) fn check_reach(&self, group: Id, modifiers: &[Modifier]) -> Result<()> {
+        let is_sealed = |&term: &Id| {
+            !self.is_pool(term)
+                && matches!(self.ast[term].kind, Kind::Group(_) | Kind::Modified(..))
+        };
+        let sealed =
+            self.terms_of(group).and_then(|(_, terms)| terms.drawn.into_iter().find(is_sealed));
+        match sealed.filter(|_| !having(modifiers, &[Verb::Keep, Verb::Drop]).is_empty()) {
+            Some(term) => Err(Error::syntax("these dice are grouped or counted already, so the outer group cannot keep or drop them", self.ast[term].span)
+                .with_hint("separate rolls with commas to choose among their totals")),
+            None => Ok(()),
+        }
+    }
+
+    /// The one roll of a group, and its terms.
+    fn terms_of(&self, group: Id) -> Option<(Id, Terms)> {
         let Kind::Group(items) = &self.ast[group].kind else { return None };
         let &[roll] = &items[..] else { return None };
         let (mut pending, mut terms) = (vec![roll], Terms { pools: Vec::new(), drawn: Vec::new() });
@@ -58,7 +78,7 @@ impl<F: Forms> Lowering<'_, F> {
                 _ => terms.drawn.extend(self.ast[id].draws.then_some(id)),
             }
         }
-        (!terms.pools.is_empty()).then_some((roll, terms))
+        Some((roll, terms))
     }
 
     /// Rerolls and explosions first, whatever the order written; then the rest in order.
@@ -114,6 +134,7 @@ impl<F: Forms> Lowering<'_, F> {
         }
         let others: Vec<Modifier> =
             modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
+        self.check_reach(base, &others)?;
         let Some((roll, terms)) = self.single_roll(base) else {
             let pool = self.modified(base, &others, span)?.0;
             return self.count(pool, base, &hits, &misses, span);
@@ -202,9 +223,15 @@ impl<F: Forms> Lowering<'_, F> {
             this.call("list-ref", [forms.builtin(list), this.int(index as i64)], span)
         };
         let (mut pools, mut stand_ins) = (Vec::new(), Vec::new());
-        for term in terms.drawn.iter().copied().chain(
-            tests.iter().filter_map(|test| test.amount).filter(|&amount| self.ast[amount].draws),
-        ) {
+        let amounts = tests.iter().filter_map(|test| test.amount);
+        let drawn: Vec<Id> = terms
+            .drawn
+            .iter()
+            .copied()
+            .chain(amounts.filter(|&amount| self.ast[amount].draws))
+            .collect();
+        let only_pools = drawn.len() == terms.pools.len();
+        for term in drawn {
             let held = item(self, TERMS, values.len());
             if terms.pools.contains(&term) {
                 values.push(self.collection(term)?.0);
@@ -221,6 +248,9 @@ impl<F: Forms> Lowering<'_, F> {
                 values.push(self.number(term)?);
                 stand_ins.push((term, held));
             }
+        }
+        if only_pools {
+            pools = std::mem::take(&mut values);
         }
         let steps = self.roll20_steps(roll, keeps)?;
         let kept = self.pipeline(forms.builtin(POOL), steps.into_iter(), false, span);
@@ -246,7 +276,8 @@ impl<F: Forms> Lowering<'_, F> {
             ((POOL, pools.remove(0)), self.call(name, counted.into_iter().chain([kept]), span))
         };
         self.stand_ins.truncate(outer);
-        Ok(self.let_star([(TERMS, self.call("list", values, span)), bound], body, span))
+        let held = (!only_pools).then(|| (TERMS, self.call("list", values, span)));
+        Ok(self.let_star(held.into_iter().chain([bound]), body, span))
     }
 
     fn compares(

@@ -287,8 +287,8 @@ impl<'a> Expander<'a> {
             }
         }
         let (mut builtin, mut operands) = (builtin, self.exprs(operands)?);
-        if self.options.fuse && (language.extension.fuse)(language, builtin, &mut operands) {
-            builtin = language.shortcut;
+        if self.options.fuse {
+            builtin = (language.extension.fuse)(language, builtin, &mut operands);
         }
         Ok(Ir::CallBuiltin(builtin, operands, span))
     }

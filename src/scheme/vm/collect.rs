@@ -203,6 +203,7 @@ impl<H: Host> Vm<H> {
         // Near the limit there is always an eighth of it between collections, so that they cannot take over.
         let (live, limit) = (self.bytes(), self.rt.limits.memory_bytes());
         self.threshold = (3 * live).max(LEAST).min(limit.max(live + limit / 8));
+        self.overfull = live > limit + limit / 2;
         if top == 0 {
             self.rt.heap.words.shrink_to(self.threshold / 4);
             self.rt.heap.blobs.shrink_to(self.threshold / 16);

@@ -98,6 +98,8 @@ pub(crate) struct Vm<H> {
     paused: usize,
     /// How many bytes may be in use before the next collection.
     threshold: usize,
+    /// Whether the last collection left far more than the limit, as many short runs that each keep a little can.
+    pub overfull: bool,
     /// The last tail call, which left no frame to place an error in.
     last_tail_call: usize,
     /// Whether a continuation has been captured or invoked.
@@ -121,6 +123,7 @@ impl<H: Host> Vm<H> {
             kept,
             paused: 0,
             threshold: 0,
+            overfull: false,
             last_tail_call: 0,
             jumped: false,
             frozen: None,
