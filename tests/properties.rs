@@ -146,6 +146,25 @@ fn fused_calls_agree_with_separate_ones() {
 }
 
 #[test]
+fn a_programs_opening_agrees_with_the_main_loop() {
+    let [d6, d8] = ["(total (roll 3 6))", "(total (keep-top 1 (roll 2 8)))"];
+    let sums = [
+        format!("(+ {d6} {d8} 7 {d6} -2)"),
+        format!("(+ {d6} 4611686018427387900)"),
+        format!("(- (+ {d6} (+ {d8} 1)) {d6})"),
+        format!("(let* ((a {d6}) (b {d8})) (list (+ a b) b a))"),
+    ];
+    for (seed, sum) in (0..20).zip(sums.iter().cycle()) {
+        let [opening, later] = [sum.clone(), format!("(begin (list) {sum})")].map(|text| {
+            let mut engine = engine(Dialect::Scheme, seed);
+            let total = engine.total(&text);
+            ending(&mut engine, total).unwrap()
+        });
+        assert_eq!(opening, later, "{sum}");
+    }
+}
+
+#[test]
 fn running_results_agree_with_whole_collections() {
     let die = "(total (roll 1 3))";
     let members = [

@@ -5,13 +5,11 @@
 
 use std::num::NonZeroU32;
 
-use rand::Rng;
-
 use super::plan::{
     DROP_BOTTOM, DROP_TOP, EXPLODE_ON, KEEP_BOTTOM, KEEP_TOP, LOWER_TO, RAISE_TO, Simple,
 };
 use super::pool::Die;
-use super::source::{Work, face};
+use super::source::{Faces, Work};
 use super::table::{Mode, Table};
 use super::trace::Entry;
 use crate::scheme::runtime::Shortcut;
@@ -33,10 +31,10 @@ struct Fold<T, F>(Dice, T, F);
 
 impl<T, F: FnMut(T, i64) -> T> Work<T> for Fold<T, F> {
     #[inline(always)]
-    fn run(self, rng: &mut impl Rng) -> T {
+    fn run(self, faces: &mut impl Faces) -> T {
         let Fold(Dice { count, sides }, mut so_far, mut add) = self;
         for _ in 0..count {
-            so_far = add(so_far, face(rng, sides));
+            so_far = add(so_far, faces.face(sides));
         }
         so_far
     }
@@ -53,10 +51,10 @@ struct Exploding<F> {
 /// The total and the number of dice drawn, or `None` if the dice ran out.
 impl<F: FnMut(i64, bool)> Work<Option<(i64, usize)>> for Exploding<F> {
     #[inline(always)]
-    fn run(mut self, rng: &mut impl Rng) -> Option<(i64, usize)> {
+    fn run(mut self, faces: &mut impl Faces) -> Option<(i64, usize)> {
         let (mut sum, mut drawn, mut due) = (0, 0, self.dice.count);
         while drawn < due {
-            let face = face(rng, self.dice.sides);
+            let face = faces.face(self.dice.sides);
             (self.each)(face, face == self.on);
             (sum, drawn, due) = (sum + face, drawn + 1, due + usize::from(face == self.on));
             if due as u64 > self.dice_left {
@@ -180,10 +178,10 @@ fn traced(table: &mut Table, dice: Dice, operation: u8, operand: i64, tag: u16) 
 /// Rolls these dice, with so many sides, and gives their sum.
 impl Work<i64> for (&mut [Die], u64) {
     #[inline(always)]
-    fn run(self, rng: &mut impl Rng) -> i64 {
+    fn run(self, faces: &mut impl Faces) -> i64 {
         let mut sum = 0;
         for die in self.0 {
-            *die = Die::showing(face(rng, self.1));
+            *die = Die::showing(faces.face(self.1));
             sum += die.value;
         }
         sum

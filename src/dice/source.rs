@@ -33,9 +33,14 @@ pub(crate) fn state(seed: u64, stream: u64) -> u128 {
     output(2 * stream + 1) << 64 | output(2 * stream + 2) | 1
 }
 
+/// Gives faces from 1 to a number of sides, and cannot fail.
+pub(crate) trait Faces {
+    fn face(&mut self, sides: u64) -> i64;
+}
+
 /// Something that needs many dice from whichever generator there is.
 pub(crate) trait Work<T> {
-    fn run(self, rng: &mut impl Rng) -> T;
+    fn run(self, faces: &mut impl Faces) -> T;
 }
 
 /// A face from 1 to `sides`, each as likely as the others, unless this output must be thrown away.
@@ -43,22 +48,33 @@ pub(crate) trait Work<T> {
 fn try_face(rng: &mut (impl Rng + ?Sized), sides: u64) -> Option<i64> {
     let product = u128::from(rng.next_u64()) * u128::from(sides);
     let low = product as u64;
-    (low >= sides || is_fair(low, sides)).then_some((product >> 64) as i64 + 1)
+    (low >= sides || low >= sides.wrapping_neg() % sides).then_some((product >> 64) as i64 + 1)
 }
 
-#[cold]
-#[inline(never)]
-fn is_fair(low: u64, sides: u64) -> bool {
-    low >= sides.wrapping_neg() % sides
-}
-
-/// A face from a generator that is known to be fair.
-#[inline(always)]
-pub(crate) fn face(rng: &mut impl Rng, sides: u64) -> i64 {
-    loop {
-        if let Some(face) = try_face(rng, sides) {
-            return face;
+impl Faces for StdRng {
+    #[inline(always)]
+    fn face(&mut self, sides: u64) -> i64 {
+        loop {
+            if let Some(face) = try_face(self, sides) {
+                return face;
+            }
         }
+    }
+}
+
+/// A copy of the seeded generator that throws no output away, and so needs no branch.
+struct Hasty {
+    rng: Pcg64Mcg,
+    /// The least low half of any product. Only one below the number of sides can have been unfair.
+    least: u64,
+}
+
+impl Faces for Hasty {
+    #[inline(always)]
+    fn face(&mut self, sides: u64) -> i64 {
+        let product = u128::from(self.rng.next_u64()) * u128::from(sides);
+        self.least = self.least.min(product as u64);
+        (product >> 64) as i64 + 1
     }
 }
 
@@ -91,16 +107,18 @@ impl Source {
         })
     }
 
-    /// Does the work, if dice come straight from a generator of our own and so cannot fail.
+    /// Does work on dice with fewer than 2³² sides, if they come straight from a generator of our
+    /// own. Otherwise, and about once in 2³² dice, it draws nothing and leaves them to `draw`.
     #[inline(always)]
     pub fn with_generator<T>(&mut self, work: impl Work<T>) -> Option<T> {
         match self {
             Source::Seeded(rng) => {
-                // A local copy stays in registers.
-                let mut local = rng.clone();
-                let result = work.run(&mut local);
-                *rng = local;
-                Some(result)
+                let mut hasty = Hasty { rng: rng.clone(), least: u64::MAX };
+                let result = work.run(&mut hasty);
+                (hasty.least >> 32 != 0).then(|| {
+                    *rng = hasty.rng;
+                    result
+                })
             }
             Source::Secure(rng) => Some(securely(work, rng)),
             _ => None,
@@ -141,5 +159,32 @@ fn replay(face: Option<i64>, shape: &Shape) -> Result<i64> {
             ErrorKind::Replay,
             format!("too few faces were given: a {shape} is still to be rolled"),
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct OneDie;
+
+    impl Work<i64> for OneDie {
+        fn run(self, faces: &mut impl Faces) -> i64 {
+            faces.face(6)
+        }
+    }
+
+    #[test]
+    fn an_unfair_output_is_left_for_the_careful_draw_to_throw_away() {
+        // Equal halves give an output of 0, which would favour the 1 of a d6.
+        let after = Pcg64Mcg::new(1 << 64 | 1);
+        let mut before = after.clone();
+        before.advance(u128::MAX);
+        let mut source = Source::Seeded(before);
+        assert_eq!(source.with_generator(OneDie), None);
+
+        let (mut drawn, mut skipped) = (Vec::new(), Source::Seeded(after));
+        source.draw(20, &Shape::Sides(6), &mut |face| drawn.push(Some(face))).unwrap();
+        assert_eq!(drawn, [(); 20].map(|()| skipped.with_generator(OneDie)));
     }
 }

@@ -294,7 +294,7 @@ impl Engine {
         roll.get().map_or_else(|text| self.parse(text), |roll| Ok(roll.clone()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, mode: Mode) {
         self.vm.begin();
         Table::begin(&mut self.vm.rt, mode);

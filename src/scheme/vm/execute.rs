@@ -1,6 +1,6 @@
 //! The inner loop. Each instruction does its common case here and leaves the rest to its primitive.
 
-use super::{Next, Vm};
+use super::{FLOOR, Next, Vm};
 use crate::error::Error;
 use crate::scheme::code::{ARGS, Op, SELF};
 use crate::scheme::language::Meaning;
@@ -21,6 +21,41 @@ fn both_ints(a: Value, b: Value) -> bool {
 }
 
 impl<H: Host> Vm<H> {
+    /// Runs the shortcuts and additions that a program opens with. Many have nothing else, and
+    /// entering `execute` would cost more than they do. Gives the program's value, or what is next.
+    #[inline(always)]
+    pub(super) fn opening(&mut self, mut pc: usize) -> Result<Value, Next> {
+        let (code, frame, rt) = (&self.code.ops[..], &mut self.stack[FLOOR..], &mut self.rt);
+        let sum = |x: Value, y: Value| {
+            let bits = (x.0 as i64).checked_add(y.0 as i64).filter(|_| both_ints(x, y))?;
+            Some(Value(bits as u64))
+        };
+        while let Op::Shortcut { a, value } = code[pc]
+            && let Some((value, steps)) = rt.host.shortcut(value)
+        {
+            frame[usize::from(a)] = value;
+            pc += 3;
+            rt.fuel -= i64::from(steps.get());
+            if rt.fuel < 0 {
+                return Err(Next::Safepoint { pc, base: FLOOR, top: FLOOR + usize::from(a) + 1 });
+            }
+            if let Op::Add { a, b, c } = code[pc]
+                && let Some(sum) = sum(frame[usize::from(b)], frame[usize::from(c)])
+            {
+                (frame[usize::from(a)], pc) = (sum, pc + 1);
+            }
+            if let Op::AddInt { a, b, value } = code[pc]
+                && let Some(sum) = sum(frame[usize::from(b)], value)
+            {
+                (frame[usize::from(a)], pc) = (sum, pc + 1);
+            }
+            if let Op::Return { b } = code[pc] {
+                return Ok(frame[usize::from(b)]);
+            }
+        }
+        Err(Next::Run { pc, base: FLOOR })
+    }
+
     /// Runs from `pc`, in the frame at `base`, until the outer loop is needed.
     pub(super) fn execute(&mut self, mut pc: usize, mut base: usize) -> Next {
         let (code, stack, rt) = (&self.code.ops[..], &mut self.stack[..], &mut self.rt);
@@ -45,20 +80,15 @@ impl<H: Host> Vm<H> {
                 };
             }
             // `$fast` gives the bits of the result for two integers, if it can.
-            macro_rules! combined {
-                ($x:expr, $y:expr, $fast:expr, $slow:path) => {{
+            macro_rules! arithmetic {
+                ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
                     let (x, y) = ($x, $y);
                     let fast: Option<i64> =
                         if both_ints(x, y) { $fast(x.0 as i64, y.0 as i64) } else { None };
-                    match fast {
+                    r!($a) = match fast {
                         Some(bits) => Value(bits as u64),
                         None => attempt!($slow(rt, &[x, y])),
-                    }
-                }};
-            }
-            macro_rules! arithmetic {
-                ($a:expr, $x:expr, $y:expr, $fast:expr, $slow:path) => {{
-                    r!($a) = combined!($x, $y, $fast, $slow);
+                    };
                     trailing_jump!();
                 }};
             }
@@ -253,28 +283,15 @@ impl<H: Host> Vm<H> {
                 }
                 Op::TailCall { a, n } => tail_call!(r!(a + 1), a, n),
                 Op::TailCallGlobal { a, n, cell } => tail_call!(global!(cell), a, n),
-                // Shortcuts come in sums, which run here without another dispatch.
-                Op::Shortcut { mut a, mut value } => {
-                    while let Some((result, steps)) = rt.host.shortcut(value) {
-                        r!(a) = result;
+                Op::Shortcut { a, value } => {
+                    if let Some((value, steps)) = rt.host.shortcut(value) {
+                        r!(a) = value;
                         pc += 2;
                         rt.fuel -= i64::from(steps.get());
                         if rt.fuel < 0 {
                             return Next::Safepoint { pc, base, top: base + usize::from(a) + 1 };
                         }
-                        if let Op::Add { a, b, c } = code[pc] {
-                            pc += 1;
-                            r!(a) = combined!(r!(b), r!(c), i64::checked_add, numbers::add);
-                        }
-                        if let Op::AddInt { a, b, value } = code[pc] {
-                            pc += 1;
-                            r!(a) = combined!(r!(b), value, i64::checked_add, numbers::add);
-                        }
-                        let Op::Shortcut { a: next, value: constant } = code[pc] else {
-                            trailing_jump!();
-                            break;
-                        };
-                        (a, value, pc) = (next, constant, pc + 1);
+                        trailing_jump!();
                     }
                 }
                 Op::Native { a, n, native } => {

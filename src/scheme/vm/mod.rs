@@ -163,16 +163,22 @@ impl<H: Host> Vm<H> {
     #[inline(always)]
     pub fn start(&mut self, entry: usize) -> Result<Stop> {
         self.make_room(FLOOR + self.code.largest_frame);
+        match self.opening(entry + 1) {
+            Ok(value) => Ok(Stop::Done(value)),
+            Err(next) => self.go_on(entry, next),
+        }
+    }
+
+    /// Lays the bottom of the stack under a program that has been opened, and runs the rest of it.
+    #[inline(never)]
+    fn go_on(&mut self, entry: usize, next: Next) -> Result<Stop> {
         self.stack[..FLOOR + 2].copy_from_slice(&[
             Value::FALSE,
             Value::ZERO,
             return_to_bottom(),
             Value::code(entry, 0),
         ]);
-        match self.execute(entry + 1, FLOOR) {
-            Next::Bottom if self.stack[0] == Value::FALSE => Ok(Stop::Done(self.stack[FLOOR])),
-            next => self.drive(next),
-        }
+        self.drive(next)
     }
 
     pub fn call(&mut self, procedure: Value, arguments: &[Value]) -> Result<Stop> {
