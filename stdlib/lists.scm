@@ -19,12 +19,14 @@
 
 ;; (apply combine (map procedure items)), with a running result and no list.
 (define (%apply-map combine procedure items)
-  (if (null? items)
-      (combine)
-      (let loop ((result (combine (procedure (car items)))) (items (cdr items)))
-        (if (null? items)
-            result
-            (loop (combine result (procedure (car items))) (cdr items))))))
+  (let loop ((items items) (result #f))
+    (if (null? items)
+        (or result (combine))
+        (let* ((rest (cdr items))
+               (value (procedure (car items))))
+          (cond ((not (number? value)) (apply combine value (map procedure rest)))
+                (result (loop rest (combine result value)))
+                (else (loop rest (combine value))))))))
 
 ;; Like map, for the effects alone.
 (define (for-each procedure items . others)

@@ -257,3 +257,20 @@ fn a_script_that_always_fails_is_shown_where() {
         assert_has(&run(&[command, "-d", "scheme", "(+ 1 (roll 2 6))"]).err, "^^^^^^^^^^^^^^^^");
     }
 }
+
+#[test]
+fn showing_where_a_script_fails_changes_no_odds_and_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rules.scm");
+    let script = "(define n 0) (define (bad) (set! n 100) (car 0)) (define (good) n)
+                  (define (spin) (total (roll 1 2)) (spin))";
+    std::fs::write(&path, script).unwrap();
+    let odds = |args: &[&str]| run(&[&["odds", "--load", path.to_str().unwrap()], args].concat());
+    assert_has(
+        &odds(&["bad()", "--vs", "good()", "--at-least", "1"]).ok(),
+        "good() is at least 1: 0%",
+    );
+    let endless = odds(&["spin()", "--max-dice", "unlimited", "--max-steps", "unlimited"]);
+    assert_eq!(endless.err, "");
+    assert_has(&endless.out, "the roll never ends");
+}

@@ -438,3 +438,11 @@ fn a_misused_macro_shows_its_forms_and_blames_no_dialect() {
     let row = ("«best(1d6)»", "this does not match any form of `best`", "write (best a b)");
     refuses(engine, Syntax, &[row]);
 }
+
+#[test]
+fn only_fate_dice_have_a_face_to_mistake_for_a_subtraction() {
+    for text in ["?{Handful|1}d6!-1", "(1dF*0+1)d6!-1", "1d[[1dF*0+6]]!-1", "4dF+1d6!-1", "4dFr-10"]
+    {
+        assert!(engine(Roll20, false).roll(text).is_ok(), "{text}");
+    }
+}

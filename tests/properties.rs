@@ -213,6 +213,14 @@ fn running_results_agree_with_whole_collections() {
 }
 
 #[test]
+fn a_running_sum_calls_its_procedure_as_map_does() {
+    let script = "(let ((items (list 1 2 3)) (calls 0))
+        (list (apply + (map (lambda (n) (set-cdr! items '()) n) items))
+              (guard (e (#t calls)) (apply + (map (lambda (n) (set! calls (+ calls 1)) n) '(a 1 2))))))";
+    assert_eq!(Engine::new().eval(script).unwrap().to_string(), "(6 3)");
+}
+
+#[test]
 fn a_reused_trace_shows_nothing_of_earlier_rolls() {
     let texts = ["4d6kh3+2d8[a]", "1d20", "2dF", "3d6ro1+1d4", "(1d4,1d6)kh1", "9d2e2", "3"];
     let mut kept = Vec::new();

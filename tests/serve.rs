@@ -188,13 +188,19 @@ fn standalone_output_includes_loads_up_to_a_bound() {
 }
 
 #[test]
-fn a_runaway_that_keeps_its_memory_leaves_what_was_loaded() {
+fn loading_a_script_again_frees_what_a_runaway_kept() {
     let load = |expr| json!({"op": "load", "expr": expr});
     let roll = |expr| json!({"op": "roll", "expr": expr});
     let script = "(define held '(1)) (define (grow) (set! held (cons 0 held)) (grow))";
-    let [_, runaway, loaded, size] = replies(
+    let [_, runaway, _, loaded, size] = replies(
         &["--max-memory", "4000000"],
-        [load(script), roll("grow()"), load("(define (size) (length held))"), roll("size()")],
+        [
+            load(script),
+            roll("grow()"),
+            load(script),
+            load("(define (size) (length held))"),
+            roll("size()"),
+        ],
     );
     assert_eq!(runaway["error"]["kind"], "limit");
     assert_eq!((&loaded["ok"], &size["total"]), (&json!(true), &json!(1)));

@@ -33,10 +33,9 @@ pub fn run(args: &Args) -> Result<()> {
     let mut solved = Vec::new();
     for named in &rolls {
         let odds = engine.odds(&named.roll, &budget).map_err(|error| named.explain(error))?;
-        let distribution = Distribution::exact(named, odds);
-        place_sure_failure(&mut engine, named, &distribution);
-        solved.push(distribution);
+        solved.push(Distribution::exact(named, odds));
     }
+    place_sure_failure(engine, &rolls, &solved);
     args.view.show(&solved, subjects)
 }
 

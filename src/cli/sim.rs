@@ -65,9 +65,7 @@ pub fn run(args: &Args) -> Result<()> {
         bar.finish_and_clear();
         let estimate = estimate.map_err(|error| named.explain(error))?;
         let done = estimate.trials();
-        let distribution = Distribution::sampled(named, estimate, done < args.trials);
-        place_sure_failure(&mut engine, named, &distribution);
-        estimates.push(distribution);
+        estimates.push(Distribution::sampled(named, estimate, done < args.trials));
         if done < args.trials {
             terminal::note(&format!(
                 "interrupted after {} of {} trials",
@@ -77,6 +75,7 @@ pub fn run(args: &Args) -> Result<()> {
             break;
         }
     }
+    place_sure_failure(engine, &rolls, &estimates);
     args.view.show(&estimates, subjects)
 }
 

@@ -12,7 +12,7 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use lambdice::{Engine, Value};
+use lambdice::{Engine, ErrorKind, Limits, Value};
 
 use crate::options::{self, Named, Setup, Subject};
 use crate::output;
@@ -115,10 +115,13 @@ impl<'a> Report<'a> {
 }
 
 /// If every run of a roll fails, the fault is likely in a script, and one more run shows where.
-pub fn place_sure_failure(engine: &mut Engine, named: &Named, distribution: &Distribution) {
-    if distribution.outcomes.is_empty()
-        && !distribution.errors.is_empty()
-        && let Err(error) = engine.total(&named.roll)
+/// That run may change the engine, so this takes it for good.
+pub fn place_sure_failure(mut engine: Engine, rolls: &[Named], all: &[Distribution]) {
+    let always_fails = |one: &Distribution| one.outcomes.is_empty() && !one.errors.is_empty();
+    let Some(at) = all.iter().position(always_fails) else { return };
+    engine.set_limits(Limits::default());
+    if let Err(error) = engine.total(&rolls[at].roll)
+        && error.kind() == ErrorKind::Value
     {
         Problem::from(error).warn();
     }

@@ -61,12 +61,6 @@ pub fn run(args: &Args) -> Result<()> {
         json::add_output(&mut reply, server.engine.take_output());
         json::write(&mut replies, &reply)?;
         replies.flush()?;
-        if reply["error"]["message"]
-            .as_str()
-            .is_some_and(|message| message.contains("memory limit"))
-        {
-            server.recover();
-        }
     }
     Ok(())
 }
@@ -79,19 +73,6 @@ impl Server<'_> {
             Op::Compile => self.compile(&request),
             Op::Odds => self.odds(&request),
             Op::Load => self.load(request),
-        }
-    }
-
-    /// Starts again from what was loaded, if a runaway has left its variables holding all the memory.
-    fn recover(&mut self) {
-        let Some(scripts) = &self.scripts else { return };
-        let limits = self.engine.limits();
-        if self.engine.memory_used() as u64 > limits.memory() {
-            let mut engine = self.setup.engine(limits);
-            self.next_seed.into_iter().for_each(|seed| engine.set_seed(seed));
-            if scripts.iter().all(|script| script.load(&mut engine).is_ok()) {
-                self.engine = engine;
-            }
         }
     }
 

@@ -74,6 +74,8 @@ pub(super) struct Lexer<'a> {
     comments: bool,
     at: usize,
     after: After,
+    /// Whether the modifiers being read are on Fate dice.
+    fate: bool,
     /// Where the term being read starts.
     term: usize,
     pub open: SmallVec<[Open; 2]>,
@@ -89,6 +91,11 @@ impl Iterator for Lexer<'_> {
         Some(self.token().transpose()?.map(|(token, length)| {
             let range = self.at..self.at + length;
             self.at = range.end;
+            match token {
+                Token::Sides(sides) => self.fate = sides == Sides::Fate,
+                Token::D | Token::CountedD | Token::Close(_) => self.fate = false,
+                _ => {}
+            }
             self.recent.swap(0, 1);
             self.recent[0] = Some((token, range.clone()));
             (range.start, token, range.end)
@@ -117,6 +124,7 @@ impl<'a> Lexer<'a> {
             comments,
             at,
             after: After::Nothing,
+            fate: false,
             term: 0,
             open: SmallVec::new(),
             recent: [None, None],
@@ -260,7 +268,8 @@ impl<'a> Lexer<'a> {
             found.verb,
             Verb::Reroll | Verb::RerollOnce | Verb::Explode | Verb::Compound | Verb::Penetrate
         );
-        if on_faces && !found.has_number && self.is_fate_face(&rest[found.length..]) {
+        if on_faces && !found.has_number && self.fate && words::is_minus_one(&rest[found.length..])
+        {
             let (word, equal) =
                 (&rest[..found.length], if self.dialect == Dialect::Roll20 { "=-1" } else { "<0" });
             return Err(self
@@ -279,14 +288,6 @@ impl<'a> Lexer<'a> {
             if found.has_number { Token::Modifier(head) } else { Token::BareModifier(head) },
             found.length,
         )))
-    }
-
-    /// Whether `text` starts with -1, and the dice being read have that face.
-    fn is_fate_face(&self, text: &str) -> bool {
-        let is_fate = |pair: &[u8]| pair.eq_ignore_ascii_case(b"df");
-        text.strip_prefix("-1").is_some_and(|rest| {
-            !rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') && !words::starts_dice(rest)
-        }) && self.text.as_bytes()[self.term..self.at].windows(2).any(is_fate)
     }
 
     #[cold]

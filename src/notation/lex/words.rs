@@ -67,6 +67,14 @@ pub(super) fn is_amount(text: &str) -> bool {
     word > 0 && number[..word].bytes().all(|b| b.is_ascii_digit())
 }
 
+/// Whether `text` starts with the number -1, and no longer number or dice.
+pub(super) fn is_minus_one(text: &str) -> bool {
+    let goes_on = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') || starts_dice(rest)
+    };
+    text.strip_prefix("-1").is_some_and(|rest| !goes_on(rest))
+}
+
 /// Whether `text` is `*words*`, which chat marks as an action, and no multiplication.
 pub(super) fn is_emphasis(text: &str) -> bool {
     let inside = text.trim_start_matches('*');

@@ -76,7 +76,7 @@ impl<F: Forms> Lowering<'_, F> {
             }
         }
         *size = None;
-        Ok(Self::step_named("keep-indices", [self.list(list, -1, Self::number)?], span))
+        Ok(Self::step_named("keep-indices", [self.list(list, -1, Self::quantity)?], span))
     }
 
     pub(super) fn pcgen_steps(&mut self, base: Id, modifiers: &[Modifier]) -> Result<Steps<F>> {
