@@ -17,10 +17,11 @@ pub(super) fn check_characters(text: &str) -> Result<()> {
         _ if c.is_whitespace() => "spaces are not allowed".to_owned(),
         _ => format!("the characters allowed are {ALLOWED}"),
     };
-    let shown = if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    let place = at..at + c.len_utf8();
+    let shown = crate::text::printable(&text[place.clone()]);
     Err(Error::syntax(
         format!("INVALID_DICE: invalid character '{shown}' at position {position}"),
-        at..at + c.len_utf8(),
+        place,
     )
     .with_hint(hint))
 }

@@ -239,7 +239,7 @@ impl Prompt {
         let solved = self.answered(text, solve);
         self.engine.set_dialect(dialect);
         let Some(solved) = solved? else { return Ok(()) };
-        Ok(self.console.line(&Report::new(&[solved], 1, None).text(true))?)
+        Ok(self.console.line(&Report::new(&[solved], 1, None)?.text(true))?)
     }
 
     fn set(&mut self, binding: &str) -> Result<()> {

@@ -155,7 +155,7 @@ impl Distribution {
     }
 
     /// Fails if asking for a total or more makes no sense.
-    pub fn check_has_totals(&self) -> Result<(), Problem> {
+    pub(super) fn check_has_totals(&self) -> Result<(), Problem> {
         match self.outcomes.first() {
             Some((least, _)) if !is_number(least) => {
                 let (title, example) = (fitted(self.title(), 60), fitted(&least.to_string(), 60));

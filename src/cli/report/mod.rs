@@ -74,11 +74,8 @@ impl View {
     }
 
     pub fn show(&self, all: &[Distribution], subjects: usize) -> Result<()> {
-        if self.at_least.is_some() {
-            all.iter().try_for_each(Distribution::check_has_totals)?;
-        }
         let rows = self.rows.map(|rows| rows as usize);
-        let report = Report { rows, ..Report::new(all, subjects, self.at_least.as_ref()) };
+        let report = Report { rows, ..Report::new(all, subjects, self.at_least.as_ref())? };
         let text = match self.format {
             Format::Text => report.text(self.output.is_none()),
             Format::Csv => csv::render(&report),
@@ -95,12 +92,15 @@ impl<'a> Report<'a> {
         all: &'a [Distribution],
         subjects: usize,
         at_least: Option<&'a Value>,
-    ) -> Report<'a> {
+    ) -> Result<Report<'a>, Problem> {
+        if at_least.is_some() {
+            all.iter().try_for_each(Distribution::check_has_totals)?;
+        }
         let pairs =
             (subjects..all.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         let contests =
             pairs.filter_map(|(first, second)| Contest::between(all, first, second)).collect();
-        Report { all, contests, at_least, rows: None }
+        Ok(Report { all, contests, at_least, rows: None })
     }
 
     /// The summary and chart, coloured if they are bound for a terminal that allows it.

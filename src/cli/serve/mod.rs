@@ -130,10 +130,7 @@ impl Server<'_> {
         let named = Named { name: None, roll: self.engine.compile(&request.expr)? };
         let odds = self.engine.odds(&named.roll, &odds::budget(self.setup, request.epsilon))?;
         let solved = [Distribution::exact(&named, odds)];
-        if request.at_least.is_some() {
-            solved[0].check_has_totals()?;
-        }
-        let reply = Report::new(&solved, 1, request.at_least.as_ref()).objects().swap_remove(0);
+        let reply = Report::new(&solved, 1, request.at_least.as_ref())?.objects().swap_remove(0);
         Ok(self.warned(reply, request, &named.roll))
     }
 

@@ -179,12 +179,11 @@ impl<'a, F: Forms> Lowering<'a, F> {
         sequential: bool,
         span: Span,
     ) -> F::Form {
-        let apply = |value, step| self.apply(value, step);
         if steps.len() <= 3 && !sequential {
-            return steps.fold(first, apply);
+            return steps.fold(first, |value, step| self.apply(value, step));
         }
         let so_far = || self.forms.builtin(SO_FAR);
-        let values = std::iter::once(first).chain(steps.map(|step| apply(so_far(), step)));
+        let values = std::iter::once(first).chain(steps.map(|step| self.apply(so_far(), step)));
         self.let_star(values.map(|value| (SO_FAR, value)), so_far(), span)
     }
 

@@ -134,11 +134,11 @@ impl<F: Forms> Lowering<'_, F> {
         }
         let others: Vec<Modifier> =
             modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
-        self.check_reach(base, &others)?;
         let Some((roll, terms)) = self.single_roll(base) else {
             let pool = self.modified(base, &others, span)?.0;
             return self.count(pool, base, &hits, &misses, span);
         };
+        self.check_reach(base, &others)?;
         if let Some(other) =
             others.iter().find(|other| !matches!(other.head.verb, Verb::Keep | Verb::Drop))
         {
