@@ -172,10 +172,11 @@ impl Roll {
     pub fn queries(&self) -> Vec<(&str, Option<&str>)> {
         let Some(ast) = self.ast() else { return Vec::new() };
         let mut queries: Vec<(&str, Option<&str>)> = Vec::new();
-        for node in &ast.nodes {
-            if let Kind::Query(prompt, default) = &node.kind
+        for (id, node) in (0..).zip(&ast.nodes) {
+            if let Kind::Query(prompt, _) = &node.kind
                 && queries.iter().all(|(asked, _)| asked != &&**prompt)
             {
+                let default = ast.default_of(id);
                 queries
                     .push((prompt, default.map(|default| &self.text()[ast[default].span.range()])));
             }

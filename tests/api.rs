@@ -76,6 +76,7 @@ fn variables_are_bound_directly_or_through_a_callback() {
 fn a_query_takes_its_default_until_it_is_answered() {
     let mut engine = Engine::new();
     engine.set_dialect(Dialect::Roll20);
+    assert_eq!(engine.compile("?{n}+?{n|2}").unwrap().queries(), [("n", Some("2"))]);
     let roll = engine.compile("?{How many?|2}d1 + ?{Bonus}").unwrap();
     assert_eq!(roll.queries(), [("How many?", Some("2")), ("Bonus", None)]);
     engine.set_var("Bonus", 10);
