@@ -218,15 +218,22 @@ fn files_as_people_save_them_give_the_same_result() {
             clean.trim_end().into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(clean, u16::to_le_bytes),
-            utf16(clean, u16::to_be_bytes),
-            // Windows-1252 agrees with Unicode on these letters.
-            clean.chars().map(|c| u8::try_from(c).unwrap()).collect(),
         ] {
             assert_eq!(check(name, &saved, &[]).out, expected, "{}", saved.escape_ascii());
         }
     }
-    assert_eq!(check("a.dice", b"1d6 \x96 1 [\x93x\x94]", &[]).ok(), "");
+    // Windows-1252, Windows-1251, Shift JIS, UTF-16 without its mark, and UTF-32.
+    for (saved, cause) in [
+        (&b"1d6\n1d6 \x96 1 [\x93x\x94]"[..], "line 2 is not UTF-8"),
+        (b"1d6 [\xee\xe3\xee\xed\xfc]", "line 1 is not UTF-8"),
+        (b"1d6 [\x89\x8a]", "line 1 is not UTF-8"),
+        (&utf16("1d6", u16::to_be_bytes), "UTF-16 without a byte order mark"),
+        (b"\xff\xfe\0\0d\0\0\x006\0\0\0", "UTF-32"),
+    ] {
+        let found = check("a.dice", saved, &[]).out;
+        assert_has(&found, cause);
+        assert_has(&found, "save it as UTF-8");
+    }
     assert_eq!(places(&check("a.dice", b"\xff\xfe1\0d", &[])), ["1:1 UNREADABLE"]);
 }
 

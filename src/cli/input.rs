@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use lambdice::{Error, ErrorKind, Result};
 
 use crate::problem::cannot;
@@ -49,7 +49,8 @@ pub fn read_from(name: String, from: impl Read) -> Result<Source> {
     // Text may hold a stray control character; about one in ten of random bytes is one.
     let noise = text.bytes().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
     if noise > 2 && noise > text.len() / 100 {
-        return Err(unreadable(&name, "it is a binary file, not text"));
+        let why = "it is a binary file, UTF-32, or UTF-16 without a byte order mark";
+        return Err(unreadable(&name, why));
     }
     Ok(Source { name, text })
 }
@@ -59,39 +60,20 @@ fn unreadable(name: &str, why: &str) -> Error {
         .with_hint("save it as UTF-8 text")
 }
 
+/// Reads UTF-8, or UTF-16 that starts with its byte order mark.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String> {
-    if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
-        return Err(unreadable(name, "it is UTF-32"));
-    }
-    let (text, encoding, malformed) = unmarked_encoding(bytes).decode(bytes);
+    let (text, encoding, malformed) = UTF_8.decode(bytes);
     if malformed {
-        return Err(unreadable(
-            name,
-            &format!("it starts as {} but does not go on so", encoding.name()),
-        ));
+        let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count();
+        let why = format!(
+            "line {line} is not {}, so it is in another encoding or is a binary file",
+            encoding.name()
+        );
+        return Err(unreadable(name, &why));
     }
     // Tools that add a mark do not always look for one first, and DOS editors end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// What to read bytes as, unless a byte order mark says. Release 1 opened unmarked UTF-16 and Windows-1252, so this
-/// must too, and the detecting libraries find no UTF-16 and may take a short Western file for another alphabet.
-fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
-    // All our formats are mostly ASCII, which UTF-16 writes with a zero in every other byte.
-    let head = &bytes[..bytes.len().min(4096)];
-    let zeros = |parity| head.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    match [zeros(0), zeros(1)] {
-        [even, odd] if 8 * even.max(odd) >= head.len().max(1) => {
-            if odd > even {
-                UTF_16LE
-            } else {
-                UTF_16BE
-            }
-        }
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    }
 }
 
 /// A line without its ending. One that was too long holds only its start.

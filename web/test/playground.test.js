@@ -131,6 +131,20 @@ visit("a link holds everything, and a damaged one loses nothing", "", async (pag
   await has(page, "#table", "202");
 });
 
+const stored = readFileSync(join(import.meta.dirname, "../../tests/fixtures/release2/playground-link.txt"), "utf8");
+async function showsWhatWasStored(page) {
+  await has(page, "#table", "épée");
+  await has(page, "#table tr", "235.25%");
+  await has(page, "#table", "rapier");
+}
+visit("a link of release 2 opens whole", stored.trim(), showsWhatWasStored);
+visit("work that release 2 saved opens whole", "", async (page) => {
+  await has(page, "#table", "13.27%");
+  await page.addInitScript((work) => localStorage.setItem("lambdice.work", work), stored.trim());
+  await page.reload();
+  await showsWhatWasStored(page);
+});
+
 const markup = "<img src=x id=evil>";
 const marked = {
   dialect: "scheme",
