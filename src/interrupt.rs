@@ -29,6 +29,15 @@ pub(crate) struct Watch {
     pub poll: Option<Poll>,
 }
 
+/// Fails once a deadline has passed.
+pub(crate) fn check_time(deadline: Option<Instant>) -> Result<()> {
+    if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        stopped("out of time")
+    } else {
+        Ok(())
+    }
+}
+
 fn stopped(message: &str) -> Result<()> {
     Err(Error::new(ErrorKind::Interrupted, message))
 }
@@ -81,10 +90,9 @@ impl Interrupt {
     #[cold]
     fn consult(&self, polls: bool) -> Result<()> {
         // The callback runs outside the lock, since it may use this very handle.
-        let poll = self.watch(|watch| match watch.deadline {
-            _ if watch.cancelled => stopped("cancelled").map(|()| None),
-            Some(deadline) if Instant::now() >= deadline => stopped("out of time").map(|()| None),
-            _ => Ok(watch.poll.take_if(|_| polls)),
+        let poll = self.watch(|watch| {
+            if watch.cancelled { stopped("cancelled") } else { check_time(watch.deadline) }
+                .map(|()| watch.poll.take_if(|_| polls))
         });
         let Some(mut poll) = poll? else { return Ok(()) };
         let stops = poll();

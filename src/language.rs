@@ -64,6 +64,10 @@ impl Extension for Table {
         literal_roll(name, operands)
     }
 
+    fn vet(language: &Language, program: &mut Program) -> Vec<Error> {
+        crate::slips::guard(language, program)
+    }
+
     fn optimize(language: &Language, program: &mut Program, may_pause: bool) {
         optimize::rewrite(language, program, may_pause);
     }

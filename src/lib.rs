@@ -48,6 +48,7 @@ mod rewrite;
 mod roll;
 mod roll_file;
 mod scheme;
+mod slips;
 mod text;
 mod value;
 
@@ -56,7 +57,7 @@ pub use crate::engine::{Argument, Engine, Function, Output, Returned, Rollable, 
 pub use crate::error::{Error, ErrorKind, Remedy, Result};
 pub use crate::limits::{Interrupt, Limits};
 pub use crate::message::{Line, Message, MessageOutcome};
-pub use crate::notation::{Dialect, Query};
+pub use crate::notation::{Audience, Dialect, Query};
 pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;

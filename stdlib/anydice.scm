@@ -515,7 +515,9 @@
             (else (total (roll 1 odds)))))
 
     (define (declare-outputs)
-      (for-each (lambda (entry) (output (car entry) (draw (cdr entry)))) (reverse asked)))
+      (let ((all (reverse asked)))
+        (set! asked '())
+        (for-each (lambda (entry) (output (car entry) (draw (cdr entry)))) all)))
 
     (define (draw-outputs)
       (let ((drawn (reverse (fold (lambda (entry all) (cons (draw (cdr entry)) all)) '() (reverse asked)))))

@@ -25,6 +25,11 @@
 (define (%one-result procedure)
   (result (procedure)))
 
+;; The result of one call as a member of a group, or #f if it cannot be one.
+(define (%one-member procedure)
+  (let ((member (procedure)))
+    (and (number? member) member)))
+
 ;; The results of n calls.
 (define (%calls n procedure)
   (do ((left n (- left 1))
@@ -81,21 +86,24 @@
               (else (%among (filter which (%union new (faces pool)))))))
       which))
 
-;; Makes a change that draws dice, where `ask` is %each-die or %each-face.
+;; Makes a change that draws dice, where `ask` is %each-die or %each-face. Exact odds may know
+;; a procedure as a die, but that holds only while what the procedure reads stays the same.
 (define (%drawing change ask which pool)
   (let* ((called? (%caller pool))
          (new (if called? (%new-faces pool) '())))
     (cond ((not called?) (change (ask which pool) pool))
           ((and (procedure? which) (eq? ask %each-face))
            (let ((selector (and (pair? new)
+                                (%same-die? pool)
                                 (%tabulate which (%union new (or (%support pool) (faces pool)))))))
              (if selector
                  (change selector pool)
                  (%calling change #f which (%rolled pool)))))
-          ((pair? new) (change (ask which pool) pool))
           (else
-           (let ((pool (%rolled pool)))
-             (%calling change (ask which pool) #f pool))))))
+           (let ((selector (ask which (if (pair? new) pool (%rolled pool)))))
+             (if (and (pair? new) (%same-die? pool))
+                 (change selector pool)
+                 (%calling change selector #f (%rolled pool))))))))
 
 ;; Makes a change to a procedure's pool. The change says how many more results
 ;; it needs, until it has enough. A predicate is asked about each as it comes.
@@ -223,3 +231,13 @@
 ;; The total of those, which may be fractions.
 (define (%total-members members)
   (total (result members)))
+
+;; What a test becomes where it is a roll, which would be true whatever it came to.
+(define (%roll-as-test value)
+  (if (or (number? value) (pool? value))
+      (error "a roll is true as a test, even when it is 0; compare its total, as in (>= (roll \"1d20\") 11)")
+      value))
+
+;; The same for a predicate that answers with a roll.
+(define (%roll-as-predicate predicate)
+  (lambda items (%roll-as-test (apply predicate items))))

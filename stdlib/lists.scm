@@ -149,6 +149,7 @@
   (cond ((null? items) '())
         ((pair? items)
          (or (and (eq? less? <) (%sorted-integers items))
+             (and (eq? less? >) (cond ((%sorted-integers items) => reverse) (else #f)))
              (%sort-first (length items) items less?)))
         ((vector? items) (list->vector (sort (vector->list items) less?)))
         ((and (procedure? items) (not (procedure? less?))) (sort less? items))

@@ -34,6 +34,26 @@ fn gives(rows: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_thin_tail_keeps_its_precision() {
+    let tail = "function: keep N:n { if N >= 2398 { result: N } } output [keep 400d6]";
+    gives(&[(tail, "2398:200/201 2399:400/80601 2400:1/80601")]);
+}
+
+#[test]
+fn rounded_weights_are_never_shown_as_exact() {
+    // Each turn doubles the size of the weights.
+    let program = "X: d3 > 1 loop I over {1..14} { X: (X & X) = (d3 > 2) } output X output d6";
+    let mut engine = engine();
+    let outputs = engine.outputs("program", program).unwrap();
+    let [rounded, exact] =
+        [0, 1].map(|at| engine.odds(outputs[at].roll(), &Default::default()).unwrap());
+    assert!(rounded.is_rounded() && !exact.is_rounded());
+    let expected = (0..14).fold(2.0 / 3.0, |p: f64, _| (2.0 - p * p) / 3.0);
+    let chance = rounded.chance(|value| value.as_i64() == Some(1));
+    assert!((chance.to_f64() - expected).abs() < 1e-12 && !chance.to_string().contains('/'));
+}
+
+#[test]
 fn numbers_and_operators() {
     gives(&[
         ("1 + 2 * 3 ^ 2 \\ a comment \\", "19"),

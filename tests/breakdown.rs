@@ -290,7 +290,7 @@ fn pools_have_spans_and_the_nearest_label() {
 }
 
 #[test]
-fn subtotals_come_before_outer_arithmetic() {
+fn a_subtotal_is_what_its_terms_add_to_the_total() {
     let subtotals = |dialect, text, faces| {
         rolled(dialect, text, faces)
             .labels()
@@ -301,7 +301,24 @@ fn subtotals_come_before_outer_arithmetic() {
         subtotals(D20, "1d6 [fire] + 1d8 [piercing] + 2 [ fire ]", &[5, 4]),
         ["fire 7", "piercing 4"]
     );
-    assert_eq!(subtotals(D20, "2 * 1d6 [fire] - 1d4 [cold]", &[5, 4]), ["fire 5", "cold 4"]);
+    assert_eq!(subtotals(D20, "2 * 1d6 [fire] - 1d4 [cold]", &[5, 4]), ["fire 10", "cold -4"]);
+    for (dialect, text, faces, expected) in [
+        (D20, "1d8 [cold] - 1 [cold]", &[6][..], &["cold 5"][..]),
+        (D20, "-(1d8 [cold] - 1d4 [fire]) * 3", &[6, 2], &["cold -18", "fire 6"]),
+        (D20, "(1d8 [cold] + 1d4 [fire]) / 2", &[5, 2], &["cold 2.5", "fire 1"]),
+        (D20, "1d8 [cold] // 2 + 1", &[5], &["cold 2"]),
+        (D20, "1d8 [cold] * 2 [weak]", &[5], &["cold 10", "weak 2"]),
+        (D20, "0 * 1d8 [cold]", &[5], &["cold 0"]),
+        (D20, "(4d6 [a])kh3", &[1, 2, 3, 4], &["a 9"]),
+        (D20, "2 * (1d4 [a], 1d6 [b])kh1", &[1, 5], &["a 0", "b 10"]),
+        (D20, "1 - max(1d4 [a], 1d6 [b])", &[1, 5], &["a 0", "b -5"]),
+        (D20, "2 * (1d4 [count])d6", &[1, 5], &["count 1"]),
+        (D20, "-(1d20 [hit] > 10)", &[15], &["hit 15"]),
+        (Roll20, "floor(1d8[cold] / 2) - [str]2", &[5], &["cold 2", "str -2"]),
+        (Roll20, "1d20 + [[0-1]]d4[bane]", &[9, 3], &["bane -3"]),
+    ] {
+        assert_eq!(subtotals(dialect, text, faces), expected, "{text}");
+    }
     assert_eq!(subtotals(D20, "(1d6 [fire] + 1) [fire]", &[5]), ["fire 6"]);
     assert_eq!(subtotals(D20, "(1d6/2) [fire]", &[5]), ["fire 2.5"]);
     assert_eq!(subtotals(Scheme, "(label \"acid\" (roll 2 4))", &[1, 3]), ["acid 4"]);
@@ -443,4 +460,32 @@ fn a_call_whose_die_is_dropped_or_rerolled_decides_no_crit_and_no_label() {
 fn a_rerolled_symbol_is_apart_from_its_mark() {
     let outcome = rolled(Dialect::Scheme, "(reroll-once 'miss (roll 1 '(hit miss)))", &[2, 1]);
     assert!(outcome.to_string().contains("(miss(r), hit)"), "{outcome}");
+}
+
+#[test]
+fn each_die_of_a_capped_explosion_is_marked() {
+    let mut engine = Engine::new();
+    engine.set_dialect(lambdice::Dialect::Foundry);
+    for (text, faces, dice) in [
+        ("5d8xo8", &[8, 8, 3, 8, 1, 8, 2, 5][..], "(8!, 8!, 3, 8!, 1, 8, 2, 5) = 43"),
+        ("2d8x3=8", &[8, 8, 8, 8, 8], "(8!, 8!, 8!, 8, 8) = 40"),
+    ] {
+        engine.set_faces(faces.to_vec());
+        assert_eq!(engine.roll(text).unwrap().to_string(), format!("{text} {dice}"));
+    }
+    let late = engine.compile("5d10cs>=8x=10").unwrap();
+    assert_eq!(late.warnings()[0].hint(), Some("to count them too, write 5d10x=10cs>=8"));
+    assert!(engine.compile("5d10x=10cs>=8").unwrap().warnings().is_empty());
+}
+
+#[test]
+fn faces_too_long_to_write_are_a_limit_error() {
+    let mut engine = Engine::new();
+    engine.set_dialect(Scheme);
+    let script = |dice| format!("(count 1 (roll {dice} (list (make-string 50000 #\\a))))");
+    assert!(engine.roll(&script(10)).is_ok());
+    assert_eq!(engine.roll(&script(100_000)).unwrap_err().kind(), lambdice::ErrorKind::Limit);
+    engine.set_dialect(Roll20);
+    engine.set_text("x", &"a".repeat(490));
+    assert_eq!(engine.roll("100000t[x]").unwrap_err().kind(), lambdice::ErrorKind::Limit);
 }

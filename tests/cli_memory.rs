@@ -98,6 +98,8 @@ fn working_on_a_die_of_many_sides_counts_toward_the_limit() {
         ("scheme", "(count odd? (roll 3 690000))"),
         ("scheme", "(let ((h (roll 1 90000))) (list (total h) (total h)))"),
         ("anydice", "output d1000000"),
+        ("anydice", "output [sort {1..700000}]"),
+        ("anydice", "output [reverse {1..900000}]"),
         ("anydice", "output [explode d260000]"),
     ] {
         assert!(!is_answered(dialect, text), "{text}");

@@ -120,3 +120,15 @@ fn a_roll_command_with_words_after_it_is_solved() {
     let ran = run(&["odds", "-d", "roll20", "/r 1d20 to hit", "--at-least", "11"]);
     assert_has(&ran.ok(), "50.00% (1/2)");
 }
+
+#[test]
+fn text_shows_and_marks_secrets_and_other_formats_leave_them_out() {
+    let message =
+        |more: &[&str]| run(&[&["message", "-d", "roll20", "hi\n/gr 1d1"], more].concat());
+    assert_eq!(message(&[]).ok(), "hi\n(secret: gm) /gr 1d1 (1) = 1\n");
+    assert_eq!(message(&["--audience", "all"]).ok(), "hi\n");
+    let markdown = message(&["--format", "markdown"]);
+    assert_eq!(markdown.out, "hi\n");
+    assert_has(&markdown.err, "--audience");
+    assert_eq!(run(&["roll", "-d", "foundry", "/br 1d1"]).ok(), "(secret: blind) 1d1 (1) = 1\n");
+}

@@ -285,3 +285,11 @@ fn showing_where_a_script_fails_changes_no_odds_and_ends() {
     assert_eq!(endless.err, "");
     assert_has(&endless.out, "the roll never ends");
 }
+
+#[test]
+fn csv_has_nothing_that_a_spreadsheet_takes_for_a_date() {
+    let values = run(&["odds", "-d", "roll20", "--format", "csv", "(1d3-2)/3"]).ok();
+    assert_has(&values, "\n-0.3333333333333333,");
+    let chance = run(&["odds", "--format", "csv", "--at-least", "6", "1d6"]).ok();
+    assert_has(&chance, ",\"'1/6\",");
+}

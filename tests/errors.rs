@@ -507,3 +507,73 @@ fn only_fate_dice_have_a_face_to_mistake_for_a_subtraction() {
         assert!(engine(Roll20, false).roll(text).is_ok(), "{text}");
     }
 }
+
+#[test]
+fn a_pool_compared_with_a_number_is_an_error() {
+    for script in [
+        "(case (roll 1 6) ((1 2 3) 'low) (else 'high))",
+        "(let ((six 6)) (eq? six (roll 1 6)))",
+        "(equal? (list (roll 1 6)) '(1))",
+        "(member (roll 1 6) '(a 1.5))",
+        "(assoc (group 1 2) '((3 . a)))",
+        "(apply eqv? (list (roll 1 (lambda () 1)) 1))",
+    ] {
+        let error = Engine::new().eval(script).unwrap_err();
+        assert!(error.hint().is_some_and(|hint| hint.contains("(total x)")), "{script}: {error}");
+    }
+    assert_eq!(Engine::new().eval("(eq? (roll 1 6) 'none)").unwrap().as_bool(), Some(false));
+}
+
+#[test]
+fn a_roll_as_a_test_is_an_error() {
+    for script in [
+        "(if (roll \"1d20>=11\") 'hit 'miss)",
+        "(let ((hit (roll \"1d20+5>=11\"))) (unless hit 'miss))",
+        "(define (attack) (when (hits?) 1)) (define (hits?) (roll \"1d20>=11\")) (attack)",
+        "(cond ((and #t (count 6 (roll 3 6))) 1) (else 0))",
+        "(or (- (total (roll 1 2)) 1) 5)",
+        "(filter (lambda (target) (roll \"1d6>=4\")) '(a b))",
+        "(not (roll 1 2))",
+    ] {
+        let error = Engine::new().eval(script).unwrap_err();
+        assert!(error.message().contains("compare its total"), "{script}: {error}");
+        assert_eq!(Engine::new().check_script("a.scm", script).len(), 1, "{script}");
+    }
+    for script in [
+        "(if 0 1 2)",
+        "(or (and #t (roll \"1d1\")) 0)",
+        "(let ((hit (and #t (roll \"1d1\")))) (if hit hit 0))",
+        "(define (yes) #t) (if (roll \"yes()\") 1 0)",
+        "(if #t 1 (if (roll \"1d2\") 1 0))",
+    ] {
+        assert_eq!(Engine::new().eval(script).unwrap().as_i64(), Some(1), "{script}");
+    }
+}
+
+#[test]
+fn arithmetic_checks_its_operands_once_it_has_them_all() {
+    for operator in ["+", "-", "*", "min", "max"] {
+        let escapes = format!("(call/cc (lambda (k) ({operator} 'a 1 2 (k 5))))");
+        assert_eq!(Engine::new().eval(&escapes).unwrap().as_i64(), Some(5), "{operator}");
+        let error = Engine::new().eval(&format!("({operator} 1 'a 2 3)")).unwrap_err();
+        assert_eq!(error.message(), "expected a number, got a");
+    }
+}
+
+#[test]
+fn no_hint_changes_what_a_roll_means() {
+    for (text, unwanted) in [("5B6>=4", "5d6"), ("6d10 t7", "space;"), ("1d20+5 adv", "comment")] {
+        let error = Engine::new().roll(text).unwrap_err();
+        assert!(
+            !error.hint().unwrap().contains(unwanted) && error.remedies().is_empty(),
+            "{text}: {error:?}"
+        );
+    }
+    assert_eq!(engine(D20, true).compile("1d20+5 adv").unwrap().warnings().len(), 1);
+    let mut engine = Engine::new();
+    engine.load_game("shadowrun").unwrap();
+    assert_eq!(
+        engine.roll("glitch(6d6)").unwrap_err().hint(),
+        Some("dice text can use hits, shadowrun")
+    );
+}

@@ -2,7 +2,7 @@
 
 use lambdice::Dialect::{self, D20, Foundry, Isometry, Pcgen, Roll20, Scheme};
 use lambdice::Style::{Html, Markdown, Plain};
-use lambdice::{Engine, Error, ErrorKind, Limits, MessageOutcome, Remedy};
+use lambdice::{Audience, Engine, Error, ErrorKind, Limits, MessageOutcome, Remedy};
 
 fn engine(dialect: Dialect, texts: &[(&str, &str)]) -> Engine {
     let mut engine = Engine::new();
@@ -46,8 +46,8 @@ fn every_dialect_has_inline_rolls_and_roll_commands() {
     assert_eq!(sent(&mut engine(Scheme, &[]), "[[(roll 2 6)]]", &[1, 2]).to_string(), "3");
     let mut foundry = engine(Foundry, &[("mod", "2")]);
     assert_eq!(
-        sent(&mut foundry, "@mod [[/r 1d4+@mod]]\n/gmr 1d4", &[1, 2]).to_string(),
-        "@mod 3\n/gmr 1d4 (2) = 2"
+        sent(&mut foundry, "@mod [[/r 1d4+@mod]]\n/pr 1d4", &[1, 2]).to_string(),
+        "@mod 3\n/pr 1d4 (2) = 2"
     );
 }
 
@@ -75,8 +75,8 @@ fn a_template_gives_its_fields_in_order() {
     let public = sent(&mut engine(Roll20, &[]), "/r &{template:a} {{b=[[ [x] 1d6]]}}", &[2]);
     assert_eq!(public.to_string(), "/r\nb: 2");
     let message = sent(&mut engine(Roll20, &texts), text, &[9]);
-    assert_eq!(message.to_string(), "/w gm\nname: Ada ^{swings}\na: b=12\nflag\nagain: 12");
     let line = message.lines().next().unwrap();
+    assert_eq!(line.render(Plain), "/w gm\nname: Ada ^{swings}\na: b=12\nflag\nagain: 12");
     assert_eq!((line.command(), line.template()), (Some("w"), Some("hit")));
     assert_eq!(line.fields(Plain).nth(1), Some(("a".into(), "b=12".into())));
     assert_eq!(message.rolls()[0].to_string(), "1d20 (9) + str (3) [str] = 12");
@@ -332,4 +332,132 @@ fn a_modifier_that_would_be_ignored_or_misread_is_refused() {
     }
     let mut engine = engine(Roll20, &[("loot", "5|7|9")]);
     assert_eq!(sent(&mut engine, "[[{1t[loot], 1t[loot]}k1]]", &[1, 3]).to_string(), "9");
+}
+
+#[test]
+fn each_line_and_roll_has_its_audience() {
+    for (dialect, text, lines, rolls) in [
+        (
+            Roll20,
+            "/gr 1d1\n/SR 1d1\n/supersecretroll 1d1\n/r 1d1",
+            "gm; blind; blind; all",
+            "gm 0; blind 1; blind 2; all 3",
+        ),
+        (Roll20, "!ammo {{\n[[1d1]]\n}}\nhi", "none; all", "none 0"),
+        (
+            Roll20,
+            "a\n/talktomyself\n/gmroll 1d1\n/talktomyself off\n[[1]]",
+            "all; self; self; self; all",
+            "self 2; all 4",
+        ),
+        (Roll20, "/w \"Sir Bob\" [[1]]\nhi", "whisper to Sir Bob; all", "whisper to Sir Bob 0"),
+        (
+            Roll20,
+            "&{noerror} /w gm&{template:a} {{b=[[1]]}}\n{{c=2}}",
+            "whisper to gm",
+            "whisper to gm 0",
+        ),
+        (Roll20, "[[/gr 1d1]] [[$[[0]]+1]] [[2]]", "all", "gm 0; gm 0; all 0"),
+        (Roll20, "/r sneak", "gm", "gm 0"),
+        (Foundry, "/sr 1d1\n[[/gmr 1]] [[/r 1]]", "self; all", "self 0; gm 1; all 1"),
+        (
+            Foundry,
+            "/w gm a\n\n[[/br 1]]\n/r 1d1",
+            "whisper to gm; whisper to gm",
+            "blind 0; whisper to gm 1",
+        ),
+        (
+            D20,
+            "/whisper Bob [[1]]\n/gmroll [[1]]\n!r [[1]]",
+            "whisper to Bob; gm; all",
+            "whisper to Bob 0; gm 1; all 2",
+        ),
+    ] {
+        let message = engine(dialect, &[("sneak", "/gmroll 1d1")]).message(text).unwrap();
+        let of_lines: Vec<_> = message.lines().map(|line| line.audience().to_string()).collect();
+        let of_roll = |roll: &lambdice::Outcome| {
+            format!("{} {}", roll.audience(), roll.roll().line().unwrap())
+        };
+        let of_rolls: Vec<_> = message.rolls().iter().map(of_roll).collect();
+        assert_eq!((&*of_lines.join("; "), &*of_rolls.join("; ")), (lines, rolls), "{text}");
+    }
+}
+
+#[test]
+fn a_view_has_only_what_all_of_its_audience_may_see() {
+    let text =
+        "open [[1]]\n/gr 2\n/sr 3\n/w GM [[4]]\n/w Ann [[5]]\n!api [[6]]\n/talktomyself\n[[7]]";
+    let message = engine(Roll20, &[]).message(text).unwrap();
+    assert_eq!([message.to_string(), message.render_within(Plain, 99)], ["open 1", "open 1"]);
+    for (name, to, expected) in [
+        ("all", None, "1"),
+        ("gm", None, "124"),
+        ("blind", None, "1234"),
+        ("self", None, "12457"),
+        ("whisper", Some("ann"), "15"),
+        ("whisper", Some("ann, bob"), "1"),
+        ("none", None, "1234567"),
+    ] {
+        let view = message.render_for(&Audience::named(name, to).unwrap(), Plain, None);
+        let mut seen: Vec<char> = view.chars().filter(char::is_ascii_digit).collect();
+        seen.dedup();
+        assert_eq!(String::from_iter(seen), expected, "{name}");
+    }
+    let blind = sent(&mut engine(Foundry, &[]), "The guard rolls [[/br 1d20]]", &[20]);
+    for style in [Plain, Markdown, Html] {
+        assert_eq!(blind.render(style), "The guard rolls ???");
+        assert_eq!(blind.lines().next().unwrap().render(style), "The guard rolls ???");
+    }
+}
+
+#[test]
+fn a_repeat_counts_within_its_line_and_has_the_odds_of_its_roll() {
+    let mut engine = engine(Roll20, &[]);
+    let text = "[[1d20]]\n[[1d6]] again $[[0]], and [[$[[0]]*2]]";
+    assert_eq!(sent(&mut engine, text, &[5, 2]).to_string(), "5\n2 again 2, and 4");
+    assert!(engine.message("[[1d20]]\n$[[0]]").is_err());
+    for (text, expected) in [
+        ("[[9]]\n[[1d2]] [[$[[0]]+1d2*10]]", "11:1/4 12:1/4 21:1/4 22:1/4"),
+        ("[[1d2]] [[$[[0]]+$[[0]]]]", "2:1/2 4:1/2"),
+        ("[[ [[1d2]]*10 + 1d2 ]] [[$[[1]] - 10*$[[0]] ]]", "1:1/2 2:1/2"),
+        ("[[1d2-2]] [[$[[0]]d1 + $[[0]] ]]", "-2:1/2 0:1/2"),
+    ] {
+        let message = engine.compile_message(text).unwrap();
+        let roll = message.rolls().last().unwrap();
+        let odds = engine.odds(roll, &Default::default()).unwrap();
+        let listed: Vec<_> = odds.outcomes().map(|(value, p)| format!("{value}:{p}")).collect();
+        assert_eq!((&*listed.join(" "), roll.variables()), (expected, vec![]), "{text}");
+    }
+}
+
+#[test]
+fn a_template_shows_only_the_last_field_of_each_key() {
+    let text = "&{template:a} [[1d20]] {{a=1}} {{b=$[[1]]}} words [[1d4]] {{a=$[[0]]}}";
+    assert_eq!(sent(&mut engine(Roll20, &[]), text, &[15, 3]).to_string(), "a: 15\nb: 3");
+}
+
+#[test]
+fn foundrys_brackets_may_have_a_label_or_no_roll() {
+    let mut engine = engine(Foundry, &[("dex", "2")]);
+    let labelled = sent(&mut engine, "lasts [[/r 1d4+1]]{a while}", &[3]);
+    assert_eq!(labelled.to_string(), "lasts 4 [a while]");
+    assert_eq!(labelled.rolls()[0].labels().next(), Some(("a while", &4.into())));
+    let text = "[[check 15 wis]] [[/damage 2d6 fire]] [[lookup @name]] [[Goblin]]";
+    let message = sent(&mut engine, &format!("{text} [[d6+dex]] [[dex]]"), &[2]);
+    assert_eq!((message.to_string(), message.warnings().len()), (format!("{text} 4 2"), 4));
+    assert!(engine.message("[[1d6+]]").is_err() && engine.message("[[str + 1d6]]").is_err());
+}
+
+#[test]
+fn inline_rolls_keep_their_marks_and_stay_apart_from_markdown() {
+    let shown =
+        |text, faces: &[i64], style| sent(&mut engine(Roll20, &[]), text, faces).render(style);
+    assert_eq!(shown("[[1d20+5]] [[1d20]]", &[20, 7], Markdown), "**`25`** `7`");
+    assert_eq!(shown("[[1d20]]ft", &[1], Markdown), "**`1`\u{200b}**ft");
+    assert_eq!(
+        shown("[[1d20]]", &[1], Html),
+        r#"<span class="fail"><span class="total">1</span></span>"#
+    );
+    assert_eq!(shown("[[1]][[2]][[1d20]][[1d20]]", &[20, 1], Markdown), "`12`**`201`**");
+    assert_eq!(shown("Attack\n-\n+\n1.", &[], Markdown), "Attack\n\\-\n\\+\n1\\.");
 }

@@ -39,6 +39,23 @@ fn odds_equal_trying_every_run_of_generated_scripts() {
     assert!(exact > 250, "only {exact} scripts were compared exactly");
 }
 
+#[test]
+fn odds_agree_with_rolling_where_the_solver_takes_a_shortcut() {
+    for script in [
+        "(let* ((n 0) (p (roll 1 (lambda () (+ n (total (roll 1 2))))))) (set! n 10) (reroll-once 1 p))",
+        "(let* ((n 2) (p (roll 2 (lambda () (roll 1 n))))) (set! n 3) (explode-once odd? p))",
+        "(define n (make-parameter 2)) (let ((p (roll 1 (lambda () (roll 1 (n)))))) (parameterize ((n 3)) (reroll-once 1 p)))",
+        "(total (keep-top 1 (group (roll 1 2) (roll 1 2) (roll 1 2))))",
+        "(total (keep-top 1 (map (lambda (n) (roll 1 n)) '(2 3))))",
+        "(total (roll 2 (lambda () (faces (roll 1 2)))))",
+        "(undealt (deal 2 '(5 9 5 7 9)))",
+        "(case (roll 1 6) ((1 2 3) 'low) (else 'high))",
+        "(memv (roll 1 (lambda () (roll 1 2))) '(1 2))",
+    ] {
+        assert!(assert_matches_every_run(script, Dialect::Scheme), "{script}");
+    }
+}
+
 fn solve(dialect: Dialect, text: &str) -> Odds {
     engine(dialect, 0)
         .odds(text, &OddsOptions::default())

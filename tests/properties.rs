@@ -39,6 +39,58 @@ fn printed_scheme_reads_back_to_the_same_total() {
 }
 
 #[test]
+fn draws_make_the_same_outcome_again() {
+    for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
+        let mut generator = Generator::new(5, (4, 6));
+        let replayed = (0..600).filter(|&seed| {
+            let (text, mut engine) = (generator.roll(dialect, 2), engine(dialect, seed));
+            let Ok(first) = engine.roll(&text) else { return false };
+            engine.set_faces(first.draws().to_vec());
+            let again = engine.roll(&text).unwrap_or_else(|error| panic!("{text}: {error}"));
+            assert_eq!(again.to_string(), first.to_string(), "{text} with seed {seed}");
+            engine.check_faces_used().is_ok()
+        });
+        assert!(replayed.count() > 300, "too few {dialect} rolls were valid");
+    }
+}
+
+#[test]
+fn a_count_that_is_put_in_means_what_its_text_would() {
+    let shapes = [
+        "1d20+#d6k1",
+        "1d20-#d6",
+        "2*#d4/2",
+        "#d6>4",
+        "#d6**2",
+        "#d6!kl1[bane]+1",
+        "floor(#d6/4)",
+        "{1d6, #d6}kl1",
+        "{#d6+1d8}k2",
+        "{#d6}k1",
+        "{#d6+8}>5",
+        "{1d4+#d6*#d4}d1",
+        "#t[loot]",
+    ];
+    for (seed, shape) in (0..).zip(shapes.iter().cycle().take(10 * shapes.len())) {
+        let count = [-2, 3, -1, 0, -3][seed as usize % 5];
+        let total = |text: &str| {
+            let mut engine = engine(Dialect::Roll20, seed);
+            engine.set_var("n", count);
+            let total = engine.total(text);
+            ending(&mut engine, total).ok()
+        };
+        let expected = total(&shape.replace('#', &count.to_string()));
+        for written in ["@{n}", "?{n|1}", "[[@{n}*1]]", &format!("[[0+{count}]]")] {
+            assert_eq!(
+                total(&shape.replace('#', written)),
+                expected,
+                "{shape} with {written} as {count}"
+            );
+        }
+    }
+}
+
+#[test]
 fn so_do_very_long_expressions() {
     let long = |first: &str, links: &[&str]| {
         links
@@ -356,7 +408,7 @@ proptest! {
     }
 
     #[test]
-    fn nearly_valid_text_is_rolled_or_refused(seed: u64, dialect in 0..5usize, at: prop::sample::Index, cut in 0..3usize, added in "[ -~×６\u{200b}]{0,2}") {
+    fn nearly_valid_text_is_rolled_or_refused(seed: u64, dialect in 0..Dialect::ALL.len(), at: prop::sample::Index, cut in 0..3usize, added in "[ -~×６\u{200b}]{0,2}") {
         let mut chars: Vec<char> = Generator::new(seed, (4, 8)).roll(Dialect::ALL[dialect], 2).chars().collect();
         let start = at.index(chars.len());
         chars.splice(start..chars.len().min(start + cut), added.chars());

@@ -236,6 +236,64 @@ fn a_request_has_sheets_advantage_trees_and_repeats() {
 }
 
 #[test]
+fn assigning_to_a_requests_variable_lasts_for_that_request() {
+    let script = "(define (spend n) (set! mana (- mana n)) mana) (define (peek) mana)";
+    let with_mana = |op, expr, mana: i64| json!({"op": op, "expr": expr, "vars": {"mana": mana}});
+    let [_, spent, own, _, after_load, gone] = replies(
+        &[],
+        [
+            json!({"op": "load", "expr": script}),
+            with_mana("message", "[[spend(2)]] [[spend(2)]]", 10),
+            with_mana("roll", "peek()", 30),
+            with_mana("load", "(set! mana 1) (output \"left\" mana)", 5),
+            with_mana("odds", "peek()", 40),
+            json!({"op": "roll", "expr": "mana"}),
+        ],
+    );
+    assert_eq!(json!([spent["text"], own["total"], after_load["mean"]]), json!(["8 6", 30, 40.0]));
+    assert_eq!(gone["error"]["kind"], "unbound");
+}
+
+#[test]
+fn a_messages_text_is_for_the_audience_that_is_asked_for() {
+    let ask = |audience: Json, to: Json| {
+        let text = "Hm [[/br 1d1+6]]\n/w [Ann, Bob] [[2d1]]";
+        json!({"op": "message", "dialect": "foundry", "expr": text, "audience": audience, "to": to})
+    };
+    let [public, gm, bob, no_name] = replies(
+        &[],
+        [
+            ask(Json::Null, Json::Null),
+            ask(json!("blind"), Json::Null),
+            ask(json!("whisper"), json!("bob")),
+            ask(json!("whisper"), Json::Null),
+        ],
+    );
+    assert_eq!(json!([public["text"], gm["text"]]), json!(["Hm ???", "Hm 7 (secret: blind)"]));
+    assert_eq!(bob["text"], "Hm ???\n(secret: whisper to Ann, Bob) /w [Ann, Bob] 2");
+    let addressed = |roll: &Json| json!([roll["audience"], roll["to"], roll["line"]]);
+    assert_eq!(addressed(&public["rolls"][0]), json!(["blind", null, 0]));
+    assert_eq!(addressed(&public["rolls"][1]), json!(["whisper", "Ann, Bob", 1]));
+    assert_eq!(no_name["error"]["kind"], "request");
+}
+
+#[test]
+fn one_budget_covers_all_of_a_request() {
+    let sweep = |points| json!({"op": "odds", "expr": "300d6+n", "sweep": {"n": points}});
+    let long = json!({"op": "roll", "dialect": "scheme", "expr": "(make-string 100000 #\\a)", "times": 100});
+    let [few, many, repeated] =
+        replies(&["--max-memory", "8M"], [sweep("1..2"), sweep("1..100"), long]);
+    assert_eq!(few["results"][1]["mean"], 1052.0);
+    assert_has(many["error"]["message"].as_str().unwrap(), "8 MiB of memory");
+    assert_has(repeated["error"]["message"].as_str().unwrap(), "memory limit of 8 MiB");
+    let [solved_but_long] = replies(&["--max-memory", "8M"], [sweep("1..20")]);
+    assert_has(solved_but_long["error"]["message"].as_str().unwrap(), "the reply is over");
+    let [one, all] = replies(&["--max-steps", "200000"], [sweep("1..1"), sweep("1..100")]);
+    assert_eq!(one["results"][0]["mean"], 1051.0);
+    assert_has(all["error"]["message"].as_str().unwrap(), "200,000 steps");
+}
+
+#[test]
 fn a_macro_is_rolled_inspected_solved_and_compiled() {
     let button =
         "/w gm &{template:t} {{hit=[[?{Die|Small,1d4|Big,1d12}+@{str}]]}} {{harm=[[2d1]]}}";

@@ -46,7 +46,7 @@ fn a_named_roll_is_in_parentheses_and_rolled_at_each_mention() {
     let outcome = engine.roll(&roll).unwrap();
     assert_eq!(
         outcome.labels().map(|(label, sum)| format!("{label} {sum}")).collect::<Vec<_>>(),
-        ["cold 6"]
+        ["cold 11"]
     );
     assert_eq!(
         outcome.pools().map(|pool| pool.span().unwrap()).collect::<Vec<_>>(),
@@ -339,4 +339,38 @@ fn a_variable_that_is_the_whole_roll_shows_its_own_value() {
     let mut engine = Engine::new();
     engine.set_text("a", "1.5");
     assert_eq!(engine.roll("a").unwrap().to_string(), "a (1.5) = 1");
+}
+
+#[test]
+fn advantage_is_the_better_try_at_whatever_the_d20_is_tested_for() {
+    for (dialect, text, with_advantage, with_disadvantage) in [
+        (Roll20, "{1d20+2}<12", "3/4", "1/4"),
+        (Roll20, "{1d20+2}>13", "3/4", "1/4"),
+        (Roll20, "{22-1d20}>12", "3/4", "1/4"),
+        (Roll20, "{1d20, 30}<10", "3/4", "1/4"),
+        (Foundry, "{1d20+2}cs<=12", "3/4", "1/4"),
+        (Foundry, "1d20cf<=10", "1/4", "3/4"),
+        (Foundry, "{1d20+2}cf>12", "1/4", "3/4"),
+        (D20, "1d20+2 <= 12", "3/4", "1/4"),
+        (D20, "12 >= 1d20+2", "3/4", "1/4"),
+        (D20, "1d20 % 2 == 0", "3/4", "1/4"),
+        (D20, "(1d20 > 10) == 0", "3/4", "1/4"),
+        (D20, "1d20 >= 11", "3/4", "1/4"),
+    ] {
+        let mut engine = engine(dialect, &[]);
+        let roll = engine.compile(text).unwrap();
+        let chances = [roll.advantage(), roll.disadvantage()].map(|roll| {
+            let odds = engine.odds(&roll.unwrap(), &Default::default()).unwrap();
+            odds.chance(|total| total.as_i64() == Some(1)).to_string()
+        });
+        assert_eq!(chances, [with_advantage, with_disadvantage], "{text}");
+    }
+}
+
+#[test]
+fn a_critical_hit_keeps_the_sign_of_a_count() {
+    let mut engine = engine(Roll20, &[("n", "-1")]);
+    let roll = engine.compile("10+@{n}d6+(@{n})d8").unwrap().critical().unwrap();
+    engine.set_faces([2, 3]);
+    assert_eq!(engine.total(&roll).unwrap().as_i64(), Some(5));
 }

@@ -86,7 +86,9 @@ fn a_stream_that_release_2_saved_goes_on_with_the_same_dice() {
 #[cfg(target_os = "linux")]
 fn a_file_in_another_encoding_opens_whole_once_it_is_converted() {
     let utf16: Vec<u8> = "épée: 1d1 – 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (encoding, saved) in [("WINDOWS-1252", &b"\xe9p\xe9e: 1d1 \x96 3"[..]), ("UTF-16LE", &utf16)] {
+    for (encoding, saved) in
+        [("WINDOWS-1252", &b"\xe9p\xe9e: 1d1 \x96 3"[..]), ("UTF-16LE", &utf16)]
+    {
         let roll = |bytes: &[u8]| command::feed(&["roll", "--file", "-"], bytes);
         command::assert_has(&roll(saved).fails(1), "save it as UTF-8");
         let mut iconv = std::process::Command::new("iconv");

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { DiceRoll } from "@dice-roller/rpg-dice-roller";
 import { roll, total } from "lambdice";
 
-const [CALLS, ROUNDS] = [3000, 7];
+const [CALLS, ROUNDS] = [1000, 5];
 const cases = JSON.parse(readFileSync(new URL("rolls.json", import.meta.url), "utf8"));
 
 function microseconds(work, text) {
@@ -18,16 +18,25 @@ function microseconds(work, text) {
   return Math.min(...Array.from({ length: ROUNDS }, round));
 }
 
+const mean = (numbers) => numbers.reduce((product, n) => product * n) ** (1 / numbers.length);
+
+// Each use makes our arguments and the peer's text. A label with a new number makes a text that no cache has.
+let calls = 0;
+const USES = [
+  ["The same text again, with no options", (text) => [text], (text) => text],
+  ["The same text again, with a variable", (text) => [`${text}+dex`, { vars: { dex: 3 } }], (text) => `${text}+3`],
+  ["A new text each time", (text) => [`${text}+1[${calls++}]`], (text) => `${text}+1[${calls++}]`],
+];
+
 for (const [title, ours, theirs] of [
   ["text to total", total, (text) => new DiceRoll(text).total],
-  ["text to breakdown", (text) => roll(text).text, (text) => new DiceRoll(text).output],
+  ["text to breakdown", (...given) => roll(...given).text, (text) => new DiceRoll(text).output],
 ]) {
-  console.log(`\n| JavaScript: ${title} | lambdice, µs | rpg-dice-roller, µs | Times as fast |\n|---|---|---|---|`);
-  let product = 1;
-  for (const one of cases) {
-    const times = [microseconds(ours, one.ours), microseconds(theirs, one.roller)];
-    product *= times[1] / times[0];
-    console.log(`| \`${one.ours}\` | ${[...times, times[1] / times[0]].map((n) => n.toFixed(1)).join(" | ")} |`);
+  console.log(`\n| JavaScript: ${title} | lambdice, µs | Times as fast as rpg-dice-roller | Least |\n|---|---|---|---|`);
+  for (const [use, given, written] of USES) {
+    const times = cases.map((one) => microseconds((text) => ours(...given(text)), one.ours));
+    const ratios = cases.map((one, at) => microseconds((text) => theirs(written(text)), one.roller) / times[at]);
+    const figures = [mean(times).toFixed(1), mean(ratios).toFixed(2), Math.min(...ratios).toFixed(2)];
+    console.log(`| ${use} | ${figures.join(" | ")} |`);
   }
-  console.log(`| Geometric mean | | | ${(product ** (1 / cases.length)).toFixed(1)} |`);
 }

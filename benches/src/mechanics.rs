@@ -11,9 +11,6 @@ use lambdice::{Dialect, Engine, ErrorKind, Odds, OddsOptions};
 use crate::measure::{python, race, timed};
 use crate::report::{Summary, header, ratio, row, time};
 
-/// The questions after these were written once the solver was.
-const FIRST_SET: usize = 40;
-
 type Chances = BTreeMap<String, RBig>;
 
 fn solve(script: &str) -> lambdice::Result<Odds> {
@@ -55,8 +52,8 @@ fn time_ours(script: &str, expected: &Chances) -> Result<Option<f64>> {
 }
 
 pub fn mechanics() -> Result<Vec<Summary>> {
-    header("Mechanics", &["Question", "As first written", "Restated", "icepool", "Speed-up"]);
-    let mut speedups = Vec::new();
+    header("Mechanics", &["Question", "icepool", "As first written", "Restated"]);
+    let (mut as_written, mut best, mut count) = (Vec::new(), Vec::new(), 0);
     for line in include_str!("../../tests/cases/mechanics.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line)?;
         let field = |name: &str| case[name].as_str().context("a field is missing");
@@ -67,14 +64,25 @@ pub fn mechanics() -> Result<Vec<Summary>> {
             theirs = theirs.min(icepool(field("icepool")?)?.0);
         }
         let ours = restated.or(written).with_context(|| format!("{} is refused", case["name"]))?;
-        speedups.push(theirs / ours);
-        let written = written.map_or("refused".into(), time);
-        let restated = restated.map(time).unwrap_or_default();
-        row([field("name")?, &written, &restated, &time(theirs), &ratio(theirs / ours)]);
+        count += 1;
+        best.push(theirs / ours);
+        as_written.extend(written.map(|written| theirs / written));
+        let [written, restated] = [written, restated]
+            .map(|own| own.map(|own| format!("{}, {}", time(own), ratio(theirs / own))));
+        row([
+            field("name")?,
+            &time(theirs),
+            written.as_deref().unwrap_or("refused"),
+            &restated.unwrap_or_default(),
+        ]);
     }
-    let (first, more) = speedups.split_at(FIRST_SET);
-    Ok(vec![
-        Summary::of_speedups("Odds of 40 game mechanics", "icepool", first),
-        Summary::of_speedups("Odds of 12 more", "icepool", more),
-    ])
+    let mut written =
+        Summary::of_speedups("Odds of game mechanics, as first written", "icepool", &as_written);
+    let slower = as_written.iter().filter(|&&speedup| speedup < 1.0).count();
+    written.measured = format!(
+        "{} of {count} refused; the rest {}, {slower} slower",
+        count - as_written.len(),
+        written.measured
+    );
+    Ok(vec![written, Summary::of_speedups("The same, restated where that helps", "icepool", &best)])
 }

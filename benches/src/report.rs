@@ -68,6 +68,6 @@ fn scaled(mut amount: f64, step: f64, units: [&str; 4]) -> String {
 }
 
 fn three_digits(number: f64) -> String {
-    let decimals = usize::from(number < 100.0) + usize::from(number < 10.0);
+    let decimals = [100.0, 10.0, 0.1, 0.01].into_iter().filter(|&bound| number < bound).count();
     format!("{number:.decimals$}")
 }

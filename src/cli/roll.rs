@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use lambdice::protocol::{self, Detail};
-use lambdice::{Engine, Limits, Roll, Style, printable};
+use lambdice::{Audience, Engine, Error, ErrorKind, Limits, Roll, Style, printable};
 use tempfile::SpooledTempFile;
 
 use crate::options::{self, Draws, Setup};
@@ -32,6 +32,13 @@ pub struct MessageArgs {
     /// Take a message of several lines from a file, or `-` for standard input
     #[arg(long, conflicts_with = "words")]
     file: Option<PathBuf>,
+    /// Show what this audience may see: all, gm, blind, self, whisper, or none for everything
+    /// [default: everything as text or totals, and all in the other formats]
+    #[arg(long, value_name = "NAME")]
+    audience: Option<String>,
+    /// Whom the audience `whisper` is for
+    #[arg(long, value_name = "NAME", requires = "audience")]
+    to: Option<String>,
     #[command(flatten)]
     pub shown: Shown,
 }
@@ -85,6 +92,11 @@ pub fn message(args: &MessageArgs) -> Result<()> {
         Some(path) => input::read(path)?.text.trim_end_matches('\n').to_owned(),
         None => args.words.join(" "),
     };
+    let audience = match (&args.audience, shown.format) {
+        (Some(name), _) => Audience::named(name, args.to.as_deref())?,
+        (None, Format::Text | Format::Total) => Audience::Nobody,
+        (None, _) => Audience::All,
+    };
     shown.print(&mut engine, |engine, out| {
         let (message, printed) = (engine.message(&text), engine.take_output());
         if shown.format != Format::Json || message.is_err() {
@@ -92,14 +104,24 @@ pub fn message(args: &MessageArgs) -> Result<()> {
         }
         let message = message?;
         problem::warn(message.warnings());
-        Ok(match (shown.format, shown.max_length) {
-            (Format::Json, _) => {
-                protocol::write_line(out, &shown.detail().message(&message, &printed))
+        let is_hidden = |own: &Audience| !audience.may_see(own);
+        if args.audience.is_none()
+            && shown.format != Format::Json
+            && (message.lines().any(|line| is_hidden(line.audience()))
+                || message.rolls().iter().any(|roll| is_hidden(roll.audience())))
+        {
+            let warning = Error::new(ErrorKind::Value, "the secret lines and rolls are left out");
+            problem::warn([&warning.with_hint("choose whose view it is with --audience")]);
+        }
+        Ok(match shown.format {
+            Format::Json => {
+                protocol::write_line(out, &shown.detail().message(&message, &audience, &printed))
             }
-            (Format::Total, _) => (message.rolls().iter())
+            Format::Total => (message.rolls().iter().filter(|roll| !is_hidden(roll.audience())))
                 .try_for_each(|roll| writeln!(out, "{}", printable(&roll.total().to_string()))),
-            (_, Some(length)) => writeln!(out, "{}", message.render_within(shown.style(), length)),
-            (_, None) => writeln!(out, "{}", message.render(shown.style())),
+            _ => {
+                writeln!(out, "{}", message.render_for(&audience, shown.style(), shown.max_length))
+            }
         }?)
     })
 }
@@ -158,7 +180,7 @@ impl Shown {
         let outcome = engine.roll(roll)?;
         // Those of the text have been said already.
         problem::warn(outcome.warnings().skip(roll.warnings().len()));
-        let heading = || name.map(|name| heading(name, self.format)).unwrap_or_default();
+        let heading = || heading(name, roll, self.format);
         Ok(match (self.format, self.max_length) {
             (Format::Total, _) => writeln!(out, "{}", printable(&outcome.total().to_string())),
             (Format::Json, _) => protocol::write_line(
@@ -174,13 +196,15 @@ impl Shown {
     }
 }
 
-/// A roll's name as it goes before the breakdown, where it can add neither markup nor a mention.
-fn heading(name: &str, format: Format) -> String {
+/// What goes before a breakdown: any mark of a secret, and any name, which can add neither markup nor a mention.
+pub fn heading(name: Option<&str>, roll: &Roll, format: Format) -> String {
     let escaped = |c: char| match format {
         Format::Markdown if c == '@' => "\\@\u{200b}".to_owned(),
         Format::Markdown if c.is_ascii_punctuation() => format!("\\{c}"),
         Format::Html if c.is_ascii_punctuation() => format!("&#{};", u32::from(c)),
         _ => c.to_string(),
     };
-    printable(name).chars().map(escaped).collect::<String>() + ": "
+    let written = |text: &str, end| printable(text).chars().map(escaped).collect::<String>() + end;
+    let mark = roll.audience().mark().map(|mark| written(&mark, " "));
+    mark.into_iter().chain(name.map(|name| written(name, ": "))).collect()
 }

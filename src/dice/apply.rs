@@ -248,7 +248,7 @@ impl Pool {
         }
     }
 
-    /// The first clause that picks any die sets off the first die that it picks.
+    /// The first clause that picks any die sets off the first die that it picks, or the first that has not exploded yet.
     fn explode_once(&mut self, selector: &Selector, dealer: &mut Dealer) -> Result<()> {
         use super::selector::Clause;
         for clause in selector.clauses() {
@@ -257,7 +257,8 @@ impl Pool {
                 Clause::Lowest(1..) => Clause::Lowest(1),
                 other => other.clone(),
             }))?;
-            if let Some(at) = self.dice.iter().position(|die| die.picked) {
+            let fresh = self.dice.iter().position(|die| die.picked && !die.exploded);
+            if let Some(at) = fresh.or_else(|| self.dice.iter().position(|die| die.picked)) {
                 self.dice.iter_mut().for_each(|die| die.picked = false);
                 self.dice[at].exploded = true;
                 return self.add(1, dealer);

@@ -9,6 +9,7 @@ use super::palette::{Palette, as_integer};
 use super::pool::overflow;
 use super::selector::{Clause, Comparison, Selector};
 use super::shape::{Origin, Shape};
+use super::table::AtTable;
 use crate::error::{Error, Result};
 use crate::limits::SIDES;
 use crate::number::Number;
@@ -86,6 +87,7 @@ pub(crate) fn dice(rt: &mut Runtime, dice: Word, sides: Word) -> Res<(usize, Sha
         }
     } else if let Some(odds) = rt.heap.as_foreign::<Distribution>(sides) {
         rt.afford(4 * odds.size())?;
+        rt.table().meet_weights(odds.is_rounded);
         odds.outcomes.iter().try_for_each(|(value, _)| face(value.clone()).map(drop))?;
         odds.die(odds.resolved(), Origin::Weighted)
     } else {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::pool::{Pool, Rerolls};
 use super::selector::Selector;
+use super::shape::Origin;
 use super::shape::Shape;
 use crate::error::{Error, Result};
 
@@ -58,13 +59,18 @@ pub(crate) fn endless(what: &str) -> Error {
     Error::value(format!("this {what} can never end"))
 }
 
+pub(crate) const NOT_WHOLE: &str = "faces that are not whole numbers";
+
 fn need_integers(shape: &Shape, what: &str) -> Result<()> {
     let Some(palette) = shape.palette() else { return Ok(()) };
     let example =
         palette.faces().iter().find(|face| face.as_i64().is_none()).or(palette.faces().last());
-    let example =
-        example.map_or(String::new(), |face| crate::text::excerpt(&face.to_string()).into_owned());
-    Err(Error::value(format!("cannot {what} faces that are not whole numbers, such as {example}"))
+    // Exact odds know all that a procedure could give, and not what it gave.
+    let example = example.filter(|_| !matches!(shape.origin(), Some(Origin::Called(Some(_)))));
+    let example = example.map_or(String::new(), |face| {
+        format!(", such as {}", crate::text::excerpt(&face.to_string()))
+    });
+    Err(Error::value(format!("cannot {what} {NOT_WHOLE}{example}"))
         .with_hint("(faces pool) lists them, and (count 'symbol pool) counts one"))
 }
 

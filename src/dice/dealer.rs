@@ -33,6 +33,8 @@ pub(crate) struct Dealer {
     /// Whether a breakdown is wanted, and if so what to give as faces to draw the same again.
     pub recording: bool,
     pub draws: Vec<i64>,
+    /// The draws of cards whose values do not tell which of several was dealt, each with the number that does.
+    pub(super) twin_cards: Vec<(usize, i64)>,
     pub(super) dice_left: u64,
     pub(super) limits: Limits,
     /// The steps that the running primitive may still take, and the dice that it has room for.
@@ -56,6 +58,20 @@ fn cannot_show(shape: &Shape, face: i64) -> Error {
     }
 }
 
+/// A number that no card is less than, and that is not positive.
+fn below_cards(cards: &[i64]) -> i64 {
+    cards.iter().copied().fold(0, i64::min)
+}
+
+/// The place, from 1, that a given face names among cards that are integers. A card's value
+/// names the last such card, and a number that is so much [below them](below_cards) names that place.
+pub(crate) fn card_place(cards: &[i64], face: i64) -> Option<i64> {
+    let by_value = cards.iter().rposition(|&card| card == face).map(|index| index as i64 + 1);
+    by_value.or(below_cards(cards)
+        .checked_sub(face)
+        .filter(|place| (1..=cards.len() as i64).contains(place)))
+}
+
 impl Dealer {
     pub fn new(supply: Supply) -> Dealer {
         let (draws, limits, shortage) = Default::default();
@@ -63,6 +79,7 @@ impl Dealer {
             supply,
             recording: false,
             draws,
+            twin_cards: Vec::new(),
             dice_left: 0,
             limits,
             steps_left: 0,
@@ -220,7 +237,11 @@ impl Dealer {
         match shape.listed().filter(|_| shape.palette().is_none()) {
             Some(faces) => {
                 self.work(faces.len() / 32)?;
-                faces.iter().position(|&own| own == face).map(|index| index as i64 + 1)
+                if shape.is_deck() {
+                    card_place(faces, face)
+                } else {
+                    faces.iter().position(|&own| own == face).map(|index| index as i64 + 1)
+                }
             }
             None if shape.is_called() => Some(face),
             None => (1..=shape.sides() as i64).contains(&face).then_some(face),
@@ -262,9 +283,27 @@ impl Dealer {
             self.work(left.len() / 16)?;
             self.allow(1)?;
             let place = self.place(&of(left[..].into(), None), 1)?;
-            let value = left.remove(place as usize - 1);
+            let value = left[place as usize - 1];
+            let is_twin = self.recording
+                && deck.palette().is_none()
+                && left[place as usize..]
+                    .iter()
+                    .skip_while(|&&card| card == value)
+                    .any(|&card| card == value);
+            self.twin_cards.extend(is_twin.then(|| (self.draws.len(), below_cards(&left) - place)));
+            left.remove(place as usize - 1);
             dice.push(self.drew(deck, place, value));
         }
+        if matches!(self.supply, Supply::Given(_)) {
+            self.tell_twin_cards();
+        }
         Ok(of(cards, Some(left.into())))
+    }
+
+    /// Makes the draws say which of several equal cards was dealt. Only the order of the undealt ones depends on that.
+    pub fn tell_twin_cards(&mut self) {
+        for (at, place) in self.twin_cards.drain(..) {
+            self.draws.get_mut(at).into_iter().for_each(|draw| *draw = place);
+        }
     }
 }

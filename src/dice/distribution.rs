@@ -18,6 +18,8 @@ pub(crate) struct Distribution {
     pub outcomes: Vec<(Value, UBig)>,
     pub errors: BTreeMap<String, UBig>,
     pub total: UBig,
+    /// Whether its weights were rounded, or worked out from some that were.
+    pub is_rounded: bool,
 }
 
 foreign!(
@@ -46,7 +48,7 @@ impl Distribution {
     ) -> Distribution {
         outcomes.sort_by(|a, b| a.0.cmp(&b.0));
         merge_sorted(&mut outcomes);
-        Distribution { outcomes, errors, total }
+        Distribution { outcomes, errors, total, is_rounded: false }
     }
 
     pub fn size(&self) -> usize {

@@ -15,7 +15,7 @@ pub(crate) struct Group {
     pub members: Vec<(Number, bool)>,
 }
 
-foreign!(Group, "group", HINT);
+foreign!(Group, "group", HINT, stands_for_number: true);
 
 impl Group {
     pub fn new(members: Vec<Number>) -> Result<Group> {

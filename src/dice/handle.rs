@@ -14,7 +14,7 @@ use crate::scheme::word::{Class, Word};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Unrolled(pub u32);
 
-foreign!(Unrolled, "pool", HINT);
+foreign!(Unrolled, "pool", HINT, stands_for_number: true);
 
 impl Unrolled {
     fn size(self) -> usize {
@@ -36,7 +36,7 @@ pub(crate) enum View {
     Called,
 }
 
-foreign!(View, "view", None);
+foreign!(View, "view", HINT, stands_for_number: true);
 
 impl View {
     fn size(&self) -> usize {

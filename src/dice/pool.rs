@@ -108,7 +108,7 @@ pub(crate) struct Pool {
     pub version: u64,
 }
 
-foreign!(Pool, "pool", HINT);
+foreign!(Pool, "pool", HINT, stands_for_number: true);
 
 impl Pool {
     #[inline]

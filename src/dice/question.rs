@@ -20,6 +20,8 @@ pub(crate) enum Question {
     Support,
     /// The faces of a new die of its kind.
     NewFaces,
+    /// Whether a call of its procedure would still be the die that it was when the pool was rolled.
+    SameDie,
     /// Whether calling a thunk gives a value, and does nothing else.
     Harmless,
     /// The distribution of a thunk; or an unrolled pool that it reads, which must be rolled first.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::dealer::{DIE_BYTES, Dealer, MOST_STEPS};
 use super::hand::Hand;
@@ -33,6 +34,8 @@ pub(crate) struct Table {
     pub hand: Hand,
     pub lower: Lower,
     versions: u64,
+    /// Whether weights have been rounded, or rounded ones read. The copies that solve one question share it.
+    rounding: Arc<AtomicBool>,
 }
 
 /// A runtime that has a table, whether or not its type says so.
@@ -57,13 +60,24 @@ impl AtTable for Runtime<dyn Any + Send> {
 impl Table {
     pub fn new(lower: Lower) -> Table {
         let (dealer, scratch) = (Dealer::new(Supply::Unseeded), Pool::empty(Shape::Mixed));
-        let (trace, hand) = Default::default();
-        Table { dealer, mode: Mode::Plain, trace, scratch, hand, lower, versions: 0 }
+        let (trace, hand, rounding) = Default::default();
+        Table { dealer, mode: Mode::Plain, trace, scratch, hand, lower, versions: 0, rounding }
     }
 
     /// A table for a copy of the machine.
     pub fn copy(&self) -> Table {
-        Table { versions: self.versions, ..Table::new(self.lower) }
+        let rounding =
+            if self.mode == Mode::Exploring { self.rounding.clone() } else { Arc::default() };
+        Table { versions: self.versions, rounding, ..Table::new(self.lower) }
+    }
+
+    pub fn has_met_rounding(&self) -> bool {
+        self.rounding.load(Relaxed)
+    }
+
+    /// Notes weights that have been made or read.
+    pub fn meet_weights(&self, are_rounded: bool) {
+        self.rounding.fetch_or(are_rounded, Relaxed);
     }
 
     /// Starts an evaluation with all its dice.
@@ -87,6 +101,7 @@ impl Table {
         }
         std::mem::swap(&mut trace.draws, &mut dealer.draws);
         dealer.draws.clear();
+        dealer.twin_cards.clear();
         rt.borrowed = 0;
         Record::take(trace)
     }
@@ -158,6 +173,7 @@ impl Table {
         let drawn = (dice_left - dealer.dice_left) as usize;
         (given.used, dealer.dice_left) = (given.used - drawn, dice_left);
         dealer.draws.truncate(dealer.draws.len().saturating_sub(drawn));
+        dealer.twin_cards.clear();
         self.trace.entries.truncate(entries);
         Box::new(Signal::Wait(Arc::new(shortage)))
     }

@@ -150,7 +150,10 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
     }
     for part in parts {
         let (mut steps, mut parameters) = (part.steps().collect::<Vec<_>>(), Vec::new());
-        let value = part.item.and_then(|item| Some((item, steps.pop()?)));
+        // A definition has no value, and must stay at the top level.
+        let last = steps.pop_if(|last| part.item.is_some() && !matches!(last, Ir::Define(..)));
+        let nothing = Ir::unspecified();
+        let value = part.item.map(|item| (item, last.unwrap_or(&nothing)));
         if let Some(item) = part.item.filter(|item| item.name.is_some()) {
             parameters
                 .extend(item.roll.variables().into_iter().map(|name| (name, names.fresh(name))));

@@ -3,7 +3,7 @@
 use rand_pcg::Pcg64Mcg;
 
 use super::Engine;
-use crate::dice::dealer::Shortage;
+use crate::dice::dealer::{Shortage, card_place};
 use crate::dice::shape::Shape;
 use crate::dice::supply::{Given, Supply};
 use crate::dice::table::{Mode, Table};
@@ -38,14 +38,17 @@ impl Wanted {
     fn check(&self, faces: &[i64]) -> Result<()> {
         let Shortage { shape, count } = &self.0;
         let numbered = shape.palette().map(|_| Shape::Sides(shape.sides() as i64));
-        let message =
-            match faces.iter().find(|&&face| !numbered.as_ref().unwrap_or(shape).has(face)) {
-                _ if faces.len() != *count => {
-                    format!("expected {count} of the faces of a {shape}, got {}", faces.len())
-                }
-                Some(face) => format!("a {shape} cannot show {face}"),
-                None => return Ok(()),
-            };
+        let fits = |face| match (&numbered, shape.listed()) {
+            (None, Some(cards)) if shape.is_deck() => card_place(cards, face).is_some(),
+            _ => numbered.as_ref().unwrap_or(shape).has(face),
+        };
+        let message = match faces.iter().find(|&&face| !fits(face)) {
+            _ if faces.len() != *count => {
+                format!("expected {count} of the faces of a {shape}, got {}", faces.len())
+            }
+            Some(face) => format!("a {shape} cannot show {face}"),
+            None => return Ok(()),
+        };
         Err(Error::new(ErrorKind::Replay, message))
     }
 }

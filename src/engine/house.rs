@@ -166,7 +166,31 @@ impl Engine {
             .take(10_000)
             .chain(standard.map(|name| name as &str))
             .filter(|own| own.len() < 80 && !own.contains(['\0', '%']));
-        match nearest(&spelt(name), known.map(spelt)) {
+        let is_writable = |own: &String| {
+            in_scheme || own.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+        };
+        let known: Vec<String> = known.map(spelt).collect();
+        // A name such as `glitch?` cannot be written in dice text, so the hint then lists those that can.
+        let nearest = nearest(&spelt(name), known.iter().filter(|own| is_writable(own)).cloned())
+            .or_else(|| {
+                let is_own = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
+                let usable = self
+                    .vm
+                    .scopes
+                    .get(0)
+                    .names
+                    .keys()
+                    .map(|name| &**name)
+                    .filter(is_own)
+                    .map(spelt)
+                    .filter(is_writable);
+                let mut usable: Vec<_> = usable.take(13).collect();
+                usable.sort();
+                let is_out_of_reach = nearest(&spelt(name), known.into_iter()).is_some();
+                (is_out_of_reach && (1..13).contains(&usable.len()))
+                    .then(|| format!("dice text can use {}", usable.join(", ")))
+            });
+        match nearest {
             Some(hint) => error.with_hint(hint),
             None => error,
         }

@@ -41,6 +41,8 @@ pub struct Engine {
     sheet: Sheet,
     /// Whether evaluations go on with what the last one left of the limits.
     shares_budget: bool,
+    /// The bytes of the outcomes that they have given so far.
+    shared_bytes: usize,
     history: house::History,
     hands: Option<Box<dice::Hands>>,
     /// The named questions of the last script that had any.
@@ -79,6 +81,7 @@ impl Engine {
             reading: ReadOptions::default(),
             sheet: Sheet::default(),
             shares_budget: false,
+            shared_bytes: 0,
         }
     }
 
@@ -141,6 +144,12 @@ impl Engine {
     /// Collects garbage, and gives the bytes that the engine still holds.
     pub fn memory_used(&mut self) -> usize {
         self.vm.settle()
+    }
+
+    /// The bytes that it holds, garbage included.
+    #[cfg(feature = "serde")]
+    pub(crate) fn bytes(&self) -> usize {
+        self.vm.bytes()
     }
 
     /// Collects garbage at every chance. This is very slow, and is for tests.

@@ -65,6 +65,10 @@ pub(super) struct Outputs {
     untaken: Vec<(String, String, Key)>,
     /// The variables that hold their thunks.
     keys: Vec<Key>,
+    /// The variables of the host's that their script assigned to. They see that until the host binds anew.
+    pub assigned: Vec<Key>,
+    /// The steps that their script took.
+    pub steps: u64,
     /// Those of the program that they are from, which go with the first.
     warnings: Vec<Error>,
 }
@@ -149,6 +153,30 @@ impl Engine {
             .map(drop)
             .map_err(|error| self.explain_text(program.explain(error)))
             .inspect_err(|_| self.outputs.forget())
+    }
+
+    /// The steps that the last script with outputs took, unless they have been asked for.
+    #[cfg(feature = "report")]
+    pub(crate) fn take_script_steps(&mut self) -> u64 {
+        std::mem::take(&mut self.outputs.steps)
+    }
+
+    /// Does work in a fork that has only some of the outputs. Each question copies its engine, so one with many is slow.
+    #[cfg(feature = "report")]
+    pub(crate) fn with_outputs<T>(
+        &mut self,
+        kept: std::ops::Range<usize>,
+        work: impl FnOnce(&mut Engine) -> T,
+    ) -> T {
+        self.aside(|twin| {
+            for (_, key) in
+                twin.outputs.keys.iter().enumerate().filter(|(at, _)| !kept.contains(at))
+            {
+                twin.vm.set_global(key, Word::UNBOUND);
+            }
+            twin.vm.settle();
+            work(twin)
+        })
     }
 
     /// The named questions of the last script that had any, unless they have been taken.

@@ -55,6 +55,7 @@ impl Engine {
     }
 
     pub(crate) fn set_settings(&mut self, Settings { reading, variables, sheet }: Settings) {
+        self.vm.assigned.append(&mut self.outputs.assigned);
         self.vm.set_variables(&variables);
         let edition = self.sheet.edition();
         (self.reading, self.sheet) = (reading, sheet);
@@ -63,6 +64,7 @@ impl Engine {
 
     /// Binds a variable for dice text, and for scripts that do not define the name themselves.
     pub fn set_var(&mut self, name: &str, value: impl Into<Value>) {
+        self.vm.assigned.append(&mut self.outputs.assigned);
         self.sheet.forget(name);
         self.vm.rt.variables.set(name, value.into().datum());
     }
@@ -113,6 +115,7 @@ impl Engine {
 
     /// Forgets every variable that has been bound, to a value or to text.
     pub fn clear_vars(&mut self) {
+        self.vm.assigned.append(&mut self.outputs.assigned);
         self.sheet.clear();
         self.vm.clear_variables();
     }

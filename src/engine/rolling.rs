@@ -59,9 +59,13 @@ impl Engine {
 
     /// An outcome, unless showing it would pass the limit on memory by more than the quarter that is allowed for a moment.
     #[inline(always)]
-    pub(super) fn outcome(&self, roll: Roll, total: Value, trace: Record) -> Result<Outcome> {
-        let limits = &self.vm.rt.limits;
-        if Outcome::peak_bytes(&roll, &trace) > limits.memory_bytes() + limits.memory_bytes() / 4 {
+    pub(super) fn outcome(&mut self, roll: Roll, total: Value, trace: Record) -> Result<Outcome> {
+        let (limits, mut bytes) = (&self.vm.rt.limits, Outcome::peak_bytes(&roll, &trace));
+        if self.shares_budget {
+            bytes = bytes.saturating_add(self.shared_bytes + total.size());
+            self.shared_bytes = bytes;
+        }
+        if bytes > limits.memory_bytes() + limits.memory_bytes() / 4 {
             return Err(limits.too_much_memory());
         }
         Ok(Outcome::new(roll, total, trace))
@@ -108,6 +112,9 @@ impl Engine {
         self.wake();
         self.begin(Mode::Plain)?;
         let outer = std::mem::replace(&mut self.shares_budget, true);
+        if !outer {
+            self.shared_bytes = 0;
+        }
         let result = work(self);
         self.shares_budget = outer;
         result
@@ -150,7 +157,7 @@ impl Engine {
         self.vm.rt.interrupt.admit()
     }
 
-    /// Forgets the last call's interrupt and output. This comes before any text
+    /// Forgets the last call's interrupt, its output and what it assigned to variables. This comes before any text
     /// is read, so that an interrupt that arrives while reading still counts.
     #[inline]
     pub(super) fn wake(&mut self) {
@@ -158,6 +165,7 @@ impl Engine {
             return;
         }
         self.vm.rt.interrupt.clear();
+        self.vm.undo_assignments();
         if let Console::Buffer(text) = &mut self.vm.rt.console {
             text.clear();
         }

@@ -262,6 +262,7 @@ impl Engine {
         let program = totalled(program);
         let unit = Arc::new(compile::program(&program, language(), source)?);
         let keys: Vec<&Key> = defined_keys(&program.body).collect();
+        self.outputs.assigned.retain(|key| !keys.contains(&key));
         self.vm.kept = keys
             .iter()
             .map(|key| self.vm.global(key).unwrap_or(scheme::word::Word::UNBOUND))
@@ -284,6 +285,11 @@ impl Engine {
             result = self.vm.check_memory().or_else(|_| self.vm.fork().check_memory()).and(result);
         }
         let old_values = std::mem::take(&mut self.vm.kept);
+        self.vm.assigned.retain(|key| !keys.contains(&key));
+        if self.outputs.loading == Some(true) {
+            self.outputs.assigned.append(&mut self.vm.assigned);
+            self.outputs.steps = self.limits().steps().min(1 << 62) - self.vm.rt.steps_left();
+        }
         if result.is_err() {
             self.vm.scopes = earlier;
             keys.iter().zip(old_values).for_each(|(key, old)| self.vm.set_global(key, old));

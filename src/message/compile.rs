@@ -1,25 +1,28 @@
 //! Compiling a message: its variables put in, its rolls read, and its words kept as text.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::content::{Content, Piece};
+use indexmap::IndexMap;
+
+use super::content::{Content, Piece, Placed};
+use super::repeats::joined;
 use crate::error::{Error, Result, Source};
-use crate::notation::ast::Kind;
-use crate::notation::layout::{self, Layout, layout, repeat};
+use crate::notation::layout::{self, Layout, layout};
 use crate::notation::names::{Lookup, MESSAGE_ROOM, ROLL_ROOM};
 use crate::notation::read::Reader;
+use crate::notation::repeats::repeat;
 use crate::notation::splice::{Role, Spliced, splice};
-use crate::notation::{self, Query, ReadOptions, warnings};
+use crate::notation::{self, Audience, Query, ReadOptions, warnings};
 use crate::roll::{Context, Origin, Roll, unused_answers};
 
 /// A chat message or macro with its rolls compiled. It keeps the texts and answers that its variables held.
 #[derive(Clone, Debug)]
 pub struct Message {
     pub(super) lines: Arc<[Content]>,
-    rolls: Vec<Roll>,
-    /// Whether each roll is in `[[…]]`, and not a line's command.
-    pub(super) inline: Vec<bool>,
+    pub(super) placed: Vec<Placed>,
+    /// The same rolls, each with those that it repeats.
+    rolls: OnceLock<Vec<Roll>>,
     warnings: Vec<Error>,
 }
 
@@ -63,9 +66,7 @@ struct Compiler<'a> {
     spliced: Option<Arc<Spliced>>,
     /// The text with its variables put in.
     text: &'a str,
-    /// For each roll, how many inline rolls there have been by its end.
-    ends: Vec<usize>,
-    inline: Vec<bool>,
+    placed: Vec<Placed>,
     warnings: Vec<Error>,
 }
 
@@ -75,7 +76,18 @@ impl Compiler<'_> {
             .within(&self.source)
     }
 
-    fn roll(&mut self, slot: &layout::Slot) -> Result<Roll> {
+    /// The numbers of the inline rolls that a line has so far.
+    fn results_of(&self, line: usize) -> Range<usize> {
+        let so_far =
+            &self.placed[..self.placed.partition_point(|own| own.roll.line() <= Some(line))];
+        match so_far.last() {
+            Some(last) if last.roll.line() == Some(line) => last.line_start..last.results.end,
+            last => last.map_or(0..0, |last| last.results.end..last.results.end),
+        }
+    }
+
+    /// Adds a roll, on a line that has this audience.
+    fn roll(&mut self, slot: &layout::Slot, audience: &Audience) -> Result<()> {
         let comments = self.context.reading.comments || !slot.is_inline || self.spliced.is_some();
         let context =
             Context { reading: ReadOptions { comments, ..self.context.reading }, ..self.context };
@@ -96,9 +108,10 @@ impl Compiler<'_> {
                 None => reader.read(text),
             };
             self.looked_up.extend(reader.lookup.seen().into_iter().map(str::to_owned));
-            let read = read.map_err(warnings::within_message).map(|mut read| {
+            let read = read.map_err(warnings::within_message).and_then(|mut read| {
                 read.warnings = read.warnings.into_iter().map(warnings::within_message).collect();
-                read
+                let label = slot.label.clone().map(|label| &self.text[label]);
+                label.into_iter().try_for_each(|label| read.ast.label(label)).map(|()| read)
             });
             let more = reader.lookup.spent.saturating_sub(text.len());
             self.lookup.spend(more).and_then(|()| Roll::of_read(text, read, None, context, origin))
@@ -106,22 +119,25 @@ impl Compiler<'_> {
         let roll = roll.map_err(|error| {
             if error.text().is_none() { self.place(error.at(range.clone().into())) } else { error }
         })?;
-        let mut count = self.ends.last().copied().unwrap_or(0);
-        if let Some(name) = roll
-            .variables()
-            .into_iter()
-            .find(|name| repeat(name).is_some_and(|(index, _)| index >= count))
+        let (earlier, mut audience) =
+            (self.results_of(slot.line), roll.audience().or(audience).clone());
+        for (name, (index, _)) in
+            roll.variables().into_iter().filter_map(|name| Some((name, repeat(name)?)))
         {
-            return Err(self.place(Error::syntax(
-                format!("`{name}` is no earlier roll of this message"),
-                range,
-            )));
+            if index >= earlier.len() {
+                let message = format!("`{name}` is no earlier roll of this line");
+                return Err(self.place(Error::syntax(message, range)));
+            }
+            // What is worked out from a secret is as secret.
+            let repeated =
+                self.placed.partition_point(|own| own.results.end <= earlier.start + index);
+            let own = self.placed[repeated].roll.audience();
+            if !audience.may_see(own) {
+                audience = if audience == Audience::All { own.clone() } else { Audience::Nobody };
+            }
         }
-        count += roll.ast().map_or(0, |ast| {
-            ast.nodes.iter().filter(|node| matches!(node.kind, Kind::Inline(_))).count()
-        });
-        self.ends.push(count + usize::from(slot.is_inline));
-        self.inline.push(slot.is_inline);
+        let count =
+            roll.ast().map_or(0, |ast| ast.inline_rolls().count()) + usize::from(slot.is_inline);
         self.warnings.extend_from_slice(roll.warnings());
         // Of an inline roll only the total is shown, so any number that it left out would go unseen.
         if let Some(ast) = roll.ast().filter(|_| roll.warnings().is_empty())
@@ -141,7 +157,13 @@ impl Compiler<'_> {
             let warning = Error::syntax("this is a comment, and no part of the roll", comment);
             self.warnings.push(self.place(warning.with_hint("join terms with +, -, * or /")));
         }
-        Ok(roll)
+        self.placed.push(Placed {
+            roll: roll.sent(slot.line, audience),
+            is_inline: slot.is_inline,
+            line_start: earlier.start,
+            results: earlier.end..earlier.end + count,
+        });
+        Ok(())
     }
 
     /// Words, in which a query without an answer is blank.
@@ -165,24 +187,30 @@ impl Compiler<'_> {
         Ok((words + &self.text[copied..range.end]).replace('\t', " "))
     }
 
-    fn pieces(&mut self, pieces: Vec<layout::Piece>) -> Result<Vec<Piece>> {
+    /// The pieces of a line that has these inline rolls.
+    fn pieces(&mut self, pieces: Vec<layout::Piece>, results: &Range<usize>) -> Result<Vec<Piece>> {
         let mut joined = Vec::new();
         for piece in pieces {
             let piece = match piece {
                 layout::Piece::Text(range) => Piece::Text(self.words(range)?),
-                layout::Piece::Roll(roll) if self.inline[roll] => {
-                    Piece::Result(self.ends[roll] - 1)
+                layout::Piece::Roll(roll) if self.placed[roll].is_inline => {
+                    Piece::Result(self.placed[roll].results.end - 1)
                 }
                 layout::Piece::Roll(roll) => Piece::Breakdown(roll),
-                layout::Piece::Repeat(index, _) if Some(&index) < self.ends.last() => {
-                    Piece::Result(index)
+                layout::Piece::Label(range) => {
+                    Piece::Text(format!(" [{}]", self.words(range)?.trim()))
+                }
+                layout::Piece::Repeat(index, _) if index < results.len() => {
+                    Piece::Result(results.start + index)
                 }
                 layout::Piece::Repeat(index, range) => {
                     let error = Error::syntax(
-                        format!("this message has no inline roll number {index}"),
+                        format!("this line has no inline roll number {index}"),
                         range,
                     );
-                    return Err(self.place(error.with_hint("inline rolls are counted from 0")));
+                    return Err(
+                        self.place(error.with_hint("inline rolls are counted from 0 in each line"))
+                    );
                 }
             };
             // Text is escaped as one, so that no mark can be made of two halves.
@@ -201,16 +229,23 @@ impl Compiler<'_> {
         Ok(joined)
     }
 
-    fn line(&mut self, line: layout::Line) -> Result<Content> {
-        let (text, pieces) = (self.text, self.pieces(line.pieces)?);
-        let fields = line
-            .fields
-            .into_iter()
-            .map(|[key, value]| Ok([self.pieces(key)?, self.pieces(value)?]));
+    fn line(&mut self, index: usize, line: layout::Line) -> Result<Content> {
+        let (text, results) = (self.text, self.results_of(index));
+        let pieces = self.pieces(line.pieces, &results)?;
+        self.pieces(line.unshown, &results)?;
+        // A later field replaces an earlier one of the same key.
+        let mut fields = IndexMap::<_, _, foldhash::fast::RandomState>::default();
+        for [key, value] in line.fields {
+            fields.insert(self.pieces(key, &results)?, self.pieces(value, &results)?);
+        }
+        let command_roll = pieces.iter().find_map(|piece| {
+            if let Piece::Breakdown(roll) = piece { Some(&self.placed[*roll].roll) } else { None }
+        });
         Ok(Content {
+            audience: command_roll.map_or(line.audience, |roll| roll.audience().clone()),
             command: line.command.map(|range| text[range].to_lowercase().into()),
             pieces,
-            fields: fields.collect::<Result<_>>()?,
+            fields: fields.into_iter().map(Into::into).collect(),
             template: line
                 .template
                 .map(|range| self.words(range).map(|name| name.trim().into()))
@@ -225,7 +260,7 @@ impl Message {
         let spliced = spliced(text, context, &mut lookup)
             .map_err(|error| error.within(&Source::new(None, text)))?
             .map(Arc::new);
-        let (ends, inline, warnings) = Default::default();
+        let (placed, warnings) = Default::default();
         let (source, whole) =
             (Source::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));
         let mut compiler = Compiler {
@@ -235,32 +270,37 @@ impl Message {
             source,
             spliced: spliced.clone(),
             text: whole,
-            ends,
-            inline,
+            placed,
             warnings,
         };
         let rules = notation::rules(context.reading.dialect, context.reading.markers);
+        let names = context.names;
+        let is_variable = |name: &str| {
+            names.knows(name) || names.text(name).is_some() || names.value(name).is_some()
+        };
         let Layout { lines, rolls, warnings } =
-            layout(whole, rules).map_err(|error| compiler.place(error))?;
+            layout(whole, rules, &is_variable).map_err(|error| compiler.place(error))?;
         compiler.warnings = warnings.into_iter().map(|warning| compiler.place(warning)).collect();
-        let rolls = rolls.iter().map(|slot| compiler.roll(slot)).collect::<Result<Vec<_>>>()?;
-        let lines = lines.into_iter().map(|line| compiler.line(line)).collect::<Result<_>>()?;
-        let Compiler { lookup, looked_up, source, inline, mut warnings, .. } = compiler;
+        rolls.iter().try_for_each(|slot| compiler.roll(slot, &lines[slot.line].audience))?;
+        let lines = lines.into_iter().enumerate().map(|(index, line)| compiler.line(index, line));
+        let lines = lines.collect::<Result<_>>()?;
+        let Compiler { lookup, looked_up, source, placed, mut warnings, .. } = compiler;
         if let Some(spliced) = &spliced {
             let mut used = lookup.seen();
-            used.extend(rolls.iter().flat_map(Roll::variables));
+            used.extend(placed.iter().flat_map(|own| own.roll.variables()));
             used.extend(looked_up.iter().map(String::as_str));
             warnings.extend(warnings::assumed(spliced).map(|warning| warning.within(&source)));
             warnings.extend(unused_answers(&spliced.queries, context.names, |name| {
                 used.contains(name)
             }));
         }
-        Ok(Message { lines, rolls, inline, warnings })
+        Ok(Message { lines, placed, rolls: OnceLock::new(), warnings })
     }
 
-    /// Each roll command and outermost inline roll, in order. Each can be rolled, solved or exported by itself.
+    /// Each roll command and outermost inline roll, in order. Each can be rolled, solved or exported by itself,
+    /// for which one that has `$[[n]]` in it makes that roll too.
     pub fn rolls(&self) -> &[Roll] {
-        &self.rolls
+        self.rolls.get_or_init(|| joined(&self.placed))
     }
 
     /// The [warnings](Roll::warnings) of its rolls, and those for its queries and attributes.

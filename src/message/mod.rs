@@ -3,6 +3,9 @@
 mod compile;
 mod content;
 mod outcome;
+mod repeats;
+mod results;
+mod writer;
 
 pub use self::compile::Message;
 pub(crate) use self::compile::queries;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::audience::Audience;
 use super::dialect::Dialect;
 use crate::error::{Error, Result, Span};
 use crate::limits::{ROLL_DEPTH, too_deep};
@@ -25,6 +26,8 @@ pub(crate) struct Ast {
     pub comment: Option<Box<str>>,
     /// Where the comment is, with its mark.
     pub comment_span: Span,
+    /// That of the command before it.
+    pub audience: &'static Audience,
 }
 
 #[derive(Clone, Debug)]
@@ -354,7 +357,15 @@ impl Ast {
     /// The roll that lenient mode reads a bad one as.
     pub fn zero(dialect: Dialect) -> Ast {
         let nodes = vec![Node::leaf(Kind::Number(Number::Int(0)), Span::new(0, 0))];
-        Ast { dialect, markers: false, nodes, root: 0, comment: None, comment_span: Span::NONE }
+        Ast {
+            dialect,
+            markers: false,
+            nodes,
+            root: 0,
+            comment: None,
+            comment_span: Span::NONE,
+            audience: &Audience::All,
+        }
     }
 
     pub fn ids(&self) -> std::ops::Range<Id> {
@@ -466,6 +477,12 @@ impl Ast {
         })
     }
 
+    /// The place of a modifier with its numbers.
+    pub fn span_of(&self, modifier: &Modifier) -> Span {
+        let last = modifier.numbers().last();
+        last.map_or(modifier.head.span, |last| modifier.head.span.to(self[last].span))
+    }
+
     pub fn labels(&self, id: Id) -> (Id, SmallVec<[&str; 4]>) {
         self.run(id, |kind| {
             if let Kind::Labelled(inner, label) = kind { Some((*inner, &**label)) } else { None }
@@ -496,11 +513,16 @@ impl Ast {
 
     /// The names of the variables, in order of first use.
     pub fn variables(&self) -> Vec<&str> {
+        // A roll that is repeated has its place in the tree at one of its mentions.
+        let named = |node: &'_ Node| {
+            if let Kind::Named(name, _) = &node.kind { Some(name.clone()) } else { None }
+        };
+        let named: foldhash::HashSet<_> = self.nodes.iter().filter_map(named).collect();
         let mut seen = foldhash::HashSet::default();
         let names = self.walk(self.root).filter_map(|id| match &self[id].kind {
             Kind::Variable(name) | Kind::Query(name, _) => Some(&**name),
             _ => None,
         });
-        names.filter(|name| seen.insert(*name)).collect()
+        names.filter(|name| !named.contains(*name) && seen.insert(*name)).collect()
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A new node has the span of the one that it stands for, so the text as given stays the roll's text.
 
-use super::ast::{Ast, Head, Id, Kind, Modifier, Op, Pick, Sides, Verb};
+use super::ast::{Ast, Id, Kind, Op, Pick, Verb};
 use super::dialect::ReadOptions;
 use super::lex::Atom;
 use super::lower;
@@ -23,8 +23,8 @@ impl Edit {
     /// Changes a tree, and says whether it had anything to change.
     pub fn apply(self, ast: &mut Ast) -> Result<bool> {
         let changed = match self {
-            Edit::Advantage => ast.choose_of_two(Pick::Highest),
-            Edit::Disadvantage => ast.choose_of_two(Pick::Lowest),
+            Edit::Advantage => ast.choose_of_two(true),
+            Edit::Disadvantage => ast.choose_of_two(false),
             Edit::Critical => ast.double_dice(),
         }?;
         ast.finish().map(|()| changed)
@@ -84,6 +84,14 @@ impl Ast {
         Ok(())
     }
 
+    /// Puts a label on the whole roll.
+    pub(crate) fn label(&mut self, label: &str) -> Result<()> {
+        let span = self[self.root].span;
+        let term = self.add(self.bracketed(self.root), span)?;
+        self.root = self.add(Kind::Labelled(term, label.into()), span)?;
+        self.finish()
+    }
+
     /// A node as it must be written to be one term.
     fn bracketed(&self, id: Id) -> Kind {
         match &self[id].kind {
@@ -93,71 +101,12 @@ impl Ast {
     }
 
     /// A second node like this one, so that a new one can take its place.
-    fn copy(&mut self, id: Id) -> Result<Id> {
+    pub(super) fn copy(&mut self, id: Id) -> Result<Id> {
         self.add(self[id].kind.clone(), self[id].span)
     }
 
-    fn int(&mut self, n: i64, like: Id) -> Result<Id> {
+    pub(super) fn int(&mut self, n: i64, like: Id) -> Result<Id> {
         self.add(Kind::Number(Number::Int(n)), self[like].span)
-    }
-
-    /// The first single d20 that has no keep or drop, and the node that is those dice with their modifiers.
-    fn single_d20(&self) -> Option<(Id, Id)> {
-        let is = |id: Id, n| self.literal(self.bare(id)) == Some(n);
-        let mut pending = vec![(self.root, false)];
-        while let Some((term, mut is_kept)) = pending.pop() {
-            let (base, modifiers) = self.modifiers(term);
-            is_kept |= modifiers
-                .iter()
-                .any(|own| matches!(own.head.verb, Verb::Keep | Verb::Drop | Verb::KeepPlaces));
-            let is_d20 = match self[base].kind {
-                Kind::Dice(count, Sides::Number(sides)) => {
-                    count.is_none_or(|count| is(count, 1)) && is(sides, 20)
-                }
-                _ => self.view().dice_call(base).is_some_and(|call| {
-                    call.keep.is_none() && is(call.count, 1) && is(call.sides, 20)
-                }),
-            };
-            if is_d20 && !is_kept {
-                return Some((base, term));
-            }
-            let reaches = is_kept && self.bare(base) != base;
-            pending
-                .extend(self[base].kind.children().into_iter().rev().map(|child| (child, reaches)));
-        }
-        None
-    }
-
-    fn choose_of_two(&mut self, pick: Pick) -> Result<bool> {
-        let Some((dice, term)) = self.single_d20() else { return Ok(false) };
-        let adds_dice = |own: &Modifier| {
-            matches!(
-                own.head.verb,
-                Verb::Explode | Verb::ExplodeOnce | Verb::ExplodeEach | Verb::Penetrate
-            )
-        };
-        let (two, span) = (self.int(2, dice)?, self[term].span);
-        let is_whole_roll = |own: &Modifier| adds_dice(own) || own.cap.is_some();
-        let inner = if self.modifiers(term).1.iter().any(is_whole_roll)
-            || !self.view().is_pool(term) && term != dice
-        {
-            // The higher die may not be the higher total, with an explosion or a count, so the choice is between totals.
-            let both = vec![self.copy(term)?; 2];
-            let has_groups = self.rules().lexicon.term_openers.contains(&"{");
-            self.add(if has_groups { Kind::Group(both) } else { Kind::Set(both) }, span)?
-        } else {
-            match &mut self[dice].kind {
-                Kind::Dice(count, _) => *count = Some(two),
-                Kind::Call(_, arguments) if arguments.len() > 2 => arguments[0] = two,
-                call => *call = Kind::Dice(Some(two), Sides::Number(call.children()[1])),
-            }
-            self.copy(term)?
-        };
-        let word = self.rules().keeps[usize::from(pick == Pick::Lowest)];
-        let (head, amount) =
-            (Head::new(Verb::Keep, pick, span, word.bytes()), Some(self.int(1, term)?));
-        self[term].kind = Kind::Modified(inner, Modifier { head, cap: None, amount });
-        Ok(true)
     }
 
     fn double_dice(&mut self) -> Result<bool> {
@@ -230,13 +179,17 @@ impl Ast {
             return Ok(());
         }
         let (span, two, old) = (self[id].span, self.int(2, id)?, self.copy(id)?);
+        let is_forgiving = self.rules().meaning.quantities == Quantities::Forgiving;
+        let is_signed = is_forgiving && !matches!(self[old].kind, Kind::Round(_) | Kind::Call(..));
         let count = match (&self.rules().meaning.quantities, &self[old].kind) {
             (Quantities::Strict, _) => self.bracketed(old),
             (_, &Kind::Round(inner)) => Kind::Call("round".into(), vec![inner]),
             _ => Kind::Call("round".into(), vec![old]),
         };
         let count = self.add(count, span)?;
-        self[id].kind = Kind::Round(self.add(Kind::Binary(Op::Multiply, two, count), span)?);
+        // Parentheses would take away the sign that a count gives its term.
+        let twice = Kind::Binary(Op::Multiply, two, count);
+        self[id].kind = if is_signed { twice } else { Kind::Round(self.add(twice, span)?) };
         Ok(())
     }
 

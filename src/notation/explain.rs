@@ -80,7 +80,8 @@ pub(super) fn explain(
             error("a modifier cannot follow a label".into())
                 .with_hint("put the label last, as in 2d6ro<3 [slashing]")
         }
-        Token::Name if is_notation() && spaced => {
+        // Attached, the target number `t7` of some bots would be a bound of PCGen's.
+        Token::Name if spaced && is_notation() && !text.starts_with(['t', 'T']) => {
             error(format!("`{text}` is set apart from its dice"))
                 .with_hint("modifiers attach without a space")
         }
@@ -93,6 +94,15 @@ pub(super) fn explain(
             error(format!("`{text}` is set apart from `{modifier}`"))
                 .with_hint(format!("write {modifier}{text}, without a space"))
         }
+        // As a comment, these would be dropped from a roll that they were meant to change.
+        Token::Name if spaced && words::is_advantage(&text) => error(format!(
+            "`{text}` is no part of a roll in {dialect}"
+        ))
+        .with_hint("roll two d20s and keep one, or ask for advantage or disadvantage as an option"),
+        Token::Name if spaced && is_letter_and_number(&text) => {
+            error(format!("`{text}` is not a modifier that {dialect} takes"))
+                .with_hint(hints.modifiers)
+        }
         Token::Name if spaced && lexer.open.is_empty() => missing()
             .with_hint("put `#` before a comment, or switch comments on")
             .with_remedy(Remedy::Comments),
@@ -100,9 +110,9 @@ pub(super) fn explain(
             let error = error(format!("`{text}` cannot follow a number"));
             // Other languages have another letter for a die: `3w20`, `3t6`, `3к6`.
             let sides = text.trim_start_matches(char::is_alphabetic);
-            let is_dice = text.chars().count() == sides.len() + 1
-                && !sides.is_empty()
-                && sides.bytes().all(|byte| byte.is_ascii_digit());
+            // Other Latin letters are kinds of roll in some bots, such as the `B` that counts each die.
+            let is_dice = is_letter_and_number(&text)
+                && (!text.is_ascii() || text.starts_with(['w', 'W', 't', 'T']));
             error.with_hint(if is_dice {
                 format!("write {}d{sides}", shown(previous_range))
             } else {
@@ -158,6 +168,15 @@ pub(super) fn explain(
             .with_hint("write numbers like 1000 or 1.5, and add rolls with +"),
         _ => error(format!("`{text}` has no meaning here")),
     }
+}
+
+/// Whether a word is a letter or two and then digits, as a modifier is.
+fn is_letter_and_number(word: &str) -> bool {
+    let digits = word.trim_start_matches(char::is_alphabetic);
+    let letters = word.chars().count() - digits.chars().count();
+    (1..=2).contains(&letters)
+        && !digits.is_empty()
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether the number that `rest` starts with is that of a bound on the total.

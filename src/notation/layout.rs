@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use super::audience::Audience;
+use super::chat::{self, Chat};
 use super::lex::words;
+use super::repeats::repeat;
 use super::rules::Rules;
 use super::warnings::dice_in;
 use crate::error::{Error, Result};
@@ -17,6 +20,8 @@ pub(crate) enum Piece {
     Text(Range<usize>),
     /// A roll, by its number.
     Roll(usize),
+    /// The label of the roll before it.
+    Label(Range<usize>),
     /// `$[[n]]`
     Repeat(usize, Range<usize>),
 }
@@ -25,7 +30,10 @@ pub(crate) enum Piece {
 pub(crate) struct Line {
     /// The word after a leading `/`.
     pub command: Option<Range<usize>>,
+    pub audience: Audience,
     pub pieces: Vec<Piece>,
+    /// What stands between the fields of its template, and is not shown.
+    pub unshown: Vec<Piece>,
     pub template: Option<Range<usize>>,
     /// Each key and its value.
     pub fields: Vec<[Vec<Piece>; 2]>,
@@ -35,6 +43,10 @@ pub(crate) struct Line {
 pub(crate) struct Slot {
     pub range: Range<usize>,
     pub is_inline: bool,
+    /// The index of its line.
+    pub line: usize,
+    /// What is in the braces after it.
+    pub label: Option<Range<usize>>,
 }
 
 pub(crate) struct Layout {
@@ -48,46 +60,65 @@ struct Scanner<'a> {
     at: usize,
     rules: Option<&'static Rules>,
     has_macros: bool,
+    chat: &'static Chat,
+    /// Whether a word is the name of a variable.
+    is_variable: &'a dyn Fn(&str) -> bool,
+    /// The audience that an earlier line has set for the rest.
+    standing: Audience,
+    lines: Vec<Line>,
     rolls: Vec<Slot>,
     warnings: Vec<Error>,
+    unclosed: usize,
 }
 
 /// What a run of pieces is, which decides where it ends.
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
-    Line { has_template: bool },
+    Line,
+    /// A line that not everyone may see, which must not end in the middle of its words.
+    Secret,
+    /// A line with a template, outside the fields.
+    Template,
     Key,
     Value,
 }
 
 const TEMPLATE: &str = "&{template:";
 
-pub(crate) fn layout(text: &str, rules: Option<&'static Rules>) -> Result<Layout> {
+const PUBLIC: &[(&str, Audience)] = &[("r", Audience::All), ("roll", Audience::All)];
+
+pub(crate) fn layout(
+    text: &str,
+    rules: Option<&'static Rules>,
+    is_variable: &dyn Fn(&str) -> bool,
+) -> Result<Layout> {
     let has_macros = rules
         .and_then(|rules| rules.references.as_ref())
         .is_some_and(|references| references.has_macros);
-    let (mut scanner, mut lines) = (
-        Scanner { text, at: 0, rules, has_macros, rolls: Vec::new(), warnings: Vec::new() },
-        Vec::new(),
-    );
+    let chat = rules.map_or(&Chat::PLAIN, |rules| &rules.chat);
+    let (standing, lines, rolls, warnings) = Default::default();
+    let mut scanner = Scanner {
+        text,
+        at: 0,
+        rules,
+        has_macros,
+        chat,
+        is_variable,
+        standing,
+        lines,
+        rolls,
+        warnings,
+        unclosed: 0,
+    };
     scanner.eat("\u{feff}");
     while scanner.at < text.len() {
-        lines.push(scanner.line()?);
+        let line = scanner.line()?;
+        scanner.lines.push(line);
         scanner.eat("\r");
         scanner.eat("\n");
     }
-    Ok(Layout { lines, rolls: scanner.rolls, warnings: scanner.warnings })
-}
-
-/// The number in the `$[[n]]` that a text starts with, and the length of that.
-pub(crate) fn repeat(text: &str) -> Option<(usize, usize)> {
-    let inside = text.strip_prefix("$[[")?;
-    let digits = inside.bytes().take_while(u8::is_ascii_digit).count();
-    let rest = inside[digits..]
-        .strip_prefix(".computed")
-        .unwrap_or(&inside[digits..])
-        .strip_prefix("]]")?;
-    Some((inside[..digits].parse().ok()?, text.len() - rest.len()))
+    let Scanner { lines, rolls, warnings, .. } = scanner;
+    Ok(Layout { lines, rolls, warnings })
 }
 
 impl<'a> Scanner<'a> {
@@ -107,11 +138,59 @@ impl<'a> Scanner<'a> {
         }
         let text = self.text[range.clone()].trim_start();
         let start = range.end - text.len();
-        self.rolls.push(Slot { range: start..start + text.trim_end().len(), is_inline });
+        let (range, line) = (start..start + text.trim_end().len(), self.lines.len());
+        let label = if is_inline && self.chat.has_enrichers { self.label() } else { None };
+        self.rolls.push(Slot { range, is_inline, line, label });
         Ok(Piece::Roll(self.rolls.len() - 1))
     }
 
+    /// Passes the `{label}` that starts here, if one does.
+    fn label(&mut self) -> Option<Range<usize>> {
+        let (inside, start) = (self.rest().strip_prefix('{')?, self.at + 1);
+        let length = inside
+            .find(['{', '}', '\n', '\r'])
+            .filter(|&at| at > 0 && inside[at..].starts_with('}'))?;
+        self.at = start + length + 1;
+        Some(start..start + length)
+    }
+
+    fn commands(&self) -> &'static [(&'static str, Audience)] {
+        self.rules.map_or(&[], |rules| rules.lexicon.commands)
+    }
+
+    fn options(&self) -> &'static [&'static str] {
+        self.rules.map_or(&[], |rules| rules.lexicon.options)
+    }
+
+    /// Who may see a line. Its command may decide that for the lines after it too.
+    fn audience(&mut self, line: &str, command: Option<&str>) -> Audience {
+        let own = match command.map(|command| (command, &line[command.len()..])) {
+            Some((command, rest))
+                if self.has_macros && command.eq_ignore_ascii_case("/talktomyself") =>
+            {
+                let is_on = chat::talks_to_self(self.standing == Audience::Roller, rest);
+                self.standing = if is_on { Audience::Roller } else { Audience::All };
+                Audience::Roller
+            }
+            Some((command, rest)) => chat::audience(self.commands(), command, rest),
+            None if self.has_macros && line.starts_with('!') => return Audience::Nobody,
+            None => Audience::All,
+        };
+        if self.chat.whispers_go_on && own.to().is_some() {
+            self.standing = own.clone();
+        }
+        if self.standing == Audience::Roller {
+            Audience::Roller
+        } else {
+            own.or(&self.standing).clone()
+        }
+    }
+
     fn line(&mut self) -> Result<Line> {
+        while let Some(length) = words::option(self.options(), self.rest().trim_start_matches(' '))
+        {
+            self.at = self.text.len() - self.rest().trim_start_matches(' ').len() + length;
+        }
         let first = self.rest().split(['\n', '\r']).next().unwrap_or_default();
         let (start, mut line) = (self.at + first.len() - first.trim_start().len(), Line::default());
         if let Some(rest) = first.trim_start().strip_prefix('/') {
@@ -119,8 +198,9 @@ impl<'a> Scanner<'a> {
             line.command = (length > 0 && !rest[length..].starts_with('/'))
                 .then_some(start + 1..start + 1 + length);
         }
-        let own = self.rules.map_or(&[][..], |rules| rules.lexicon.commands);
-        let is_public = words::command(&["r", "roll"], first).is_some();
+        let command = line.command.clone().map(|word| &self.text[start..word.end]);
+        line.audience = self.audience(first.trim_start(), command);
+        let (own, is_public) = (self.commands(), words::command(PUBLIC, first).is_some());
         let has_template = self.has_macros && first.contains(TEMPLATE);
         let whole = first;
         let first = match has_template {
@@ -154,13 +234,30 @@ impl<'a> Scanner<'a> {
                 return Ok(line);
             }
         }
+        let within = match line.audience {
+            _ if has_template => Within::Template,
+            Audience::All => Within::Line,
+            _ => Within::Secret,
+        };
+        let (mark, shown) = (
+            self.at + self.rest().find(TEMPLATE).filter(|_| has_template).unwrap_or(0),
+            line.pieces.len(),
+        );
         loop {
-            let pieces = self.pieces(Within::Line { has_template }, &mut line.template)?;
-            line.pieces.extend(pieces);
+            let pieces = self.pieces(within, &mut line.template)?;
+            if line.fields.is_empty() { &mut line.pieces } else { &mut line.unshown }
+                .extend(pieces);
             // Fields are often set out one to a line.
             let next = self.rest().trim_start();
             if !(has_template && next.starts_with("{{")) {
                 return Ok(line);
+            }
+            if line.fields.is_empty() {
+                let ends_at_mark =
+                    |piece: &Piece| matches!(piece, Piece::Text(text) if text.end == mark);
+                let end = line.pieces[shown..].iter().position(ends_at_mark);
+                line.unshown =
+                    line.pieces.split_off(end.map_or(line.pieces.len(), |at| shown + at + 1));
             }
             self.at = self.text.len() - next.len() + 2;
             let key = self.pieces(Within::Key, &mut None)?;
@@ -180,10 +277,10 @@ impl<'a> Scanner<'a> {
         while let Some(c) = self.rest().chars().next() {
             let (rest, here) = (self.rest(), self.at);
             let ends = match within {
-                Within::Line { has_template } => {
-                    matches!(c, '\n' | '\r') || (has_template && rest.starts_with("{{"))
-                }
-                _ => {
+                Within::Line => matches!(c, '\n' | '\r'),
+                Within::Secret => matches!(c, '\n' | '\r') && !self.secret_goes_on(braces),
+                Within::Template => matches!(c, '\n' | '\r') || rest.starts_with("{{"),
+                Within::Key | Within::Value => {
                     (within == Within::Key && c == '=')
                         || (rest.starts_with("}}") && (braces == 0 || !rest.starts_with("}}}")))
                 }
@@ -191,14 +288,19 @@ impl<'a> Scanner<'a> {
             if ends {
                 break;
             }
-            let options = self.rules.map_or(&[][..], |rules| rules.lexicon.options);
             let piece = if let Some((index, length)) = repeat(rest).filter(|_| self.has_macros) {
                 self.at += length;
                 Some(Piece::Repeat(index, here..self.at))
             } else if let Some(inside) = self.inline()? {
                 self.at = inside.end + 2;
+                if self.chat.has_enrichers && self.holds_no_roll(self.text[inside.clone()].trim()) {
+                    let warning =
+                        Error::syntax("this is no roll, so it stays as text", here..self.at);
+                    self.warnings.extend((self.warnings.len() < ROLLS).then_some(warning));
+                    continue;
+                }
                 Some(self.roll(inside, true)?)
-            } else if let Some(length) = words::option(options, rest) {
+            } else if let Some(length) = words::option(self.options(), rest) {
                 self.at += length;
                 None
             } else if self.has_macros && rest.starts_with(TEMPLATE) {
@@ -214,11 +316,36 @@ impl<'a> Scanner<'a> {
                 continue;
             };
             pieces.push(Piece::Text(start..here));
-            pieces.extend(piece);
+            let label = if let Some(Piece::Roll(roll)) = piece {
+                self.rolls[roll].label.clone()
+            } else {
+                None
+            };
+            pieces.extend(piece.into_iter().chain(label.map(Piece::Label)));
             start = self.at;
         }
         pieces.push(Piece::Text(start..self.at));
         Ok(pieces)
+    }
+
+    /// Whether the words of a secret line go on past the line's end that is here, with so many braces open.
+    fn secret_goes_on(&self, braces: usize) -> bool {
+        let next = self.rest().trim_start();
+        (self.has_macros && braces >= 2)
+            || (self.standing.to().is_some() && !next.is_empty() && !next.starts_with('/'))
+    }
+
+    /// Whether what is in `[[…]]` is a game system's command or words, and no attempt at a roll.
+    fn holds_no_roll(&self, inside: &str) -> bool {
+        if inside.starts_with('/') {
+            return words::command(self.commands(), inside).is_none();
+        }
+        let (word, rest) = inside.split_at(words::dotted_length(inside));
+        let is_arithmetic =
+            rest.trim_start().starts_with(['+', '-', '*', '/', '%']) && dice_in(rest).is_some();
+        let is_dice = self.rules.is_some_and(|rules| words::is_dice(&rules.lexicon, inside));
+        let is_term = is_dice || rest.starts_with('(') || is_arithmetic || (self.is_variable)(word);
+        inside.is_empty() || (inside.starts_with(char::is_alphabetic) && !is_term)
     }
 
     /// What is inside the `[[…]]` that starts here, if one does.
@@ -232,9 +359,10 @@ impl<'a> Scanner<'a> {
         let Some((end, _)) = rest.bytes().enumerate().find(closes) else {
             let error =
                 Error::syntax("this `[[` is never closed, so it is no roll", self.at..self.at + 2);
-            if self.warnings.len() == UNCLOSED {
+            if self.unclosed == UNCLOSED {
                 return Err(error);
             }
+            self.unclosed += 1;
             self.warnings.push(error);
             return Ok(None);
         };

@@ -3,7 +3,10 @@
 //! `read` splices in variables, and `parse` runs the shared lexer and a dialect's grammar.
 //! `lowering` then makes Scheme. Only `dialects` knows one dialect from another.
 
+mod advantage;
 pub(crate) mod ast;
+mod audience;
+mod chat;
 mod dialect;
 mod dialects;
 pub(crate) mod edit;
@@ -17,6 +20,7 @@ mod parse;
 pub(crate) mod pasted;
 mod query;
 pub(crate) mod read;
+pub(crate) mod repeats;
 mod rules;
 pub(crate) mod splice;
 mod suggest;
@@ -25,6 +29,7 @@ mod tree;
 pub(crate) mod warnings;
 
 use self::ast::Ast;
+pub use self::audience::Audience;
 pub use self::dialect::Dialect;
 pub(crate) use self::dialect::ReadOptions;
 pub(crate) use self::dialects::rules;

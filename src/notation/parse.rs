@@ -40,8 +40,15 @@ pub(super) fn parse(text: &str, options: ReadOptions, atoms: &[Atom]) -> Result<
         return Err(fault);
     }
     let root = root.map_err(|error| explain(error, &lexer, &plain))?;
-    let mut ast =
-        Ast { dialect, markers, nodes: tree.nodes, root, comment: None, comment_span: Span::NONE };
+    let mut ast = Ast {
+        dialect,
+        markers,
+        nodes: tree.nodes,
+        root,
+        comment: None,
+        comment_span: Span::NONE,
+        audience: lexer.audience,
+    };
     if let Some((range, marked)) = lexer.comment {
         let comment = plain.verbatim(range.start + usize::from(marked)..range.end).trim();
         ast.comment = (!comment.is_empty()).then(|| comment.into());

@@ -283,6 +283,7 @@ impl<'a> Reader<'a> {
                 .map(|warning| inside(warning, &name, &text).moved(span)),
         );
         read.queries.extend(inner.queries);
+        read.ast.audience = read.ast.audience.or(inner.ast.audience);
         read.ast[id].kind = Kind::Named(name.clone(), read.ast.graft(inner.ast, span)?);
         read.mentions.push(Mention { span, name, text });
         Ok(())

@@ -3,6 +3,7 @@
 use lalrpop_util::ParseError;
 
 use super::ast::{Ast, Id};
+use super::chat::Chat;
 use super::lex::Lexer;
 use super::lex::lexicon::Lexicon;
 use super::lowering::meaning::Meaning;
@@ -27,4 +28,5 @@ pub(crate) struct Rules {
     pub power: &'static str,
     /// Its modifiers that keep the highest dice and the lowest.
     pub keeps: [&'static str; 2],
+    pub chat: Chat,
 }

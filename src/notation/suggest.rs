@@ -21,6 +21,11 @@ pub(crate) fn suggest_dialect(
     let reads_fault = |ast: &Ast| {
         ast.comment.as_ref().is_none_or(|comment| fault + comment.len() < text.trim_end().len())
     };
+    // After a space, `t7` is a target number in several bots, and no bound of PCGen's.
+    let is_false_friend = |ast: &Ast| {
+        text.get(..fault).is_some_and(|before| before.ends_with(' '))
+            && ast.nodes.iter().any(|node| matches!(node.kind, Kind::Binary(Op::Floor | Op::Ceiling, _, bound) if ast[bound].span.start as usize == fault + 1))
+    };
     let names_known = |ast: &Ast| {
         lower::user_names(ast).all(|(name, node)| {
             is_known(name) || text[node.span.range()].starts_with(['@', '?', '$'])
@@ -33,7 +38,7 @@ pub(crate) fn suggest_dialect(
             .read(text)
             .ok()
             .map(|read| read.ast)
-            .filter(|ast| reads_fault(ast) && names_known(ast))
+            .filter(|ast| reads_fault(ast) && names_known(ast) && !is_false_friend(ast))
     };
     let others: Vec<Ast> = Dialect::ALL.iter().filter_map(read).collect();
     // If its own dialect reads it too, the fault is in a script or a name.

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::ast::Ast;
+use super::lex::words;
 use super::query::Query;
 use super::splice::{Part, Role, Spliced};
 use crate::error::{Error, ErrorKind, Remedy, Span};
@@ -23,6 +24,12 @@ fn lost_in_comment(ast: &Ast, comment: &str) -> Option<Error> {
         let shown = excerpt(&comment[at..at + length]);
         Error::syntax(message.replace("{}", &shown), start + at..start + at + length)
     };
+    if words::is_advantage(comment.trim_end()) {
+        let hint = "roll two d20s and keep one, or ask for advantage or disadvantage as an option";
+        return Some(
+            warning("`{}` is only a comment", 0, comment.trim_end().len()).with_hint(hint),
+        );
+    }
     let unrolled = "the comment holds a roll, `{}`, which was not made";
     if let Some((at, length)) =
         comment.find("[[").and_then(|at| Some((at, comment[at..].find("]]")? + 2)))

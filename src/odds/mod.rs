@@ -19,6 +19,10 @@ pub(crate) fn solve(
     options: &OddsOptions,
     progress: Option<Progress>,
 ) -> Result<Odds> {
-    let budget = options.budget(vm.rt.interrupt.clone()).reporting(progress);
-    exact::solve(vm, entry, options.epsilon()?, budget).map(Odds::new)
+    let mut budget = options.budget(vm.rt.interrupt.clone())?.reporting(progress);
+    let before = budget.spent();
+    // The machine is a copy, which was made for this.
+    budget.spend(vm.bytes() / 256)?;
+    let (odds, spent) = exact::solve(vm, entry, options.epsilon()?, budget)?;
+    Ok(Odds::new(odds, spent - before))
 }

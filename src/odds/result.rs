@@ -20,11 +20,13 @@ pub struct OddsOptions {
     epsilon: f64,
     steps: u64,
     memory: u64,
+    /// The steps and the bytes that the earlier rolls of one question have taken.
+    used: (u64, usize),
 }
 
 impl Default for OddsOptions {
     fn default() -> OddsOptions {
-        OddsOptions { epsilon: EPSILON, steps: 100_000_000, memory: 512 << 20 }
+        OddsOptions { epsilon: EPSILON, steps: 100_000_000, memory: 512 << 20, used: (0, 0) }
     }
 }
 
@@ -55,16 +57,33 @@ impl OddsOptions {
         }
     }
 
-    pub(super) fn budget(&self, interrupt: Interrupt) -> Budget {
-        Budget::new(self.steps, self.memory, interrupt)
+    /// These options for a roll that shares its budget with work that has taken so many more steps and bytes.
+    #[cfg(feature = "report")]
+    pub(crate) fn after(self, steps: u64, bytes: usize) -> OddsOptions {
+        OddsOptions {
+            used: (self.used.0.saturating_add(steps), self.used.1.saturating_add(bytes)),
+            ..self
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn memory(&self) -> u64 {
+        self.memory
+    }
+
+    pub(super) fn budget(&self, interrupt: Interrupt) -> Result<Budget> {
+        let mut budget = Budget::new(self.steps, self.memory, interrupt);
+        budget.spend(usize::try_from(self.used.0).unwrap_or(usize::MAX))?;
+        budget.hold_to_the_end(self.used.1).map(|()| budget)
     }
 }
 
-/// An exact chance. `Display` gives it as a fraction in lowest terms.
+/// A chance. `Display` gives it as a fraction in lowest terms, or as a float if its odds [are rounded](Odds::is_rounded).
 #[derive(Clone, Debug)]
 pub struct Probability<'a> {
     weight: Cow<'a, UBig>,
     total: Cow<'a, UBig>,
+    pub(crate) is_rounded: bool,
 }
 
 impl Probability<'_> {
@@ -81,6 +100,9 @@ impl Probability<'_> {
 
 impl fmt::Display for Probability<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_rounded {
+            return f.pad(&format!("{:?}", self.to_f64()));
+        }
         f.pad(
             &RBig::from_parts(UBig::clone(&self.weight).into(), UBig::clone(&self.total))
                 .to_string(),
@@ -94,15 +116,32 @@ pub struct Odds {
     outcomes: Vec<(Value, UBig)>,
     errors: BTreeMap<String, UBig>,
     total: UBig,
+    is_rounded: bool,
+    /// The steps that solving it took, and the bytes that it holds.
+    cost: (u64, usize),
 }
 
 impl Odds {
-    pub(crate) fn new(Distribution { outcomes, errors, total }: Distribution) -> Odds {
-        Odds { outcomes, errors, total }
+    pub(crate) fn new(odds: Distribution, steps: u64) -> Odds {
+        let cost = (steps, odds.size());
+        let Distribution { mut outcomes, errors, total, is_rounded } = odds;
+        outcomes.shrink_to_fit();
+        Odds { outcomes, errors, total, is_rounded, cost }
+    }
+
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
+    pub(crate) fn cost(&self) -> (u64, usize) {
+        self.cost
+    }
+
+    /// Whether its weights are not exact. The arithmetic of AnyDice programs rounds very large
+    /// ones, each time by less than a part in 10²⁸ however small the chance.
+    pub fn is_rounded(&self) -> bool {
+        self.is_rounded
     }
 
     fn share<'a>(&'a self, weight: Cow<'a, UBig>) -> Probability<'a> {
-        Probability { weight, total: Cow::Borrowed(&self.total) }
+        Probability { weight, total: Cow::Borrowed(&self.total), is_rounded: self.is_rounded }
     }
 
     /// Each possible result and its chance, ascending.
@@ -211,6 +250,10 @@ impl Odds {
                 wins += weight * &lower;
             }
         }
-        Probability { weight: Cow::Owned(wins), total: Cow::Owned(&self.total * &other.total) }
+        Probability {
+            weight: Cow::Owned(wins),
+            total: Cow::Owned(&self.total * &other.total),
+            is_rounded: self.is_rounded || other.is_rounded,
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::facts::{self, Facts};
 use super::marks::{Mark, Marker};
 use crate::dice::pool::{self, Event, Happened, Shape};
-use crate::dice::trace::Trace;
+use crate::dice::trace::{Entry, Trace};
 use crate::error::Span;
 use crate::notation::ast::{Ast, Id, Kind, Table};
 use crate::value::Value;
@@ -60,6 +60,34 @@ pub(super) fn pools<'a>(
             .map(|counter| Marker { ast, trace, counter });
         (owner, Pool { span, label, counts: counts && loose.counts, marker, table, ..loose })
     })
+}
+
+/// About how many bytes the faces that are words take in a breakdown, which writes each as often as it came up.
+#[cold]
+pub(super) fn written_bytes(ast: Option<&Ast>, trace: &Trace) -> usize {
+    let bytes = |entry: &Entry| {
+        let pool = &entry.pool;
+        let values = pool
+            .dice
+            .iter()
+            .map(|die| die.value)
+            .chain(pool.events().iter().map(|event| event.old));
+        let node = ast.and_then(|ast| Some(&ast[facts::node_of(ast, entry.tag)?].kind));
+        match (pool.shape.palette(), node) {
+            (Some(palette), _) => {
+                let lengths: Vec<_> =
+                    palette.faces().iter().map(|face| face.to_string().len()).collect();
+                values
+                    .filter_map(|code| lengths.get(usize::try_from(code - 1).ok()?))
+                    .fold(0usize, |sum, &own| sum.saturating_add(own))
+            }
+            (_, Some(Kind::Table(_, table))) => values
+                .count()
+                .saturating_mul(table.items.iter().map(|item| item.text.len()).max().unwrap_or(0)),
+            _ => 0,
+        }
+    };
+    trace.entries.iter().map(bytes).fold(0, usize::saturating_add)
 }
 
 /// What happened to the dice of a pool, die by die.

@@ -3,13 +3,14 @@
 mod crit;
 mod dice;
 mod facts;
+mod labels;
 mod marks;
 mod render;
 mod style;
 mod tree;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use self::crit::Crit;
 pub use self::dice::{Die, Pool};
@@ -18,9 +19,13 @@ pub use self::style::Style;
 pub use self::tree::{Node, NodeKind};
 use crate::dice::trace::{Record, Trace};
 use crate::error::Error;
+use crate::notation::Audience;
 use crate::notation::ast::Ast;
 use crate::roll::Roll;
 use crate::value::Value;
+
+/// How many bytes one byte of a face may take: escaped for HTML and then for JSON, and as a die's own face.
+const ESCAPED: usize = 10;
 
 /// The result of a roll, with every die. `Display` gives it in [`Style::Plain`].
 #[derive(Clone, Debug)]
@@ -28,51 +33,10 @@ pub struct Outcome {
     roll: Roll,
     total: Value,
     trace: Record,
-    remarks: Option<Box<Remarks>>,
-}
-
-/// What most outcomes do without.
-#[derive(Clone, Debug)]
-struct Remarks {
-    /// The subtotals, less what dropped members added to them.
-    labels: Vec<(Arc<str>, Value)>,
     /// What lenient mode forgave while rolling.
-    warning: Option<Error>,
-}
-
-impl Remarks {
-    #[cold]
-    fn new(roll: &Roll, trace: &Trace) -> Box<Remarks> {
-        let mut labels = trace.labels.clone();
-        if let Some(ast) = roll.ast().filter(|_| facts::has_dropped_members(trace)) {
-            take_off_dropped(&tree::build(ast, trace, None).0, &mut labels);
-        }
-        Box::new(Remarks { labels, warning: trace.warning.clone().map(Error::value) })
-    }
-}
-
-/// Takes the labelled terms of dropped members off their subtotals.
-fn take_off_dropped(root: &Node<'_>, labels: &mut [(Arc<str>, Value)]) {
-    // A term within one of the same label is in its subtotal already.
-    let (mut pending, mut around) = (vec![(root, 0)], Vec::new());
-    while let Some((node, outer)) = pending.pop() {
-        around.truncate(outer);
-        for name in
-            node.words.iter().map(|name| name.trim()).filter(|_| node.kind() == NodeKind::Label)
-        {
-            if around.contains(&name) {
-                continue;
-            }
-            around.push(name);
-            if let Some(dropped) = node.value().filter(|_| !node.kept()).and_then(Value::as_number)
-                && let Some((_, subtotal)) = labels.iter_mut().find(|(own, _)| **own == *name)
-                && let Some(sum) = subtotal.as_number()
-            {
-                *subtotal = Value::of_number(sum.sub(&dropped));
-            }
-        }
-        pending.extend(node.children().iter().map(|child| (child, around.len())));
-    }
+    warning: Option<Box<Error>>,
+    /// The subtotals, where they are not just those that the run recorded.
+    subtotals: OnceLock<Vec<(Arc<str>, Value)>>,
 }
 
 /// The tree of a roll that has not been made.
@@ -84,10 +48,8 @@ pub(crate) fn unrolled(ast: &Ast) -> Node<'_> {
 impl Outcome {
     #[inline(always)]
     pub(crate) fn new(roll: Roll, total: Value, trace: Record) -> Outcome {
-        let is_plain = trace.warning.is_none()
-            && (trace.labels.is_empty() || !facts::has_dropped_members(&trace));
-        let remarks = (!is_plain).then(|| Remarks::new(&roll, &trace));
-        Outcome { roll, total, trace, remarks }
+        let warning = trace.warning.as_ref().map(|warning| Box::new(Error::value(warning.clone())));
+        Outcome { roll, total, trace, warning, subtotals: OnceLock::new() }
     }
 
     /// The roll that it is an outcome of, into whose text its spans point.
@@ -99,7 +61,19 @@ impl Outcome {
     #[inline]
     pub(crate) fn peak_bytes(roll: &Roll, trace: &Trace) -> usize {
         let each = if roll.ast().is_some() { 2 * size_of::<Pool>() } else { 0 };
-        trace.bytes + each * trace.entries.len()
+        let label = trace.labels.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        // The items of a table are short enough that a few dice need no counting.
+        let is_long = trace.bytes > 1 << 10
+            || trace.entries.iter().any(|entry| entry.pool.shape.palette().is_some());
+
+        let faces = if is_long { dice::written_bytes(roll.ast(), trace) } else { 0 };
+        (trace.bytes + (each + label) * trace.entries.len())
+            .saturating_add(faces.saturating_mul(ESCAPED))
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn bytes(&self) -> usize {
+        Outcome::peak_bytes(&self.roll, &self.trace)
     }
 
     /// The total, or whatever else a script answered with.
@@ -132,6 +106,11 @@ impl Outcome {
         &self.trace.draws
     }
 
+    /// Who may see it. Its breakdown hides nothing, so a host must send that to them alone.
+    pub fn audience(&self) -> &Audience {
+        self.roll.audience()
+    }
+
     /// The comment after the roll, as it was written.
     pub fn comment(&self) -> Option<&str> {
         self.roll.ast()?.comment.as_deref()
@@ -143,7 +122,7 @@ impl Outcome {
     }
 
     pub(crate) fn forgiven_while_rolling(&self) -> Option<&Error> {
-        self.remarks.as_ref()?.warning.as_ref()
+        self.warning.as_deref()
     }
 
     /// The [warnings](Roll::warnings) of its roll, and then what lenient mode forgave while rolling.
@@ -151,9 +130,15 @@ impl Outcome {
         self.roll.warnings().iter().chain(self.forgiven_while_rolling())
     }
 
-    /// The subtotal of each label: the value of its terms, before any arithmetic around them.
+    /// The subtotal of each label: what its terms add to the total, with the signs and factors around them.
     pub fn labels(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let labels = self.remarks.as_ref().map_or(&self.trace.labels, |remarks| &remarks.labels);
+        let recorded = &self.trace.labels[..];
+        let labels = match self.roll.ast() {
+            Some(ast) if !recorded.is_empty() && !labels::are_as_recorded(ast) => {
+                self.subtotals.get_or_init(|| labels::subtotals(ast, &self.tree(), recorded))
+            }
+            _ => recorded,
+        };
         labels.iter().map(|(label, subtotal)| (&**label, subtotal))
     }
 

@@ -212,11 +212,12 @@ impl Renderer<'_> {
 
     /// A count, a size or a modifier's number. A name would run into the letters beside it.
     fn touching(&mut self, node: &Node<'_>) -> fmt::Result {
-        match node.kind() {
-            NodeKind::Variable | NodeKind::Named | NodeKind::Dice => {
-                self.items(std::slice::from_ref(node), ("(", "", ")"))
-            }
-            _ => self.node(node),
+        let is_loose = matches!(node.kind(), NodeKind::Variable | NodeKind::Named | NodeKind::Dice)
+            || matches!(node.syntax, Kind::Binary(..));
+        if is_loose {
+            self.items(std::slice::from_ref(node), ("(", "", ")"))
+        } else {
+            self.node(node)
         }
     }
 

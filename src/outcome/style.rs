@@ -21,7 +21,7 @@ pub enum Style {
 }
 
 /// What goes before and after something.
-pub(super) type Marks = (&'static str, &'static str);
+pub(crate) type Marks = (&'static str, &'static str);
 
 pub(super) const UNMARKED: Marks = ("", "");
 
@@ -93,7 +93,7 @@ impl Style {
         }
     }
 
-    pub(super) fn extreme(self, crit: Crit) -> Marks {
+    pub(crate) fn extreme(self, crit: Crit) -> Marks {
         match (self, crit) {
             (Style::Plain, _) | (_, Crit::None) => UNMARKED,
             (Style::Markdown, _) => ("**", "**"),
@@ -166,7 +166,8 @@ impl Style {
         } else {
             &[". ", ") "]
         };
-        if self == Style::Markdown && markers.iter().any(|marker| rest.starts_with(marker)) {
+        let is_marker = |marker: &&str| rest.starts_with(marker) || rest == marker.trim_end();
+        if self == Style::Markdown && markers.iter().any(is_marker) {
             return format!("{digits}\\{rest}").into();
         }
         text.into()

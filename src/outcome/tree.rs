@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::crit::Crit;
 use super::dice::{Pool, pools};
 use super::facts::{self, Counter, Facts};
 use super::marks::{Mark, Marker};
@@ -168,6 +169,12 @@ impl<'a> Node<'a> {
         std::iter::from_fn(move || {
             pending.pop().inspect(|node| pending.extend(node.children.iter().rev()))
         })
+    }
+
+    /// Whether it would be a crit or a fail as a roll by itself.
+    pub(crate) fn crit(&self) -> Crit {
+        let pools = self.walk().flat_map(Node::pools);
+        Crit::among(pools.filter(|pool| pool.counts && pool.is_dice()).map(|pool| pool.pool))
     }
 
     fn new(kind: NodeKind, span: Span) -> Node<'a> {
@@ -372,10 +379,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn modifier(&self, id: Id, modifier: &'a Modifier, depth: usize) -> Node<'a> {
-        let span = modifier
-            .numbers()
-            .last()
-            .map_or(modifier.head.span, |last| modifier.head.span.to(self.ast[last].span));
+        let span = self.ast.span_of(modifier);
         let mut node = Node {
             id,
             counts: self.facts[usize::from(id)].counts,

@@ -7,7 +7,7 @@ use super::request::{Format, Request};
 use super::roll::Detail;
 use crate::error::{Error, ErrorKind, Result};
 use crate::message::MessageOutcome;
-use crate::notation::Query;
+use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
 use crate::report::{Page, Report, Rolls};
 use crate::roll::Roll;
@@ -50,7 +50,9 @@ impl Answer {
                 let lines = all.iter().map(|(_, outcome)| request.detail.text_of_roll(outcome));
                 lines.collect::<Vec<_>>().join("\n")
             }
-            Answer::Message(message) => request.detail.text_of_message(message),
+            Answer::Message(message) => {
+                request.detail.text_of_message(message, &request.audience()?)
+            }
             Answer::Report(report) => match (report.view(request.view.clone())?, request.drawing) {
                 (page, Some(Format::Csv)) => page.csv().to_string(),
                 (page, Some(Format::Svg)) => page.svg()?,
@@ -74,16 +76,20 @@ impl Answer {
         }
     }
 
+    pub(super) fn outcomes(&self) -> Box<dyn Iterator<Item = &Outcome> + '_> {
+        match self {
+            Answer::Roll(outcome) => Box::new([outcome].into_iter()),
+            Answer::Rolls(all, _) => Box::new(all.iter().map(|(_, outcome)| outcome)),
+            Answer::Message(message) => Box::new(message.rolls().iter()),
+            _ => Box::new([].into_iter()),
+        }
+    }
+
     /// An answer for each outcome, or for each distribution.
     pub fn parts(&self) -> Vec<Answer> {
         match self {
-            Answer::Roll(_) => vec![self.clone()],
-            Answer::Rolls(all, _) => {
-                all.iter().map(|(_, outcome)| Answer::Roll(outcome.clone())).collect()
-            }
-            Answer::Message(message) => message.rolls().iter().cloned().map(Answer::Roll).collect(),
             Answer::Report(report) => report.split().map(Answer::Report).collect(),
-            Answer::Scheme(..) | Answer::Inspected(..) | Answer::Loaded(_) => Vec::new(),
+            _ => self.outcomes().cloned().map(Answer::Roll).collect(),
         }
     }
 
@@ -104,7 +110,9 @@ impl Answer {
 
     /// All that can fail does so here, before anything is written.
     pub(super) fn body(&self, request: &Request) -> Result<Body<'_>> {
-        let Answer::Report(report) = self else { return Ok(Body::Other(self, request.detail)) };
+        let Answer::Report(report) = self else {
+            return Ok(Body::Other(self, request.detail, request.audience()?));
+        };
         let page = report.view(request.view.clone())?;
         let svg = (request.drawing == Some(Format::Svg)).then(|| page.svg()).transpose()?;
         Ok(Body::Odds { page: Box::new(page), csv: request.drawing == Some(Format::Csv), svg })
@@ -113,7 +121,7 @@ impl Answer {
 
 pub(super) enum Body<'a> {
     Odds { page: Box<Page<'a>>, csv: bool, svg: Option<String> },
-    Other(&'a Answer, Detail),
+    Other(&'a Answer, Detail, Audience),
 }
 
 /// The object of `compile`.
@@ -186,8 +194,8 @@ impl Serialize for Query {
 
 impl Serialize for Body<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (answer, detail) = match self {
-            Body::Other(answer, detail) => (answer, detail),
+        let (answer, detail, audience) = match self {
+            Body::Other(answer, detail, audience) => (answer, detail, audience),
             Body::Odds { page, csv, svg } => {
                 let (is_plural, table) = (page.report.is_plural(), page.csv());
                 let text = svg.as_ref().map_or(&table as &dyn std::fmt::Display, |svg| svg);
@@ -206,7 +214,7 @@ impl Serialize for Body<'_> {
                     || all.iter().map(|(name, outcome)| detail.roll(outcome, name.as_deref(), ""));
                 Repeated { rolls: List(rolls), warned: Warned::of(warnings) }.serialize(out)
             }
-            Answer::Message(message) => detail.message(message, "").serialize(out),
+            Answer::Message(message) => detail.message(message, audience, "").serialize(out),
             Answer::Scheme(scheme, warnings) => scheme_object(scheme, warnings).serialize(out),
             Answer::Inspected(rolls, queries) => {
                 let mut seen = foldhash::HashSet::default();

@@ -2,7 +2,7 @@
 //!
 //! [`Outcome`](crate::Outcome), [`Odds`](crate::Odds), [`Estimate`](crate::Estimate), [`Value`](crate::Value) and
 //! [`Error`](crate::Error) implement `Serialize` with the fields of `docs/protocol.md`, which are a contract. Nothing
-//! builds a tree first, so an object takes little memory however long it is.
+//! builds a tree first, so an object takes no memory beyond its text.
 //!
 //! ```
 //! let mut server = lambdice::protocol::Server::new(lambdice::Engine::new());
@@ -15,6 +15,7 @@
 mod answer;
 mod json;
 mod odds;
+mod reply;
 mod request;
 mod roll;
 #[doc(hidden)]

@@ -58,6 +58,9 @@ fn exact<'a, M: SerializeMap>(
     object.serialize_entry("outcomes", &entries("value", outcomes))?;
     object.serialize_entry("mean", &odds.mean())?;
     object.serialize_entry("unresolved", &odds.unresolved())?;
+    if odds.is_rounded() {
+        object.serialize_entry("rounded", &true)?;
+    }
     object.serialize_entry("errors", &entries("message", || Share::solved(odds.errors())))?;
     spread(object, odds.deviation(), range(odds.outcomes().map(|(value, _)| value), odds.median()))
 }

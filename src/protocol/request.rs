@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::roll::Detail;
 use super::scan;
 use crate::error::{Error, ErrorKind, Result};
-use crate::notation::Dialect;
+use crate::notation::{Audience, Dialect};
 use crate::outcome::Style;
 use crate::report::{Question, Sweep, View, fitted};
 use crate::roll::Roll;
@@ -20,7 +20,7 @@ use crate::value::Value;
 /// The size of any field but `expr`.
 const FIELD_BYTES: usize = 1 << 20;
 const FIELDS: &str = "id, op, expr, script, lines, message, dialect, seed, dice, vars, sheet, comments, lenient, markers, \
-                      advantage, critical, times, timeout_ms, format, max_length, tree, standalone, epsilon, trials, \
+                      advantage, critical, times, timeout_ms, format, max_length, tree, audience, to, standalone, epsilon, trials, \
                       sweep, versus, at_least, at_most, percentiles, order, summary, chart, rows, name and game";
 const OPS: &str = "roll, message, compile, inspect, odds, sim or load";
 
@@ -70,6 +70,8 @@ pub struct Request {
     pub(super) times: Option<usize>,
     pub(super) timeout: Option<Duration>,
     pub(super) detail: Detail,
+    audience: Option<String>,
+    to: Option<String>,
     pub(super) drawing: Option<Format>,
     pub(super) standalone: bool,
     pub(super) epsilon: Option<f64>,
@@ -246,6 +248,8 @@ impl Request {
             "critical" if switch()? => self.edits.push(Roll::critical),
             "critical" => {}
             "tree" => self.detail.tree = switch()?,
+            "audience" => self.audience = Some(string()?),
+            "to" => self.to = Some(string()?),
             "times" => self.times = Some(typed(key, raw, "a whole number")?),
             "timeout_ms" => {
                 self.timeout = Some(Duration::from_millis(typed(key, raw, "a whole number")?))
@@ -284,6 +288,13 @@ impl Request {
         Ok(())
     }
 
+    /// Whose view of a message its `text` is.
+    pub(super) fn audience(&self) -> Result<Audience> {
+        Audience::named(self.audience.as_deref().unwrap_or("all"), self.to.as_deref()).map_err(
+            |error| error.hint().into_iter().fold(invalid(error.message()), Error::with_hint),
+        )
+    }
+
     /// The operation, if the fields make sense together.
     pub(super) fn op(&self) -> Result<Op> {
         let op = self.op.ok_or_else(|| invalid(format!("`op` is missing: give {OPS}")))?;
@@ -302,10 +313,12 @@ impl Request {
             && (!self.edits.is_empty() || self.kind.is_some())
         {
             "`advantage`, `critical`, `script`, `lines` and `message` do not go with `message` or `load`"
+        } else if (self.has("audience") || self.has("to")) && op != Op::Message {
+            "`audience` and `to` go with `message`"
         } else if !solves && self.drawing.is_some() {
             "the formats csv and svg go with `odds` or `sim`"
         } else {
-            return Ok(op);
+            return self.audience().map(|_| op);
         };
         Err(invalid(fault))
     }

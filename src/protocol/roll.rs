@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::json::{List, Members, Warned, span};
 use crate::message::{Line, MessageOutcome};
+use crate::notation::Audience;
 use crate::outcome::{Die, Node, Outcome, Pool, Style};
 use crate::value::Value;
 
@@ -44,15 +45,21 @@ impl Detail {
         RollObject { detail: self, outcome, name, output }
     }
 
-    /// A message's object, with what scripts printed unless that is nothing.
-    pub fn message<'a>(self, message: &'a MessageOutcome, output: &'a str) -> impl Serialize {
+    /// A message's object, whose `text` is for this audience, with what scripts printed unless that is nothing.
+    pub fn message<'a>(
+        self,
+        message: &'a MessageOutcome,
+        audience: &Audience,
+        output: &'a str,
+    ) -> impl Serialize + use<'a> {
         let line = move |line: Line<'a>| LineObject {
             command: line.command(),
+            audience: Addressed::to(line.audience()),
             text: line.render(self.style),
             template: self.template(line),
         };
         MessageObject {
-            text: self.text_of_message(message),
+            text: self.text_of_message(message, audience),
             rolls: List(move || message.rolls().iter().map(move |roll| self.roll(roll, None, ""))),
             template: message.lines().find_map(|line| self.template(line)),
             lines: List(move || message.lines().map(line)),
@@ -63,7 +70,11 @@ impl Detail {
 
     fn template(self, line: Line<'_>) -> Option<Template<'_>> {
         let fields = line.fields(self.style).map(|(key, value)| Field { key, value });
-        Some(Template { name: line.template()?, fields: fields.collect() })
+        Some(Template {
+            name: line.template()?,
+            audience: Addressed::to(line.audience()),
+            fields: fields.collect(),
+        })
     }
 
     pub(super) fn text_of_roll(self, outcome: &Outcome) -> String {
@@ -73,11 +84,8 @@ impl Detail {
         }
     }
 
-    pub(super) fn text_of_message(self, message: &MessageOutcome) -> String {
-        match self.max_length {
-            Some(length) => message.render_within(self.style, length),
-            None => message.render(self.style),
-        }
+    pub(super) fn text_of_message(self, message: &MessageOutcome, audience: &Audience) -> String {
+        message.render_for(audience, self.style, self.max_length)
     }
 }
 
@@ -95,8 +103,23 @@ struct MessageObject<'a, Rolls, Lines> {
 }
 
 #[derive(Serialize)]
+struct Addressed<'a> {
+    audience: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<&'a str>,
+}
+
+impl Addressed<'_> {
+    fn to(audience: &Audience) -> Addressed<'_> {
+        Addressed { audience: audience.name(), to: audience.to() }
+    }
+}
+
+#[derive(Serialize)]
 struct LineObject<'a> {
     command: Option<&'a str>,
+    #[serde(flatten)]
+    audience: Addressed<'a>,
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     template: Option<Template<'a>>,
@@ -105,6 +128,8 @@ struct LineObject<'a> {
 #[derive(Serialize)]
 struct Template<'a> {
     name: &'a str,
+    #[serde(flatten)]
+    audience: Addressed<'a>,
     fields: Vec<Field>,
 }
 
@@ -116,7 +141,7 @@ struct Field {
 
 impl Serialize for MessageOutcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        Detail::default().message(self, "").serialize(out)
+        Detail::default().message(self, &Audience::All, "").serialize(out)
     }
 }
 
@@ -138,6 +163,10 @@ impl Serialize for RollObject<'_> {
             labels: Labels,
             pools: Pools,
             draws: Draws,
+            #[serde(flatten)]
+            audience: Addressed<'a>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            line: Option<usize>,
             #[serde(skip_serializing_if = "Option::is_none")]
             tree: Option<Node<'a>>,
             #[serde(flatten)]
@@ -162,6 +191,8 @@ impl Serialize for RollObject<'_> {
             labels: Members(|| outcome.labels()),
             pools: List(|| outcome.pools()),
             draws: outcome.draws(),
+            audience: Addressed::to(outcome.audience()),
+            line: outcome.roll().line(),
             tree: self.detail.tree.then(|| outcome.tree()),
             warned,
             name: self.name,

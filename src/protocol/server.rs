@@ -13,18 +13,22 @@ use serde_json::value::RawValue;
 
 use super::answer::Answer;
 use super::json::{fields, write_line};
+use super::reply::Bounded;
 use super::request::{Kind, Op, Request};
 use crate::dice::supply::Supply;
 use crate::emit::Export;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::odds::{OddsOptions, SimOptions};
+use crate::platform::Instant;
 use crate::report::question::bind;
 use crate::report::{Question, Rolls, top_level_warning};
 use crate::roll::Roll;
 
 /// The most texts that are kept compiled, and the bytes in the longest.
 const RECENT: (usize, usize) = (256, 200);
+/// The bytes that a reply may take however little memory is left.
+const LEAST_REPLY: usize = 4 << 20;
 /// The most rolls in one reply.
 const ROLLS: usize = 10_000;
 
@@ -132,24 +136,41 @@ impl Server {
     }
 
     /// Writes the one line that answers this one, whatever it holds. Only writing can fail.
+    /// The request's time and memory cover making its reply, which is written only once it is whole.
     pub fn answer(&mut self, line: &[u8], mut out: impl Write) -> io::Result<()> {
+        let began = Instant::now();
         let (id, request) = Request::read(line);
-        let answered = request.and_then(|request| Ok((self.run(&request, |_| {})?, request)));
+        let answered = request.and_then(|mut request| {
+            let timeout = request.timeout.or(self.timeout);
+            let deadline = timeout.and_then(|timeout| began.checked_add(timeout));
+            request.timeout = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
+            Ok((self.run(&request, |_| {})?, request, deadline))
+        });
         let (id, output) = (id.as_deref(), &*self.engine.take_output());
         let write = || {
-            let (answer, request) = answered?;
-            Ok(write_line(&mut out, &Reply { id, body: answer.body(&request)?, output }))
+            let (answer, request, deadline) = answered?;
+            let reply =
+                Bounded::new(self.room_for_reply(&answer), deadline, self.engine.interrupt());
+            reply.line(&Reply { id, body: answer.body(&request)?, output })
         };
-        let error = match catch_unwind(AssertUnwindSafe(write)) {
-            Ok(Ok(written)) => return written,
-            Ok(Err(error)) => with_fields(error),
-            Err(panic) => {
-                // What was begun is ended, so that the client can find the next line.
-                out.write_all(b"\n")?;
-                internal(&*panic)
+        match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|panic| Err(internal(&*panic))) {
+            Ok(reply) => out.write_all(&reply),
+            Err(error) => {
+                write_line(out, &Reply { id, body: Failed { error: with_fields(error) }, output })
             }
+        }
+    }
+
+    /// The bytes that an answer has left of the limit on memory.
+    fn room_for_reply(&self, answer: &Answer) -> usize {
+        let limit = self.engine.limits().memory_bytes();
+        let (limit, held) = match answer {
+            Answer::Report(report) => {
+                (usize::try_from(self.odds.memory()).unwrap_or(usize::MAX), report.cost.1)
+            }
+            _ => (limit, answer.outcomes().map(|outcome| outcome.bytes()).sum()),
         };
-        write_line(out, &Reply { id, body: Failed { error }, output })
+        limit.saturating_sub(held + self.engine.bytes()).max(limit / 4).max(LEAST_REPLY)
     }
 
     /// Does what a request asks. `progress` is told what share of `odds` or `sim` is done.

@@ -15,9 +15,10 @@ pub struct Chance {
 }
 
 impl Chance {
-    /// A fraction would claim too much if some of the odds behind it are unresolved.
+    /// A fraction would claim too much if some of the odds behind it are unresolved or rounded.
     pub(super) fn solved(probability: Probability<'_>, unresolved: f64) -> Chance {
-        let fraction = (unresolved == 0.0).then(|| probability.to_string());
+        let fraction =
+            (unresolved == 0.0 && !probability.is_rounded).then(|| probability.to_string());
         Chance { p: probability.to_f64(), fraction, interval: None }
     }
 
@@ -35,7 +36,7 @@ impl Chance {
         self.p
     }
 
-    /// The chance in lowest terms, such as `1/6`, unless it is estimated or some odds are unresolved.
+    /// The chance in lowest terms, such as `1/6`, unless it is estimated or rounded, or some odds are unresolved.
     pub fn fraction(&self) -> Option<&str> {
         self.fraction.as_deref()
     }

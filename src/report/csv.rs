@@ -1,6 +1,7 @@
 //! Distributions as CSV: a row for each outcome, error and unresolved rest of each roll, or a summary of each roll.
 //!
-//! A user's text stays text: it is quoted, and gets an apostrophe where a spreadsheet would read a formula.
+//! A user's text stays text: it is quoted, and gets an apostrophe where a spreadsheet would read a formula or a date.
+//! A fraction that it would read as a date is a decimal if it is a result, and text if it is a chance.
 
 use std::fmt::{self, Formatter};
 
@@ -34,7 +35,7 @@ pub fn write(page: &Page<'_>, out: &mut Formatter<'_>) -> fmt::Result {
     for one in page.all {
         for (_, chance) in view.answers(one) {
             let interval = chance.ci95().map(|(low, high)| format!("{low:?},{high:?}"));
-            let support = chance.fraction().or(interval.as_deref()).unwrap_or_default();
+            let support = chance.fraction().map(fraction).or(interval).unwrap_or_default();
             writeln!(out, "{},{:?},{support},{}", value(target), chance.to_f64(), owner(one))?;
         }
     }
@@ -70,6 +71,7 @@ fn outcomes(page: &Page<'_>, one: &Distribution, out: &mut Formatter<'_>) -> fmt
     let (owner, order) = (owner(one), &page.view.order);
     let denominator = one.odds().map(|odds| odds.denominator()).unwrap_or_default();
     let support = |share: &Share<'_>| match share {
+        Share::Weight(probability) if probability.is_rounded => ",".to_owned(),
         Share::Weight(probability) => format!("{},{denominator}", probability.weight()),
         Share::Count { count, trials } => {
             let (low, high) = interval(share.p(), *trials);
@@ -107,15 +109,31 @@ fn heading(name: &str) -> String {
 
 fn value(value: &Value) -> String {
     let shown = value.to_string();
-    if value.is_integer() || value.as_f64().is_some_and(f64::is_finite) {
-        shown
-    } else {
-        text(&shown)
+    match value.as_f64().filter(|number| number.is_finite()) {
+        Some(number) if shown.contains('/') => format!("{number:?}"),
+        None if !value.is_integer() => text(&shown),
+        _ => shown,
     }
+}
+
+fn fraction(fraction: &str) -> String {
+    if is_date(fraction) { text(fraction) } else { fraction.to_owned() }
+}
+
+/// Whether a spreadsheet could read a text as a month with a day or a year, such as `1/6` or `3-5`.
+fn is_date(text: &str) -> bool {
+    let parts: Option<Vec<u16>> =
+        text.trim().split(['/', '-']).map(|part| part.parse().ok()).collect();
+    parts.is_some_and(|parts| {
+        (2..=3).contains(&parts.len())
+            && parts.iter().any(|part| (1..=12).contains(part))
+            && parts.iter().all(|part| matches!(part, 0..100 | 1900..10_000))
+    })
 }
 
 fn text(text: &str) -> String {
     let text = printable(text);
     let formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    format!("\"{}{}\"", if formula { "'" } else { "" }, text.replace('"', "\"\""))
+
+    format!("\"{}{}\"", if formula || is_date(&text) { "'" } else { "" }, text.replace('"', "\"\""))
 }

@@ -270,6 +270,9 @@ impl Distribution {
                     odds.unresolved()
                 ));
             }
+            Basis::Exact(odds) if odds.is_rounded() => {
+                caveats.push("rounded: the weights grew too large to keep exact".to_owned())
+            }
             Basis::Sampled { estimate, .. } if estimate.bin_width() > 1 => caveats.push(format!(
                 "totals were counted in bins of {}, each known by its low end",
                 grouped(estimate.bin_width())

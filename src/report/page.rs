@@ -25,6 +25,8 @@ pub struct Report {
     pub(super) has_outputs: bool,
     /// The warnings that belong to no one roll.
     warnings: Vec<Error>,
+    /// The steps that solving has taken so far, and the bytes that the answers hold.
+    pub(crate) cost: (u64, usize),
 }
 
 /// A [`Report`] as one [`View`] shows it, ready to be written in any format.
@@ -38,7 +40,7 @@ pub struct Page<'a> {
 
 impl Report {
     pub(super) fn new(sweeps: Vec<Sweep>) -> Report {
-        Report { all: Vec::new(), sweeps, has_outputs: false, warnings: Vec::new() }
+        Report { all: Vec::new(), sweeps, has_outputs: false, warnings: Vec::new(), cost: (0, 0) }
     }
 
     /// Each roll at each point, in order.
@@ -115,6 +117,15 @@ impl Report {
             view,
             warnings,
         })
+    }
+
+    pub(super) fn add(&mut self, one: Distribution) {
+        let sampled = || (0, one.outcomes().map(|(value, _)| 8 + value.size()).sum());
+        let (steps, bytes) = one.odds().map_or_else(sampled, |odds| odds.cost());
+        // Each has its own compiled roll.
+        let roll = size_of::<Distribution>() + 1024 + 64 * one.roll().text().len();
+        self.cost = (self.cost.0.saturating_add(steps), self.cost.1.saturating_add(bytes + roll));
+        self.all.push(one);
     }
 
     pub(super) fn warn(&mut self, warning: Error) {

@@ -14,11 +14,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
-use crate::text::{excerpt, grouped};
+use crate::text::excerpt;
 use crate::value::Value;
 
-/// The most outcomes that a sweep keeps over all of its points. Each point has the whole budget of a question.
-const SWEPT_OUTCOMES: usize = 2_000_000;
+/// How many outputs of a script are solved in one copy of its engine.
+const OUTPUTS_AT_ONCE: usize = 128;
 
 /// Some rolls to solve or simulate together, at each point of any sweeps.
 #[derive(Clone, Debug)]
@@ -31,6 +31,9 @@ pub struct Question {
 }
 
 type Progress = Arc<dyn Fn(f64) + Send + Sync>;
+
+/// Finds the chances of one roll, given the report so far.
+type Work<'a> = &'a dyn Fn(&mut Engine, &Roll, &Report, Progress) -> Result<Basis>;
 
 impl From<Roll> for Question {
     fn from(roll: Roll) -> Question {
@@ -124,17 +127,17 @@ impl Question {
         Ok(rolls)
     }
 
-    /// Finds the exact odds. `progress` is told what share of the work is done, from 0 to 1.
+    /// Finds the exact odds. All its rolls, at all its points, share the one budget of `options`. `progress` is told what share of the work is done, from 0 to 1.
     pub fn solve(
         &self,
         engine: &mut Engine,
         options: &OddsOptions,
         progress: impl Fn(f64) + Send + Sync + 'static,
     ) -> Result<Report> {
-        self.answer(engine, Arc::new(progress), &|engine, roll, progress| {
+        self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
             progress(0.0);
             engine.on_progress(move |share| progress(share));
-            engine.odds(roll, options).map(Basis::Exact)
+            engine.odds(roll, &options.after(report.cost.0, report.cost.1)).map(Basis::Exact)
         })
     }
 
@@ -146,35 +149,27 @@ impl Question {
         progress: impl Fn(f64) + Send + Sync + 'static,
     ) -> Result<Report> {
         let trials = options.trials();
-        self.answer(engine, Arc::new(progress), &|engine, roll, progress| {
+        self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
+            if report.cost.1 > engine.limits().memory_bytes() {
+                return Err(engine
+                    .limits()
+                    .too_much_memory()
+                    .with_hint("ask about fewer rolls or values at a time"));
+            }
             let estimate =
                 engine.simulate(roll, options, |done| progress(done as f64 / trials as f64))?;
             Ok(Basis::Sampled { interrupted: estimate.trials() < trials, estimate })
         })
     }
 
-    fn answer(
-        &self,
-        engine: &mut Engine,
-        progress: Progress,
-        work: &dyn Fn(&mut Engine, &Roll, Progress) -> Result<Basis>,
-    ) -> Result<Report> {
+    fn answer(&self, engine: &mut Engine, progress: Progress, work: Work<'_>) -> Result<Report> {
         let points = Sweep::points(&self.sweeps)?;
         let mut report = Report::new(self.sweeps.clone());
         self.warnings.iter().for_each(|warning| report.warn(warning.clone()));
         engine.aside(|engine| {
-            let mut held = 0;
             for (at, vars) in points.iter().enumerate() {
-                if held > SWEPT_OUTCOMES {
-                    let limit = grouped(SWEPT_OUTCOMES as u64);
-                    return Err(Error::limit(format!(
-                        "over the limit of {limit} outcomes in a sweep"
-                    ))
-                    .with_hint("sweep fewer values at a time"));
-                }
                 vars.iter().for_each(|(name, value)| bind(engine, name, value));
-                let (before, all, progress) =
-                    (report.all.len(), points.len() as f64, progress.clone());
+                let (all, progress) = (points.len() as f64, progress.clone());
                 let progress = Arc::new(move |share: f64| progress((at as f64 + share) / all));
                 let point = |engine: &mut Engine, rolls| {
                     self.point(engine, rolls, vars, &mut report, progress, work)
@@ -188,8 +183,6 @@ impl Question {
                 if report.is_interrupted() {
                     return Ok(());
                 }
-                held +=
-                    report.all[before..].iter().map(|one| one.outcomes().count()).sum::<usize>();
             }
             self.warn_of_idle_sweeps(&mut report);
             Ok(())
@@ -205,7 +198,7 @@ impl Question {
         vars: &[(String, Value)],
         report: &mut Report,
         progress: Progress,
-        work: &dyn Fn(&mut Engine, &Roll, Progress) -> Result<Basis>,
+        work: Work<'_>,
     ) -> Result<()> {
         let Rolls { mut all, are_outputs, warnings, .. } = self.edited(rolls)?;
         report.has_outputs = are_outputs;
@@ -214,22 +207,43 @@ impl Question {
         for rival in &self.rivals {
             all.push(engine.compile(rival)?.into());
         }
-        let count = all.len() as f64;
-        for (slot, named) in all.into_iter().enumerate() {
-            let progress = progress.clone();
-            let share = Arc::new(move |done: f64| progress((slot as f64 + done) / count));
-            let basis = work(engine, &named.roll, share)?;
-            let one = Distribution {
-                named,
-                vars: vars.to_vec(),
-                slot,
-                is_rival: slot >= subjects,
-                basis,
+        // What a script has left as garbage would be copied for each output.
+        if are_outputs {
+            engine.memory_used();
+        }
+        report.cost.0 += engine.take_script_steps() + self.subject.size() as u64;
+        let (count, mut rolls) = (all.len(), all.into_iter().enumerate());
+        for start in (0..count).step_by(OUTPUTS_AT_ONCE) {
+            let mut some = |engine: &mut Engine| {
+                for (slot, named) in rolls.by_ref().take(OUTPUTS_AT_ONCE) {
+                    let progress = progress.clone();
+                    let share =
+                        Arc::new(move |done: f64| progress((slot as f64 + done) / count as f64));
+                    let basis = work(engine, &named.roll, report, share)?;
+                    let one = Distribution {
+                        named,
+                        vars: vars.to_vec(),
+                        slot,
+                        is_rival: slot >= subjects,
+                        basis,
+                    };
+                    if one.always_fails() && !report.all.iter().any(Distribution::always_fails) {
+                        failure(engine, one.roll())
+                            .into_iter()
+                            .for_each(|error| report.warn(error));
+                    }
+                    report.add(one);
+                    if report.is_interrupted() {
+                        break;
+                    }
+                }
+                Ok::<(), Error>(())
             };
-            if one.always_fails() && !report.all.iter().any(Distribution::always_fails) {
-                failure(engine, one.roll()).into_iter().for_each(|error| report.warn(error));
-            }
-            report.all.push(one);
+            if are_outputs && count > OUTPUTS_AT_ONCE {
+                engine.with_outputs(start..start + OUTPUTS_AT_ONCE, some)
+            } else {
+                some(engine)
+            }?;
             if report.is_interrupted() {
                 break;
             }

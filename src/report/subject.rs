@@ -112,6 +112,17 @@ impl Subject {
         }
     }
 
+    /// The bytes of its text, which is read again at each point.
+    pub fn size(&self) -> usize {
+        match self {
+            Subject::Compiled(roll) => roll.text().len(),
+            Subject::Text(text)
+            | Subject::Message(text)
+            | Subject::File { text, .. }
+            | Subject::Script { text, .. } => text.len(),
+        }
+    }
+
     /// Its name and its text, if it may have outputs.
     fn program(&self, engine: &Engine) -> Option<(&str, &str)> {
         let is_program = engine.dialect().is_program();

@@ -141,7 +141,11 @@ impl Roll {
         }
         if self.ast().is_none() {
             let context = Context { reading: self.0.reading, ..context };
-            return Roll::new(self.text(), context, self.0.origin.clone()).map(Some);
+            let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
+            return Ok(Some(match self.line() {
+                Some(line) => roll.sent(line, self.audience().clone()),
+                None => roll,
+            }));
         }
         let (scopes, units) = (context.scopes.clone(), Default::default());
         Ok(Some(Roll(Arc::new(Inner { scopes, units, ..Inner::clone(&self.0) }))))

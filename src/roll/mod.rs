@@ -16,7 +16,7 @@ use crate::notation::lower::{LOCALS, Sexps, lower};
 use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
-use crate::notation::{self, Dialect, Query, ReadOptions, warnings};
+use crate::notation::{self, Audience, Dialect, Query, ReadOptions, warnings};
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Options};
 use crate::scheme::ir::{Ir, Program};
@@ -80,6 +80,8 @@ struct Inputs {
     program: Option<Arc<anydice::Program>>,
     /// Whether its text is only a call of code that was written elsewhere, and so no place for an error.
     is_stand_in: bool,
+    /// The number of its line in a message, and its audience there.
+    sent: Option<(usize, Audience)>,
 }
 
 #[derive(Clone)]
@@ -248,6 +250,26 @@ impl Roll {
     pub(crate) fn standing_in(self, warnings: Vec<Error>) -> Roll {
         let inputs = Some(Box::new(Inputs { is_stand_in: true, ..Inputs::default() }));
         Roll(Arc::new(Inner { warnings, inputs, ..Arc::unwrap_or_clone(self.0) }))
+    }
+
+    /// This roll as one on a line of a message.
+    pub(crate) fn sent(self, line: usize, audience: Audience) -> Roll {
+        let mut inner = Arc::unwrap_or_clone(self.0);
+        inner.inputs.get_or_insert_default().sent = Some((line, audience));
+        Roll(Arc::new(inner))
+    }
+
+    /// Who may see its result, as its command or its line of a message says.
+    pub fn audience(&self) -> &Audience {
+        match self.0.inputs.as_ref().and_then(|inputs| inputs.sent.as_ref()) {
+            Some((_, audience)) => audience,
+            None => self.ast().map_or(&Audience::All, |ast| ast.audience),
+        }
+    }
+
+    /// If it is part of a message, the index of its [line](crate::MessageOutcome::lines).
+    pub fn line(&self) -> Option<usize> {
+        Some(self.0.inputs.as_ref()?.sent.as_ref()?.0)
     }
 
     fn program(&self) -> Option<&anydice::Program> {

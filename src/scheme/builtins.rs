@@ -107,6 +107,7 @@ pub(crate) struct Library {
 pub(crate) struct Hooks {
     pub(super) spellings: fn(&str) -> [String; 2],
     pub(super) expand: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
+    pub(super) vet: fn(&Language, &mut Program) -> Vec<crate::error::Error>,
     pub(super) optimize: fn(&Language, &mut Program, bool),
 }
 

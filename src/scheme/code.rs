@@ -70,6 +70,11 @@ pub(crate) enum Op {
         b: Reg,
         cell: Word,
     },
+    /// The same for `set!`, which needs the cell to have a value or the host to have a variable of its name.
+    Assign {
+        b: Reg,
+        cell: Word,
+    },
     Captured {
         a: Reg,
         index: u32,
@@ -105,6 +110,13 @@ pub(crate) enum Op {
     },
     /// Jumps if `b` being this very value is as `when` says.
     JumpIs {
+        b: Reg,
+        when: bool,
+        to: i32,
+        value: Word,
+    },
+    /// As `JumpIs` for a number, with which not every value may be compared.
+    JumpIsNumber {
         b: Reg,
         when: bool,
         to: i32,
@@ -176,25 +188,30 @@ pub(crate) enum Op {
     ReturnInt {
         b: Reg,
     },
+    /// If it `is_partial`, more operands are to come, so one that is no number is passed on as the result.
     Add {
         a: Reg,
         b: Reg,
         c: Reg,
+        is_partial: bool,
     },
     AddInt {
         a: Reg,
         b: Reg,
+        is_partial: bool,
         value: Word,
     },
     Sub {
         a: Reg,
         b: Reg,
         c: Reg,
+        is_partial: bool,
     },
     Mul {
         a: Reg,
         b: Reg,
         c: Reg,
+        is_partial: bool,
     },
     Quotient {
         a: Reg,
@@ -257,6 +274,7 @@ impl Op {
             Op::Jump { to }
             | Op::Loop { to, .. }
             | Op::JumpIs { to, .. }
+            | Op::JumpIsNumber { to, .. }
             | Op::JumpSame { to, .. }
             | Op::JumpPair { to, .. }
             | Op::JumpNumber { to, .. }
@@ -274,6 +292,7 @@ impl Op {
             | Op::Variable { cell, .. }
             | Op::Override { cell, .. }
             | Op::Define { cell, .. }
+            | Op::Assign { cell, .. }
             | Op::CallGlobal { cell, .. }
             | Op::TailCallGlobal { cell, .. } => Some(cell),
             _ => None,
@@ -345,6 +364,7 @@ impl Unit {
                 op,
                 Op::Global { .. }
                     | Op::Override { .. }
+                    | Op::Assign { .. }
                     | Op::CallGlobal { .. }
                     | Op::TailCallGlobal { .. }
             )

@@ -7,7 +7,7 @@ use super::ir::Program;
 use super::runtime::{Res, Runtime};
 use super::syntax::Syntax;
 use super::word::Word;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Names, rewrites and state of the layer above. A value of the type is that state, one for each machine.
 pub(crate) trait Extension: Any + Send + Sized {
@@ -23,6 +23,9 @@ pub(crate) trait Extension: Any + Send + Sized {
     /// Code to stand in for a call to a standard procedure, given its name and the operands as written.
     fn expand(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>>;
 
+    /// Makes a script fail where it is valid but surely mistaken, and gives an error for each such place.
+    fn vet(language: &Language, program: &mut Program) -> Vec<Error>;
+
     /// Rewrites a program into one that means the same. Unless it `may_pause`, no driver will explore it.
     fn optimize(language: &Language, program: &mut Program, may_pause: bool);
 
@@ -33,8 +36,12 @@ pub(crate) trait Extension: Any + Send + Sized {
 
     /// Scheme with this extension.
     fn language() -> Language {
-        let hooks =
-            Hooks { spellings: Self::spellings, expand: Self::expand, optimize: Self::optimize };
+        let hooks = Hooks {
+            spellings: Self::spellings,
+            expand: Self::expand,
+            vet: Self::vet,
+            optimize: Self::optimize,
+        };
         Language::new(Self::LIBRARY, hooks)
     }
 }

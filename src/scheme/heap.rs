@@ -21,6 +21,10 @@ pub(crate) trait Foreign: Any + Send + Sync {
     fn hint(&self) -> Option<&'static str> {
         None
     }
+    /// Whether one is often meant as a number, so that comparing it with one is a mistake.
+    fn stands_for_number(&self) -> bool {
+        false
+    }
     fn bytes(&self) -> usize;
     /// Whether no program could tell the two apart by their contents.
     fn same(&self, other: &dyn Foreign) -> bool;
@@ -29,7 +33,7 @@ pub(crate) trait Foreign: Any + Send + Sync {
 
 /// Makes a type [`Foreign`], if it can be compared and hashed and has a `size` of what it holds elsewhere.
 macro_rules! foreign {
-    ($type:ty, $description:literal, $hint:expr) => {
+    ($type:ty, $description:literal, $hint:expr $(, stands_for_number: $stands:literal)?) => {
         impl $crate::scheme::heap::Foreign for $type {
             fn describe(&self) -> &str {
                 $description
@@ -38,6 +42,10 @@ macro_rules! foreign {
             fn hint(&self) -> Option<&'static str> {
                 $hint
             }
+
+            $(fn stands_for_number(&self) -> bool {
+                $stands
+            })?
 
             fn bytes(&self) -> usize {
                 32 + size_of::<Self>() + self.size()
@@ -323,6 +331,15 @@ impl Heap {
     /// Whether a blob was there when the heap was frozen.
     pub fn is_frozen(&self, blob: Word) -> bool {
         blob.is(BLOB) && blob.address() < self.frozen.blobs
+    }
+
+    /// A foreign object, or the one that says what a record of the extension's is.
+    pub fn described(&self, value: Word) -> Option<&dyn Foreign> {
+        let object = match self.fields(value, Class::Record) {
+            Some(&[name, first, ..]) if self.as_symbol(name).is_some() => first,
+            _ => value,
+        };
+        if let Blob::Foreign(object) = self.blob(object)? { Some(&**object) } else { None }
     }
 
     /// Whether anything that was frozen has been written to since.

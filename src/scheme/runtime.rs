@@ -275,7 +275,15 @@ impl<H: ?Sized> Runtime<H> {
     /// As `reserve`, for bytes that are needed only for a moment and are paid for in some other way.
     #[inline]
     pub fn make_room(&mut self, bytes: usize) -> Res<()> {
-        if bytes >= 1 << 20 && bytes > self.room() {
+        if bytes < 1 << 20 {
+            return Ok(());
+        }
+        // What a collection has freed counts as room, so it must be given back.
+        let words = &mut self.heap.words;
+        if words.capacity() - words.len() > self.limits.memory_bytes() / 64 {
+            words.shrink_to_fit();
+        }
+        if bytes > self.room() {
             return Err(match std::mem::take(&mut self.collected) {
                 true => self.limits.too_much_memory().into(),
                 false => Box::new(Signal::Crowded),
@@ -294,12 +302,12 @@ impl<H: ?Sized> Runtime<H> {
     #[cold]
     pub fn expected(&self, what: &str, got: Word) -> Box<Signal> {
         let error = Error::value(format!("expected {what}, got {}", self.heap.sketch(got)));
-        let hint = if let Some(super::heap::Blob::Foreign(object)) = self.heap.blob(got) {
-            object.hint()
-        } else {
-            None
-        };
-        hint.into_iter().fold(error, Error::with_hint).into()
+        self.heap
+            .described(got)
+            .and_then(Foreign::hint)
+            .into_iter()
+            .fold(error, Error::with_hint)
+            .into()
     }
 
     #[inline]

@@ -59,6 +59,14 @@
         ((or (number? a) (number? b)) (number? a))
         (else (string<? (%written a) (%written b)))))
 
+;; A face shares nothing with the program, which could otherwise change a die that has been rolled.
+(define (%copy x)
+  (cond ((pair? x) (cons (%copy (car x)) (%copy (cdr x))))
+        ((string? x) (string-copy x))
+        ((vector? x) (vector-map %copy x))
+        ((bytevector? x) (bytevector-copy x))
+        (else x)))
+
 (define (%face x)
   (define (plain? x)
     (cond ((pair? x) (and (plain? (car x)) (plain? (cdr x))))
@@ -66,7 +74,7 @@
           (else (not (procedure? x)))))
   (cond ((not (and (plain? x) (or (not (number? x)) (= x x))))
          (error "a face must be a number, a symbol or other plain data"))
-        ((not (integer? x)) x)
+        ((not (integer? x)) (%copy x))
         ((> (abs x) (expt 10 18)) (error "over the limit of 10^18 for the sides or faces of a die"))
         (else (exact x))))
 
@@ -181,7 +189,7 @@
                   (- count 1)))))))
 
 (define (undealt pool)
-  (or (%extra 'left (%a-pool pool))
+  (or (%copy (%extra 'left (%a-pool pool)))
       (error "only a pool that was dealt has undealt cards")))
 
 (define (%need-integers what x)
@@ -193,7 +201,7 @@
   (if (number? x) x (fold + 0 (%dice x))))
 
 (define (faces x)
-  (sort (%dice x) %face<?))
+  (map %copy (sort (%dice x) %face<?)))
 
 ;; A pool or group as its total, a pool of other faces as their list, and anything else as itself.
 (define (result x)
@@ -265,6 +273,7 @@
 (define (%support pool) #f)
 
 (define (%harmless? thunk) #f)
+(define (%same-die? pool) #f)
 
 (define (%unrolled-calls n procedure) #f)
 

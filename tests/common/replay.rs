@@ -20,6 +20,15 @@ fn answers(wanted: &Wanted) -> Vec<i64> {
     integers.unwrap_or_else(|| (1..=wanted.sides().min(1 << 16) as i64).collect())
 }
 
+/// The numbers that name each card by its place, if it is cards that are wanted. Only a deck takes those.
+fn places(engine: &mut Engine, wanted: &Wanted) -> Option<Vec<i64>> {
+    let cards: Vec<i64> = wanted.faces()?.iter().map(Value::as_i64).collect::<Option<_>>()?;
+    let below = cards.iter().copied().fold(0, i64::min);
+    let is_refused =
+        engine.resume([below - 1]).is_err_and(|error| error.kind() == ErrorKind::Replay);
+    (!is_refused).then(|| (1..=cards.len() as i64).map(|place| below - place).collect())
+}
+
 fn run(engine: &mut Engine, roll: &Roll, mut faces: &[i64]) -> Result<Run> {
     let mut turn = engine.start(roll)?;
     loop {
@@ -29,7 +38,7 @@ fn run(engine: &mut Engine, roll: &Roll, mut faces: &[i64]) -> Result<Run> {
             _ => unreachable!("a roll is done or waiting"),
         };
         let Some((now, later)) = faces.split_at_checked(wanted.count()) else {
-            return Ok(Run::Short(answers(&wanted)));
+            return Ok(Run::Short(places(engine, &wanted).unwrap_or_else(|| answers(&wanted))));
         };
         (turn, faces) = (engine.resume(now.iter().copied())?, later);
     }

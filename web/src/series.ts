@@ -41,6 +41,7 @@ function seriesOf(odds: Odds, label: string, notes: Set<string>): Series {
   const [all, { mean, deviation }] = [points(odds.outcomes, notes), odds];
   for (const { message, p } of odds.errors.slice(0, 3))
     notes.add(`${label} fails ${percent(p)} of the time: ${cut(message, 200)}`);
+  if (odds.rounded) notes.add("These chances are rounded, since their weights grew too large to keep exact.");
   if (odds.unresolved > 0) notes.add("Endless runs of dice are followed until less than 10⁻¹² is left.");
   const spread = [0, 25, 50, 75, 100].map((share) => Number(odds.percentile(share) ?? NaN));
   const numeric = all.every((point) => point.at !== undefined);

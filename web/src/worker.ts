@@ -94,7 +94,9 @@ function work(engine: Engine, task: Task): News {
   const reading = read(engine, state);
   const { options, inputs } = reading;
   if (kind === "roll") {
-    const message = options.message ? engine.message(state.source, { vars: options.vars, maxLength: 2000 }) : undefined;
+    // Whoever typed a message sees all of it.
+    const shown = { vars: options.vars, maxLength: 2000, audience: "none" } as const;
+    const message = options.message ? engine.message(state.source, shown) : undefined;
     const outcomes = message?.rolls ?? engine.rolls(state.source, 1, { ...options, maxLength: 400 });
     return { is: "rolled", text: message?.text, rolls: outcomes.slice(0, 50).map(rolled) };
   }

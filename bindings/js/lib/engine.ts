@@ -4,7 +4,7 @@ import { DiceError } from "./error.js";
 import { type Fields, parse, request, value } from "./json.js";
 import { errorOf, generation, guarded, release } from "./module.js";
 import { type Odds, Report } from "./odds.js";
-import { Message, Outcome } from "./outcome.js";
+import { Message, Outcome, type Viewer } from "./outcome.js";
 import type * as types from "./types.js";
 import { type Answer, Core } from "./wasm/lambdice.js";
 
@@ -93,15 +93,20 @@ export class Engine {
     return this.#with((core) => core.run(fields, compiled?.copy(), resolver, progress));
   }
 
-  /** The reply, and the text of each of its rolls. */
-  #reply(op: string, roll: string | Roll, options: Fields = {}): [Fields, (string | undefined)[]] {
-    const { format, maxLength, tree } = options;
+  /** The reply, the text of each of its rolls, and for a message with secrets a way to write its other views. */
+  #reply(op: string, roll: string | Roll, options: Fields = {}): [Fields, (string | undefined)[], Viewer?] {
+    const { format, maxLength, tree, audience, to } = options;
     const answer = this.#run(op, roll, options);
     return guarded(() => {
-      const [json, parts] = [answer.json(request({ format, maxLength, tree })[0]), answer.parts()];
+      const [fields, parts] = [parse(answer.json(request({ format, maxLength, tree, audience, to })[0])), answer.parts()];
       const texts = parts.map((part) => part.text());
-      [answer, ...parts].forEach((made) => made.free());
-      return [parse(json), texts];
+      parts.forEach((part) => part.free());
+      if (fields.lines && [...fields.lines, ...fields.rolls].some((one) => one.audience !== "all")) {
+        const view: Viewer = (audience, to) => guarded(() => answer.draw(request({ format, maxLength, audience, to })[0]));
+        return [fields, texts, view];
+      }
+      answer.free();
+      return [fields, texts];
     });
   }
 
@@ -140,7 +145,7 @@ export class Engine {
   }
 
   /** Makes the rolls of a chat message or macro, such as `I hit [[1d20+5]] for [[2d6]]!`. */
-  message(text: string, options?: types.RollOptions): Message {
+  message(text: string, options?: types.MessageOptions): Message {
     return new Message(text, ...this.#reply("message", text, options));
   }
 

@@ -97,6 +97,11 @@ export class Odds extends Drawn {
     return this.#fields.unresolved ?? 0;
   }
 
+  /** Whether an AnyDice program's weights grew too large to keep exact. */
+  get rounded(): boolean {
+    return this.#fields.rounded ?? false;
+  }
+
   /** How many rolls an estimate is from. */
   get trials(): number | undefined {
     return this.#fields.trials;

@@ -1,8 +1,11 @@
-/** What a roll or a message came to. These hold plain data and nothing of the module's, so none needs freeing. */
+/** What a roll or a message came to. These hold plain data, except that a message with secrets can write other views. */
 
 import { DiceError } from "./error.js";
 import { type Fields, indices, parse, value } from "./json.js";
-import type { Node, Pool, Template, Value } from "./types.js";
+import type { Audience, Line, Node, Pool, Template, Value } from "./types.js";
+
+/** @internal */
+export type Viewer = (audience: Audience, to?: string) => string;
 
 const warningsOf = (fields: Fields, text?: string): DiceError[] =>
   (fields.warnings ?? []).map((warning: Fields) => DiceError.from(warning, text));
@@ -56,6 +59,21 @@ export class Outcome {
     return this.#fields.draws;
   }
 
+  /** Who may see it. Its breakdown hides nothing, so send that to them alone. */
+  get audience(): Audience {
+    return this.#fields.audience;
+  }
+
+  /** Whom a whisper is for. */
+  get to(): string | undefined {
+    return this.#fields.to;
+  }
+
+  /** The index of its line, if it is part of a message. */
+  get line(): number | undefined {
+    return this.#fields.line;
+  }
+
   /** The subtotal of each label. */
   get labels(): Record<string, Value> {
     return Object.fromEntries(Object.entries<Value>(this.#fields.labels).map(([label, sum]) => [label, value(sum)]));
@@ -88,21 +106,31 @@ export class Outcome {
 
 /** A chat message or macro with its rolls made. */
 export class Message {
-  /** Its text with the results in place. */
+  /** What everyone may see of it, unless the option `audience` asked for another view. */
   readonly text: string;
-  /** Each roll command and outermost inline roll, in order. */
+  /** Each roll command and outermost inline roll in order, secret ones included. */
   readonly rolls: Outcome[];
+  /** Its lines in order, secret ones included. */
+  readonly lines: Line[];
   readonly template?: Template;
   readonly warnings: DiceError[];
   readonly #fields: Fields;
+  readonly #view?: Viewer;
 
   /** @internal */
-  constructor(source: string, fields: Fields, texts: (string | undefined)[]) {
+  constructor(source: string, fields: Fields, texts: (string | undefined)[], view?: Viewer) {
+    this.#view = view;
+    this.lines = fields.lines;
     this.text = fields.text;
     this.rolls = fields.rolls.map((roll: Fields, index: number) => new Outcome(roll, texts[index]));
     this.template = fields.template;
     this.warnings = warningsOf(fields, source);
     this.#fields = fields;
+  }
+
+  /** What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`. */
+  textFor(audience: Audience, to?: string): string {
+    return this.#view?.(audience, to) ?? this.text;
   }
 
   toString(): string {

@@ -68,6 +68,26 @@ export interface RollOptions extends ReadOptions {
   tree?: boolean;
 }
 
+/** Everyone; the roller and the GM; the GM alone; the roller alone; whoever a whisper is `to`; no one at the table. */
+export type Audience = "all" | "gm" | "blind" | "self" | "whisper" | "none";
+
+/** Who may see something. */
+export interface Addressed {
+  audience: Audience;
+  /** Whom a whisper is for. */
+  to?: string;
+}
+
+/** Whose view of a message its `text` is: everyone's, unless these say otherwise. */
+export interface MessageOptions extends RollOptions, Partial<Addressed> {}
+
+/** One line of a message, with the `text` that its `audience` may see. */
+export interface Line extends Addressed {
+  command: string | null;
+  text: string;
+  template?: Template;
+}
+
 export interface ExportOptions extends ReadOptions {
   /** Whether to include all that it needs to run in any R7RS Scheme. */
   standalone?: boolean;
@@ -134,7 +154,7 @@ export interface Query {
   choices: { label: string; value: string }[];
 }
 
-export interface Template {
+export interface Template extends Addressed {
   name: string;
   fields: { key: string; value: string }[];
 }

@@ -172,3 +172,26 @@ test("an engine outlives a stack that overflows under it", () => {
   assert.ok(refusals > 0);
   assert.equal(engine.total("(+ (two) x)"), 7);
 });
+
+test("a message shows its secrets only to their audience", () => {
+  const engine = new Engine({ dialect: "foundry" });
+  const message = engine.message("Hm [[/br 1d20]]\n/w Ann [[1d4]]", { dice: [17, 3] });
+  assert.equal(String(message), "Hm ???");
+  assert.equal(message.textFor("blind"), "Hm 17 (secret: blind)");
+  assert.match(message.textFor("whisper", "Ann"), /\/w Ann 3$/);
+  assert.deepEqual(
+    message.rolls.map((roll) => `${roll.audience} ${roll.to} ${roll.line}`),
+    ["blind undefined 0", "whisper Ann 1"],
+  );
+  assert.equal(message.lines[1].text, "/w Ann 3");
+  assert.equal(engine.message("[[/br 7]]", { audience: "none" }).text, "7 (secret: blind)");
+  assert.equal(engine.roll("/gmr 1d20").audience, "gm");
+});
+
+test("assigning to a variable lasts for that call", () => {
+  const engine = new Engine();
+  engine.load("(define (spend n) (set! mana (- mana n)) mana)");
+  assert.equal(engine.total("spend(2)", { vars: { mana: 10 } }), 8);
+  assert.equal(engine.total("spend(2)", { vars: () => 30 }), 28);
+  assert.throws(() => engine.call("spend", 2), { kind: "unbound" });
+});

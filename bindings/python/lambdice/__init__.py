@@ -13,7 +13,7 @@ from ._engine import Engine, Query, Roll
 from ._errors import Error, LimitError, NotationError, TimedOut, UnboundError
 from ._native import DIALECTS, GAMES, __version__
 from ._odds import Odds, Report
-from ._outcome import Die, Message, Node, Outcome, Pool
+from ._outcome import Die, Line, Message, Node, Outcome, Pool
 
 _shared = Engine()
 roll = _shared.roll
@@ -34,6 +34,7 @@ __all__ = [
     "Engine",
     "Error",
     "LimitError",
+    "Line",
     "Message",
     "Node",
     "NotationError",

@@ -133,6 +133,8 @@ class Engine:
 
     def message(self, text: str, **options: Any) -> Message:
         """Makes the rolls of a chat message or macro, such as `I hit [[1d20+5]] for [[2d6]]!`."""
+        if "audience" in options:
+            raise TypeError("give `audience` to the message's render()")
         return Message(self._run("message", text, options))
 
     def compile(self, text: str, **options: Any) -> Roll:

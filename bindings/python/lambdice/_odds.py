@@ -72,7 +72,7 @@ class Odds(_Drawn):
         return dict(loads(self._answer.json("{}")))
 
     def _shares(self, field: str) -> list[Fraction | float]:
-        if "denominator" not in self._fields:
+        if "denominator" not in self._fields or self.rounded:
             return [entry["p"] for entry in self._fields[field]]
         whole = exact(self._fields["denominator"])
         return [Fraction(exact(entry["weight"]), whole) for entry in self._fields[field]]
@@ -99,6 +99,11 @@ class Odds(_Drawn):
     def unresolved(self) -> float:
         """The chance that was not followed to its end, because the roll can go on for ever."""
         return float(self._fields.get("unresolved", 0))
+
+    @property
+    def rounded(self) -> bool:
+        """Whether an AnyDice program's weights grew too large to keep exact."""
+        return "rounded" in self._fields
 
     @property
     def trials(self) -> int | None:

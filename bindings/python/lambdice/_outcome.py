@@ -11,6 +11,7 @@ from ._native import Answer
 from ._values import Value, dumps, loads, value
 
 Style = Literal["text", "markdown", "html"]
+Audience = Literal["all", "gm", "blind", "self", "whisper", "none"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,18 @@ class Node:
             node = pending.pop()
             yield node
             pending.extend(reversed(node.children))
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a message, with the `text` that its `audience` may see."""
+
+    command: str | None
+    audience: Audience
+    text: str
+    to: str | None = None
+    """Whom a whisper is for."""
+    template: dict[str, Any] | None = None
 
 
 def _tree(root: dict[str, Any], text: str | None) -> Node:
@@ -128,6 +141,22 @@ class Outcome(_Shown):
         return comment
 
     @property
+    def audience(self) -> Audience:
+        """Who may see it. Its breakdown hides nothing, so send that to them alone."""
+        audience: Audience = self.to_dict()["audience"]
+        return audience
+
+    @property
+    def to(self) -> str | None:
+        """Whom a whisper is for."""
+        return self.to_dict().get("to")
+
+    @property
+    def line(self) -> int | None:
+        """The index of its line, if it is part of a message."""
+        return self.to_dict().get("line")
+
+    @property
     def labels(self) -> dict[str, Value]:
         """The subtotal of each label."""
         return {label: value(subtotal) for label, subtotal in self.to_dict()["labels"].items()}
@@ -159,16 +188,27 @@ class Outcome(_Shown):
 
 
 class Message(_Shown):
-    """A chat message or macro with its rolls made. `str` gives its text with the results in place."""
+    """A chat message or macro with its rolls made. `str` gives what everyone may see of it."""
 
     __slots__ = ()
 
+    def render(
+        self, style: Style = "text", *, max_length: int | None = None, audience: Audience = "all", to: str | None = None
+    ) -> str:
+        """What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`."""
+        return self._answer.draw(dumps({"format": style, "max_length": max_length, "audience": audience, "to": to}))
+
+    @property
+    def lines(self) -> list[Line]:
+        """Its lines in order, secret ones included."""
+        return [Line(**line) for line in self.to_dict()["lines"]]
+
     @property
     def rolls(self) -> list[Outcome]:
-        """Each roll command and outermost inline roll, in order."""
+        """Each roll command and outermost inline roll in order, secret ones included."""
         return [Outcome(part) for part in self._answer.parts()]
 
     @property
     def template(self) -> dict[str, Any] | None:
-        """The `name` and `fields` of its Roll20 template."""
+        """The `name`, `audience` and `fields` of its Roll20 template."""
         return self.to_dict().get("template")

@@ -161,3 +161,21 @@ def test_a_text_is_read_again_once_its_meaning_changes():
         engine.load(f"(define-syntax more (syntax-rules () ((_ n) (* {factor} (total n)))))")
         totals.append(engine.total("more(x)"))
     assert totals == [11, 5, 2, 3]
+
+
+def test_a_message_shows_its_secrets_only_to_their_audience():
+    message = lambdice.message("Hm [[/br 1d20]]\n/w Ann [[1d4]]", dialect="foundry", dice=[17, 3])
+    assert str(message) == message.render("markdown") == "Hm ???"
+    assert message.render(audience="blind") == "Hm 17 (secret: blind)"
+    assert message.render(audience="whisper", to="Ann").endswith("/w Ann 3")
+    assert [(roll.audience, roll.to, roll.line) for roll in message.rolls] == [("blind", None, 0), ("whisper", "Ann", 1)]
+    assert [(line.audience, line.text) for line in message.lines] == [("all", "Hm ???"), ("whisper", "/w Ann 3")]
+    assert lambdice.roll("/gmroll 1d20", dialect="roll20").audience == "gm"
+
+
+def test_assigning_to_a_variable_lasts_for_that_call():
+    engine = lambdice.Engine()
+    engine.load("(define (spend n) (set! mana (- mana n)) mana)")
+    assert [engine.total("spend(2)", vars=given) for given in ({"mana": 10}, lambda name: 30)] == [8, 28]
+    with pytest.raises(lambdice.UnboundError):
+        engine.call("spend", 2)

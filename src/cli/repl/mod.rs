@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use lambdice::report::Question;
-use lambdice::{Dialect, Engine, Error, ErrorKind, Export, OddsOptions, Query, Remedy, printable};
+use lambdice::{
+    Audience, Dialect, Engine, Error, ErrorKind, Export, OddsOptions, Query, Remedy, printable,
+};
 
 use crate::input::FILE_BYTES;
 use crate::options::{self, Draws, Setup, Variables};
@@ -195,8 +197,7 @@ impl Prompt {
                 rolls.iter().try_for_each(|(name, roll)| {
                     let outcome = engine.roll(roll)?;
                     problem::warn(outcome.warnings());
-                    let heading =
-                        name.map(|name| format!("{}: ", printable(name))).unwrap_or_default();
+                    let heading = crate::roll::heading(name, roll, crate::roll::Format::Text);
                     Ok(console.line(&(heading + &outcome.render(style)))?)
                 })
             });
@@ -217,7 +218,7 @@ impl Prompt {
     fn show_message(&mut self, text: &str) -> Result<()> {
         let message = self.engine.message(text)?;
         problem::warn(message.warnings());
-        Ok(self.console.line(&message.render(terminal::style()))?)
+        Ok(self.console.line(&message.render_for(&Audience::Nobody, terminal::style(), None))?)
     }
 
     /// Asks the open queries of `text` and does `work`, unless one is cancelled. The answers hold for that alone.

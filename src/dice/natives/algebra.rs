@@ -1,6 +1,7 @@
 //! Arithmetic on whole distributions of integers, for programs that compute with them as AnyDice's do.
 //!
-//! Weights are exact until their total passes [`EXACT_BITS`]. They are then rounded, since loops can double their size with each turn.
+//! Weights are exact until their total passes [`EXACT_BITS`]. They are then rounded, since loops can double their size
+//! with each turn, but only as far as leaves the least of them its precision: a later condition may keep that one alone.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,10 +10,11 @@ use dashu_int::ops::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use foldhash::HashMap;
 
-use super::chances::distribution;
+use super::chances::{KEPT_BITS, distribution, may_be_rounded};
 use crate::dice::distribution::{Distribution, merge_sorted};
 use crate::dice::polynomial;
 use crate::dice::pool::overflow;
+use crate::dice::table::AtTable;
 use crate::error::{Error, Result};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
 use crate::scheme::word::Word;
@@ -25,8 +27,6 @@ pub(super) const TABLE: &[Native] = &[
 ];
 
 const EXACT_BITS: usize = 1024;
-/// What rounding leaves of the total.
-const ROUNDED_BITS: usize = 192;
 
 /// Each outcome with its weight, ascending.
 type Weights = Vec<(i64, UBig)>;
@@ -67,28 +67,30 @@ fn read(rt: &mut Runtime, value: Word) -> Res<Weights> {
 fn store(rt: &mut Runtime, weights: Weights) -> Res {
     let total = total(&weights);
     let outcomes = weights.into_iter().map(|(value, weight)| (value.into(), weight)).collect();
-    let odds = Distribution { outcomes, errors: BTreeMap::new(), total };
+    let is_rounded = may_be_rounded(rt, &total);
+    let odds = Distribution { outcomes, errors: BTreeMap::new(), total, is_rounded };
     rt.afford(odds.size())?;
     Ok(rt.heap.foreign(Arc::new(odds)))
 }
 
-/// Weights in order, one for each outcome, and rounded if they have grown too large. No outcome is rounded away.
-fn settled(sums: impl IntoIterator<Item = (i64, UBig)>) -> Weights {
+/// Weights in order, one for each outcome, and rounded if they have grown too large.
+fn settled(rt: &mut Runtime, sums: impl IntoIterator<Item = (i64, UBig)>) -> Weights {
     let mut weights = Vec::from_iter(sums);
     weights.sort_unstable_by_key(|&(value, _)| value);
     merge_sorted(&mut weights);
-    let bits = total(&weights).bit_len();
-    if bits > EXACT_BITS {
-        weights
-            .iter_mut()
-            .for_each(|(_, weight)| *weight = (&*weight >> (bits - ROUNDED_BITS)).max(UBig::ONE));
+    let least = weights.iter().map(|(_, weight)| weight.bit_len()).min().unwrap_or(0);
+    if least > KEPT_BITS && total(&weights).bit_len() > EXACT_BITS {
+        let shift = least - KEPT_BITS;
+        rt.table()
+            .meet_weights(weights.iter().any(|(_, weight)| weight.trailing_zeros() < Some(shift)));
+        weights.iter_mut().for_each(|(_, weight)| *weight >>= shift);
     }
     weights
 }
 
 /// What so many outcomes take, with weights of this size: as they are read, in a growing table, and as a result.
 fn working_bytes(outcomes: usize, words: usize) -> usize {
-    outcomes.saturating_mul(136 + 8 * words)
+    outcomes.saturating_mul(160 + 8 * words)
 }
 
 fn check_room(rt: &mut Runtime, outcomes: usize, words: usize) -> Res<()> {
@@ -114,7 +116,7 @@ fn combine(rt: &mut Runtime, operation: Operation, a: &Weights, b: &Weights) -> 
         }
         run.into_iter().for_each(|(result, sum)| *sums.entry(result).or_default() += sum * weight);
     }
-    Ok(settled(sums))
+    Ok(settled(rt, sums))
 }
 
 /// As `combine` with `+`, in an array if the sums lie close together.
@@ -133,7 +135,7 @@ fn add(rt: &mut Runtime, a: &Weights, b: &Weights) -> Res<Weights> {
         rt.charge(cost(b.len(), size.0, size.1) / 2)?;
         b.iter().for_each(|(y, other)| sums[(x + y).abs_diff(low) as usize] += weight * other);
     }
-    Ok(settled((low..=high).zip(sums)))
+    Ok(settled(rt, (low..=high).zip(sums)))
 }
 
 /// A power that is rounded toward zero, where anything over 0 is 0.
@@ -182,7 +184,7 @@ fn by_recurrence(rt: &mut Runtime, count: usize, die: &Weights) -> Result<Option
     };
     let (degree, size) = (high.abs_diff(low), total(die).bit_len().saturating_mul(count) / 64 + 1);
     let length = (degree as usize).saturating_mul(count).saturating_add(1);
-    if degree > 4 * die.len() as u64 || size > 128 || working_bytes(length, size) > rt.room() {
+    if degree > 4 * die.len() as u64 || working_bytes(length, size) > rt.room() {
         return Ok(None);
     }
     let end = |face: i64| face.checked_mul(count.try_into().ok()?);
@@ -191,7 +193,8 @@ fn by_recurrence(rt: &mut Runtime, count: usize, die: &Weights) -> Result<Option
         die.iter().map(|(face, weight)| (face.abs_diff(low) as usize, weight)).collect();
     let small = words(die);
     let mut charge = |numbers, size| rt.charge(cost(numbers, size + 1, small));
-    Ok(Some(settled((least..=most).zip(polynomial::power(&terms, count, &mut charge)?))))
+    let weights = polynomial::power(&terms, count, &mut charge)?;
+    Ok(Some(settled(rt, (least..=most).zip(weights))))
 }
 
 fn summed(rt: &mut Runtime, arguments: &[Word]) -> Res {
@@ -270,7 +273,8 @@ fn ranked(rt: &mut Runtime, arguments: &[Word]) -> Res {
             check_room(rt, sums.iter().map(HashMap::len).sum(), size)?;
         }
     }
-    store(rt, settled(sums.swap_remove(last)))
+    let weights = settled(rt, sums.swap_remove(last));
+    store(rt, weights)
 }
 
 /// A list of pairs of a weight and a number or distribution, as one distribution.
@@ -302,6 +306,7 @@ fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
         rt.charge(2 + cost(part.len(), size.0, size.1))?;
         check_room(rt, held + sure.len() + part.len(), size.0 + size.1)?;
         held -= group.len();
+        group.reserve(part.len().saturating_sub(group.len()));
         part.into_iter().for_each(|(value, own)| *group.entry(value).or_default() += own * &weight);
         held += group.len();
     }
@@ -323,7 +328,10 @@ fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
         let scale = &common / total;
         sums.extend(group.into_iter().map(|(value, weight)| (value, weight * &scale)));
     }
-    let mut weights = settled(sums);
+    let mut weights = settled(rt, sums);
+    if may_be_rounded(rt, &total(&weights)) {
+        return store(rt, weights);
+    }
     let Some(mut divisor) = weights.first().map(|(_, weight)| weight.clone()) else {
         return Err(Error::value("there is nothing to mix").into());
     };

@@ -10,6 +10,7 @@ use dashu_ratio::RBig;
 use crate::dice::arguments;
 use crate::dice::distribution::Distribution;
 use crate::dice::question::Question;
+use crate::dice::table::AtTable;
 use crate::error::Error;
 use crate::number::{Number, product_cost};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
@@ -36,7 +37,17 @@ pub(super) fn distribution(rt: &mut Runtime, value: Word) -> Res<Arc<Distributio
         error.with_hint("(odds expr) gives the distribution of an expression")
     })?;
     rt.afford(2 * odds.size())?;
+    rt.table().meet_weights(odds.is_rounded);
     Ok(odds)
+}
+
+/// The bits that rounding leaves of the least weight, at the least.
+pub(super) const KEPT_BITS: usize = 96;
+
+/// Whether new weights with this total may come from rounded ones. A script can take those apart
+/// and put them together again, so all that is known is that it has met some, and that they are large.
+pub(super) fn may_be_rounded(rt: &mut Runtime, total: &UBig) -> bool {
+    total.bit_len() >= KEPT_BITS && rt.table().has_met_rounding()
 }
 
 fn integer(rt: &mut Runtime, n: UBig) -> Word {
@@ -68,7 +79,9 @@ fn weighted(rt: &mut Runtime, arguments: &[Word]) -> Res {
     if total.is_zero() {
         return Err(Error::value("a table needs a weight above 0").into());
     }
-    Ok(rt.heap.foreign(Arc::new(Distribution::new(outcomes, BTreeMap::new(), total))))
+    let is_rounded = may_be_rounded(rt, &total);
+    let odds = Distribution { is_rounded, ..Distribution::new(outcomes, BTreeMap::new(), total) };
+    Ok(rt.heap.foreign(Arc::new(odds)))
 }
 
 /// A list of pairs of an outcome and its weight, ascending.

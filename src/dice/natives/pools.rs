@@ -183,6 +183,7 @@ fn undealt(rt: &mut Runtime, arguments: &[Word]) -> Res {
     let Some(Origin::Deck { left: Some(left), .. }) = shape.origin() else {
         return Err(operate::not_dealt().into());
     };
+    rt.table().dealer.tell_twin_cards();
     value_list(rt, left.iter().map(|&card| shape.face(card)))
 }
 

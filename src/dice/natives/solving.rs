@@ -17,6 +17,7 @@ pub(super) const TABLE: &[Native] = &[
         let count = arguments::count(rt, a[0])?;
         ask_if(is_exploring(rt) && count > 0, Question::Calls { count, members: false }, a[1])
     }),
+    native("%same-die?", 1, 1, |rt, a| ask_if(is_exploring(rt), Question::SameDie, a[0])),
     native("%unrolled-member", 1, 1, |rt, a| {
         ask_if(is_exploring(rt), Question::Calls { count: 1, members: true }, a[0])
     }),

@@ -5,6 +5,7 @@ use logos::Logos;
 use crate::error::Result;
 use crate::notation::ast::Pick::{self, Above, AtLeast, AtMost, Below, Equal, Highest, Lowest};
 use crate::notation::ast::{Id, Modifier, Verb};
+use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Steps};
@@ -70,6 +71,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["kh", "kl"],
+    chat: Chat::PLAIN,
 };
 
 #[derive(Logos)]

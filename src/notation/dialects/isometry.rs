@@ -4,6 +4,7 @@
 
 use crate::error::{Error, Remedy, Result};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Node, Op, Pick, Verb};
+use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Steps};
@@ -76,6 +77,7 @@ const fn rules(check: fn(&str) -> Result<()>) -> Rules {
         surprises,
         power: "^",
         keeps: [">", "<"],
+        chat: Chat::PLAIN,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result, Span};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides, Verb};
+use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{DiceCall, Function, Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Step, Steps};
@@ -68,6 +69,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["/", "\\"],
+    chat: Chat::PLAIN,
 };
 
 fn modifier(text: &str) -> Option<(Word, usize)> {
@@ -258,7 +260,7 @@ impl<F: Forms> Lowering<'_, F> {
             None
         };
         for (keep, amount) in keeps.iter().filter_map(|keep| Some((keep, keep.amount?))) {
-            let span = self.span_of(keep);
+            let span = self.ast.span_of(keep);
             let step = match keep.head.verb {
                 Verb::KeepPlaces => self.keep_places(amount, &mut size, span),
                 _ => self.keep_exactly(keep.head.pick, amount, &mut size, span),

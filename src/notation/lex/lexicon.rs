@@ -6,6 +6,7 @@ use logos::Logos;
 
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::notation::ast::{Op, Pick, Verb};
+use crate::notation::audience::Audience;
 use crate::notation::token::{Bracket, Token};
 
 /// A dialect's words and punctuation.
@@ -13,8 +14,8 @@ pub(crate) struct Lexicon {
     pub name: &'static str,
     /// Refuses a text before any of it is read.
     pub check: fn(&str) -> Result<()>,
-    /// The words that may follow a `/` before the roll.
-    pub commands: &'static [&'static str],
+    /// The words that may follow a `/` before the roll, and who may then see it.
+    pub commands: &'static [(&'static str, Audience)],
     /// The words that may stand in `&{…}` anywhere, and change nothing.
     pub options: &'static [&'static str],
     /// The modifier that a text starts with, and its length.

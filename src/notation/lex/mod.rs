@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use self::lexicon::{Lexicon, Mark, Takes, first};
 use super::ast::{Op, Sides, Verb};
+use super::audience::Audience;
 use super::pasted::Plain;
 use super::token::{Bracket, Token};
 use crate::error::{Error, Result, Span};
@@ -91,6 +92,8 @@ pub(super) struct Lexer<'a> {
     /// Those not yet passed, in order.
     atoms: &'a [Atom],
     at: usize,
+    /// That of the command before the roll.
+    pub audience: &'static Audience,
     after: After,
     /// Whether the modifiers being read are on Fate dice.
     fate: bool,
@@ -131,6 +134,10 @@ impl<'a> Lexer<'a> {
         atoms: &'a [Atom],
     ) -> Lexer<'a> {
         let text = &*plain.text;
+        let command =
+            if lexicon.commands.is_empty() { None } else { words::command(lexicon.commands, text) };
+        let (at, audience) =
+            command.map_or((0, &Audience::All), |(place, audience)| (place.end, audience));
         Lexer {
             plain,
             text,
@@ -138,11 +145,8 @@ impl<'a> Lexer<'a> {
             others,
             comments,
             atoms,
-            at: if lexicon.commands.is_empty() {
-                0
-            } else {
-                words::command(lexicon.commands, text).map_or(0, |command| command.end)
-            },
+            at,
+            audience,
             after: After::Nothing,
             fate: false,
             term: 0,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexicon::Lexicon;
 use super::modifiers;
 use crate::notation::ast::Verb;
+use crate::notation::audience::Audience;
 
 /// The length of the run of letters, digits and underscores that `text` starts with.
 pub(crate) fn length(text: &str) -> usize {
@@ -12,7 +13,7 @@ pub(crate) fn length(text: &str) -> usize {
 }
 
 /// The length of the name that `text` starts with, which may have dots inside it.
-pub(super) fn dotted_length(text: &str) -> usize {
+pub(crate) fn dotted_length(text: &str) -> usize {
     let mut end = length(text);
     while let Some(more @ 1..) = text[end..].strip_prefix('.').map(length) {
         end += 1 + more;
@@ -20,15 +21,17 @@ pub(super) fn dotted_length(text: &str) -> usize {
     end
 }
 
-/// Where the command that `text` starts with is, if it is one of these.
-pub(crate) fn command(commands: &[&str], text: &str) -> Option<Range<usize>> {
+/// Where the command that `text` starts with is, and its audience, if it is one of these.
+pub(crate) fn command<'a>(
+    commands: &'a [(&str, Audience)],
+    text: &str,
+) -> Option<(Range<usize>, &'a Audience)> {
     let word = text.trim_start().strip_prefix('/')?;
     let length = word.find(|c: char| !c.is_alphabetic()).unwrap_or(word.len());
     let start = text.len() - word.len();
-    commands
-        .iter()
-        .any(|own| own.eq_ignore_ascii_case(&word[..length]))
-        .then(|| start - 1..start + length)
+    let (_, audience) =
+        commands.iter().find(|(own, _)| own.eq_ignore_ascii_case(&word[..length]))?;
+    Some((start - 1..start + length, audience))
 }
 
 /// The length of the option that `text` starts with, which is `&{` and one of these words.
@@ -37,6 +40,13 @@ pub(crate) fn option(options: &[&str], text: &str) -> Option<usize> {
     let end = inside.bytes().take(32).position(|byte| byte == b'}')?;
     let word = inside[..end].split(':').next()?.trim();
     options.iter().any(|own| own.eq_ignore_ascii_case(word)).then_some(end + 3)
+}
+
+/// Whether a word is one by which some bots ask for advantage or disadvantage.
+pub(crate) fn is_advantage(word: &str) -> bool {
+    ["adv", "advantage", "dis", "disadv", "disadvantage"]
+        .iter()
+        .any(|own| own.eq_ignore_ascii_case(word))
 }
 
 /// The length of the `e3` or `e-2` that `text` starts with, or 0.
@@ -59,7 +69,7 @@ pub(super) fn starts_dice(lexicon: &Lexicon, text: &str) -> bool {
 }
 
 /// Whether the word that `text` starts with reads wholly as dice: `d20kh1` does, and `d8_bonus` does not.
-pub(super) fn is_dice(lexicon: &Lexicon, text: &str) -> bool {
+pub(crate) fn is_dice(lexicon: &Lexicon, text: &str) -> bool {
     starts_dice(lexicon, text) && {
         let sides = if text[1..].starts_with(['f', 'F', 'c', 'C']) {
             1

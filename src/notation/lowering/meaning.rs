@@ -51,7 +51,7 @@ pub(crate) enum Quantities {
     /// A whole number.
     Strict,
     Rounded,
-    /// Rounded; and a negative count or a size of 0 rolls no dice.
+    /// Rounded. A size of 0 or a negative count in parentheses rolls no dice, and any other negative count subtracts them.
     Forgiving,
 }
 

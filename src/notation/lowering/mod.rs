@@ -7,18 +7,21 @@ mod arithmetic;
 mod forms;
 pub(super) mod meaning;
 mod pool;
+mod signs;
 
 use smallvec::SmallVec;
 
 pub(crate) use self::forms::{Forms, Nothing, Sexps};
-use self::meaning::{Function, Meaning, Total, View};
+use self::meaning::{Function, Meaning, Quantities, Total, View};
 use super::ast::{Ast, Id, Kind, Modifier, Op};
 use crate::error::{Error, Result, Span};
 use crate::limits::deeper;
 use crate::number::Number;
 
-/// Lowering's own variables: the value so far in a long chain, a die, a pool, and lists of pools and numbers.
-pub(crate) const LOCALS: [&str; 5] = [SO_FAR, DIE, POOL, PARTS, TERMS];
+/// Lowering's own variables: the value so far in a long chain, a die, a pool, a count, and lists of pools and numbers.
+pub(crate) const LOCALS: [&str; 7] = [SO_FAR, DIE, POOL, COUNT, PARTS, TERMS, REPEATS];
+const COUNT: &str = "signed.count";
+const REPEATS: &str = "each.repeat";
 const SO_FAR: &str = "so.far";
 pub(super) const DIE: &str = "one.die";
 pub(super) const POOL: &str = "all.dice";
@@ -61,8 +64,11 @@ pub(super) fn lower<F: Forms>(
         depth: 0,
         labels: Vec::new(),
         stand_ins: Vec::new(),
+        unsigned: Vec::new(),
     };
     let span = ast[ast.root].span;
+    let repeats =
+        if meaning.quantities == Quantities::Forgiving { lowering.repeats()? } else { Vec::new() };
     let form = if view.is_users_call(ast.root) {
         // A script may answer with any value.
         let value = lowering.argument(ast.root)?;
@@ -79,6 +85,7 @@ pub(super) fn lower<F: Forms>(
             _ => value,
         }
     };
+    let form = if repeats.is_empty() { form } else { lowering.let_star(repeats, form, span) };
     let constant = matches!(ast[ast.root].kind, Kind::Number(_) | Kind::Nothing);
     Ok(if lenient && !constant {
         lowering.call("lenient", [lowering.lambda([], form, span)], span)
@@ -103,6 +110,8 @@ pub(super) struct Lowering<'a, F: Forms> {
     labels: Vec<&'a str>,
     /// Nodes that have been lowered already, and what stands for each as a number.
     pub stand_ins: Vec<(Id, F::Form)>,
+    /// The counts whose signs have been taken out, to be put on their terms.
+    unsigned: Vec<Id>,
 }
 
 /// A procedure to apply to the value so far: its name, the arguments around that value, and its place.
@@ -222,10 +231,62 @@ impl<'a, F: Forms> Lowering<'a, F> {
         if let Kind::Number(n @ Number::Int(_)) = &self.ast[id].kind {
             return Ok(self.forms.number(n));
         }
-        match self.stand_ins.iter().find(|(node, _)| *node == id) {
-            Some((_, form)) => Ok(form.clone()),
-            None => self.nested(|this| this.evaluate(id)),
+        match self.stand_ins.iter().rfind(|(node, _)| *node == id) {
+            Some((_, form)) => {
+                self.fractional = true;
+                Ok(form.clone())
+            }
+            None => self.nested(|this| this.signed(id)),
         }
+    }
+
+    /// The bindings that make each roll which `$[[n]]` stands for once, if any is mentioned again.
+    fn repeats(&mut self) -> Result<Vec<(&'static str, F::Form)>> {
+        let ast = self.ast;
+        let is_named = |id: &Id| matches!(ast[*id].kind, Kind::Named(..));
+        if !ast.ids().any(|id| is_named(&id)) {
+            return Ok(Vec::new());
+        }
+        let mut mentions: Vec<_> =
+            ast.ids().filter_map(|id| Some((ast.repeated(id)?, id))).collect();
+        mentions.sort_unstable();
+        let (mut bindings, list) = (Vec::new(), self.forms.builtin(REPEATS));
+        for same in mentions.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            let Some(roll) = same.iter().map(|&(_, id)| id).find(is_named) else { continue };
+            let (span, value) = (ast[roll].span, self.number(roll)?);
+            let (place, one) = (self.int(bindings.len() as i64), self.call("list", [value], span));
+            let all = if bindings.is_empty() {
+                one
+            } else {
+                self.call("append", [list.clone(), one], span)
+            };
+            bindings.push((REPEATS, all));
+            let held = self.call("list-ref", [list.clone(), place], span);
+            for &(_, id) in same {
+                self.stand_ins.push((id, self.forms.watched(held.clone(), id)));
+            }
+        }
+        Ok(bindings)
+    }
+
+    /// A term as a number, with the sign of its count.
+    #[inline]
+    fn signed(&mut self, id: Id) -> Result<F::Form> {
+        let is_wrapped = self.ast.bare(id) != id;
+        let count = self
+            .view()
+            .signed_count(id)
+            .filter(|&count| !is_wrapped && !self.unsigned.contains(&count));
+        let Some(count) = count else { return self.evaluate(id) };
+        // What is shown is the value with its sign.
+        let (span, root) = (self.ast[id].span, std::mem::replace(&mut self.root, id));
+        let value = self.with_signed_count(
+            count,
+            |this| this.evaluate(id),
+            |this, count, term| this.signed_by(count, term, span),
+        );
+        self.root = root;
+        Ok(self.shown(value?, id))
     }
 
     pub fn numbers(&mut self, ids: &[Id]) -> Result<Vec<F::Form>> {
@@ -332,7 +393,23 @@ impl<'a, F: Forms> Lowering<'a, F> {
 
     /// A node as an argument of a script's: dice stay a pool, and another call's value stays what it is.
     fn argument(&mut self, id: Id) -> Result<F::Form> {
-        if self.view().is_pool(id) || self.view().is_users_call(id) {
+        if let Some(count) = self.view().signed_count(id).filter(|_| self.view().is_pool(id)) {
+            let (span, pool) = (self.ast[id].span, self.forms.builtin(POOL));
+            self.with_signed_count(
+                count,
+                |this| Ok(this.collection(id)?.0),
+                |this, count, dice| {
+                    let subtracted =
+                        this.call("-", [this.call("total", [pool.clone()], span)], span);
+                    let choice = this.call(
+                        "if",
+                        [this.call("negative?", [count], span), subtracted, pool],
+                        span,
+                    );
+                    this.let_star([(POOL, dice)], choice, span)
+                },
+            )
+        } else if self.view().is_pool(id) || self.view().is_users_call(id) {
             Ok(self.collection(id)?.0)
         } else {
             self.number(id)

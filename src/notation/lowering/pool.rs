@@ -96,7 +96,8 @@ impl<F: Forms> Lowering<'_, F> {
     fn count(&mut self, count: Option<Id>) -> Result<F::Form> {
         let Some(count) = count else { return Ok(self.int(1)) };
         let (value, ast) = (self.quantity(count)?, self.ast);
-        let is_natural = ast.literal(ast.bare(count)).is_some_and(|n| n >= 0);
+        let is_natural =
+            ast.literal(ast.bare(count)).is_some_and(|n| n >= 0) || self.unsigned.contains(&count);
         Ok(if self.meaning.quantities == Quantities::Forgiving && !is_natural {
             self.call("max", [self.int(0), value], ast[count].span)
         } else {
@@ -145,11 +146,6 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(self.call("table-total", [self.quoted(weights(), span), values, pool], span))
     }
 
-    pub fn span_of(&self, modifier: &Modifier) -> Span {
-        let last = modifier.numbers().last();
-        last.map_or(modifier.head.span, |last| modifier.head.span.to(self.ast[last].span))
-    }
-
     /// Whether a modifier's number is rolled, in which case the pool must be made to come first.
     pub fn any_draws(&self, modifiers: &[Modifier]) -> bool {
         modifiers.iter().flat_map(Modifier::numbers).any(|amount| self.ast[amount].draws)
@@ -171,7 +167,7 @@ impl<F: Forms> Lowering<'_, F> {
         {
             return Err(Error::syntax(
                 "this modifier needs dice before it",
-                self.span_of(modifier),
+                self.ast.span_of(modifier),
             )
             .with_hint(self.meaning.without_dice));
         }
@@ -235,12 +231,14 @@ impl<F: Forms> Lowering<'_, F> {
         let mut all = SmallVec::<[F::Form; 1]>::new();
         for modifier in run {
             let amount = self.amount(base, modifier)?;
-            all.push(self.pick(modifier.head.pick, amount, self.span_of(modifier)));
+            all.push(self.pick(modifier.head.pick, amount, self.ast.span_of(modifier)));
         }
         Ok(match run {
             [] => self.forms.no(),
             [_] => all.remove(0),
-            [first, .., last] => self.call("any-of", all, first.head.span.to(self.span_of(last))),
+            [first, .., last] => {
+                self.call("any-of", all, first.head.span.to(self.ast.span_of(last)))
+            }
         })
     }
 
@@ -271,7 +269,7 @@ impl<F: Forms> Lowering<'_, F> {
 
     /// One operation, from modifiers that have the same verb and hold together.
     pub fn step(&mut self, base: Id, run: &[Modifier]) -> Result<Step<F::Form>> {
-        let (first, span) = (&run[0], run[0].head.span.to(self.span_of(&run[run.len() - 1])));
+        let (first, span) = (&run[0], run[0].head.span.to(self.ast.span_of(&run[run.len() - 1])));
         let by_rank = match (first.head.verb, first.head.pick, run.len()) {
             (Verb::Keep, Pick::Highest, 1) => Some("keep-top"),
             (Verb::Keep, Pick::Lowest, 1) => Some("keep-bottom"),

@@ -74,6 +74,10 @@ impl Budget {
         Budget { progress, ..self }
     }
 
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(steps as u64);

@@ -13,12 +13,13 @@ use crate::drive::{Machine, drive};
 use crate::error::Result;
 use crate::scheme::word::Word;
 
+/// A roll's odds, and the steps that the budget has spent by then.
 pub(crate) fn solve(
     mut vm: Machine,
     entry: usize,
     epsilon: f64,
     mut budget: Budget,
-) -> Result<Distribution> {
+) -> Result<(Distribution, u64)> {
     vm.rt.pure = true;
     vm.rt.refuel();
     Table::begin(&mut vm.rt, Mode::Exploring);
@@ -29,7 +30,9 @@ pub(crate) fn solve(
     });
     budget.spend((steps - vm.rt.steps_left()) as usize / 2)?;
     budget.hold(vm.bytes())?;
-    Explorer::new(vm, &mut Knowledge::new(budget)).finish(halt, epsilon)
+    let mut known = Knowledge::new(budget);
+    let odds = Explorer::new(vm, &mut known).finish(halt, epsilon)?;
+    Ok((odds, known.budget().spent))
 }
 
 fn distribution_of(vm: &mut Machine, thunk: Word, budget: &mut Budget) -> Result<Word> {

@@ -174,6 +174,9 @@ impl Compiler<'_> {
             |mask: u8| if when { mask } else { !mask & (LESS | EQUAL | GREATER | UNORDERED) };
         let op = match (test, known) {
             (Test::Null, _) => Op::JumpIs { b, when, to, value: Word::NIL },
+            (Test::Same, Some(value)) if matches!(&operands[1], Ir::Const(datum) if datum.number().is_some()) => {
+                Op::JumpIsNumber { b, when, to, value }
+            }
             (Test::Same, Some(value)) => Op::JumpIs { b, when, to, value },
             (Test::Same, None) => Op::JumpSame { b, c: self.operand(&operands[1])?, when, to },
             (Test::CompareZero(bits), _) => {

@@ -6,6 +6,7 @@ use crate::error::{Result, Span};
 use crate::scheme::builtins::Meaning;
 use crate::scheme::code::{Link, Op, Reg};
 use crate::scheme::ir::{Builtin, Ir};
+use crate::scheme::prims::numbers;
 use crate::scheme::runtime::Native;
 use crate::scheme::word::Word;
 
@@ -21,19 +22,20 @@ const TAIL_CALLING: [&str; 7] = [
     "%guard",
 ];
 
-type Binary = fn(Reg, Reg, Reg) -> Op;
+/// Makes an instruction from its registers, and from whether more operands are to come.
+type Binary = fn(Reg, Reg, Reg, bool) -> Op;
 
 fn binary(name: &str, operands: usize) -> Option<Binary> {
     Some(match (name, operands) {
-        ("+", 2..) => |a, b, c| Op::Add { a, b, c },
-        ("-", 2..) => |a, b, c| Op::Sub { a, b, c },
-        ("*", 2..) => |a, b, c| Op::Mul { a, b, c },
-        ("quotient", 2) => |a, b, c| Op::Quotient { a, b, c },
-        ("remainder", 2) => |a, b, c| Op::Remainder { a, b, c },
-        ("modulo", 2) => |a, b, c| Op::Modulo { a, b, c },
-        ("cons", 2) => |a, b, c| Op::Cons { a, b, c },
-        ("vector-ref", 2) => |a, b, c| Op::VectorRef { a, b, c },
-        ("%field", 2) => |a, b, c| Op::Field { a, b, c },
+        ("+", 2..) => |a, b, c, is_partial| Op::Add { a, b, c, is_partial },
+        ("-", 2..) => |a, b, c, is_partial| Op::Sub { a, b, c, is_partial },
+        ("*", 2..) => |a, b, c, is_partial| Op::Mul { a, b, c, is_partial },
+        ("quotient", 2) => |a, b, c, _| Op::Quotient { a, b, c },
+        ("remainder", 2) => |a, b, c, _| Op::Remainder { a, b, c },
+        ("modulo", 2) => |a, b, c, _| Op::Modulo { a, b, c },
+        ("cons", 2) => |a, b, c, _| Op::Cons { a, b, c },
+        ("vector-ref", 2) => |a, b, c, _| Op::VectorRef { a, b, c },
+        ("%field", 2) => |a, b, c, _| Op::Field { a, b, c },
         _ => return None,
     })
 }
@@ -171,14 +173,16 @@ impl Compiler<'_> {
         } else {
             operands.len()
         });
+        let partial = if rest.is_empty() { native } else { numbers::partial_extreme(native) };
         let n = self.arguments(first)?;
         if native.keeps_integers && to == To::Return {
             self.emit(Op::ReturnInt { b: a });
         }
-        self.emit_at(Op::Native { a, n, native }, span);
-        for operand in rest {
+        self.emit_at(Op::Native { a, n, native: partial }, span);
+        for (index, operand) in rest.iter().enumerate() {
             self.frame.top = a + 1;
             self.push(operand)?;
+            let native = if index + 1 == rest.len() { native } else { partial };
             self.emit_at(Op::Native { a, n: 2, native }, span);
         }
         self.deliver(a, to);
@@ -195,10 +199,14 @@ impl Compiler<'_> {
                 _ => None,
             };
             let c = if step.is_some() { 0 } else { self.operand(operand)? };
+            let is_partial = index + 1 < operands.len();
             let make = |_: &mut Self, a| {
-                step.map_or_else(|| op(a, b, c), |value| Op::AddInt { a, b, value })
+                step.map_or_else(
+                    || op(a, b, c, is_partial),
+                    |value| Op::AddInt { a, b, is_partial, value },
+                )
             };
-            if index + 1 == operands.len() {
+            if !is_partial {
                 return self.produce(to, span, make);
             }
             self.produce(To::Register(so_far), span, make)?;

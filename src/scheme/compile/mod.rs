@@ -266,12 +266,11 @@ impl<'a> Compiler<'a> {
             }
             Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
                 let b = self.operand(value)?;
-                if let Ir::SetGlobal(_, _, span) = ir {
-                    // Reading it first makes assigning to an unbound name an error.
-                    self.expr(&Ir::Global(key.clone(), *span), To::Nowhere)?;
-                }
                 let cell = self.link(Link::Cell(key.clone()));
-                self.emit(Op::Define { b, cell });
+                match ir {
+                    Ir::SetGlobal(_, _, span) => self.emit_at(Op::Assign { b, cell }, *span),
+                    _ => self.emit(Op::Define { b, cell }),
+                };
                 self.constant(Word::UNSPECIFIED, to)
             }
             Ir::Cond(clauses, otherwise) => self.cond(clauses, otherwise, to),

@@ -64,12 +64,11 @@ pub(crate) struct Expansion {
     pub scopes: Scopes,
     /// Nodes visited or made.
     pub spent: usize,
-    /// Faults in code that is compiled in place, which are errors only if it runs.
+    /// Faults that are errors only if their code runs.
     pub doubts: Vec<Error>,
 }
 
-fn finished(body: Ir, vars: Vec<VarInfo>, options: Options<'_>) -> Program {
-    let mut program = Program { body, vars };
+fn finished(mut program: Program, options: Options<'_>) -> Program {
     if options.optimize {
         (options.language.hooks.optimize)(options.language, &mut program, options.may_pause);
     }
@@ -94,9 +93,11 @@ pub(crate) fn program(
         };
         body = expander.top_level(forms)?;
     }
-    let Expander { vars, scopes, spent, doubts, .. } = expander;
+    let Expander { vars, scopes, spent, mut doubts, .. } = expander;
+    let mut program = Program { body, vars };
+    doubts.extend((options.language.hooks.vet)(options.language, &mut program));
     Ok(Expansion {
-        program: finished(body, vars, options),
+        program: finished(program, options),
         scopes: scopes.into_owned(),
         spent,
         doubts,
@@ -107,7 +108,7 @@ pub(crate) fn program(
 pub(crate) fn expression(form: &Syntax, scopes: &Scopes, options: Options<'_>) -> Result<Program> {
     let mut expander = Expander::new(scopes, options);
     let body = expander.expr(form)?;
-    Ok(finished(body, expander.vars, expander.options))
+    Ok(finished(Program { body, vars: expander.vars }, expander.options))
 }
 
 /// Expands the text of one definition in `stdlib/` to its procedure.
@@ -115,7 +116,10 @@ pub(crate) fn stdlib_procedure(text: &str, language: &'static Language) -> Resul
     in_stdlib(text, language, |mut expander, form| {
         let definition = expander.definition(form)?;
         let body = expander.definition_value(&definition, None)?;
-        Ok(finished(body, expander.vars, Options { may_pause: false, ..expander.options }))
+        Ok(finished(
+            Program { body, vars: expander.vars },
+            Options { may_pause: false, ..expander.options },
+        ))
     })
 }
 

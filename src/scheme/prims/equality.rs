@@ -6,13 +6,13 @@ use smallvec::{SmallVec, smallvec};
 use super::{bit, ordered, truth};
 use crate::number::Number;
 use crate::scheme::code::EQUAL;
-use crate::scheme::heap::{Blob, Heap};
+use crate::scheme::heap::{Blob, Foreign, Heap};
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, native};
 use crate::scheme::word::{BLOB, Class, FLOAT, OBJECT, PAIR, Word};
 
 pub(super) const TABLE: &[Native] = &[
-    native("eq?", 2, 2, |rt, a| truth(rt.eqv(a[0], a[1]))),
-    native("eqv?", 2, 2, |rt, a| truth(rt.eqv(a[0], a[1]))),
+    native("eq?", 2, 2, |rt, a| truth(rt.eqv(a[0], a[1])?)),
+    native("eqv?", 2, 2, |rt, a| truth(rt.eqv(a[0], a[1])?)),
     native("equal?", 2, 2, |rt, a| truth(equal(rt, a[0], a[1])?)),
     native("not", 1, 1, |_, a| truth(a[0] == Word::FALSE)),
     native("boolean?", 1, 1, |_, a| truth(matches!(a[0], Word::TRUE | Word::FALSE))),
@@ -49,8 +49,25 @@ impl Heap {
 impl<H: ?Sized> Runtime<H> {
     /// `eqv?`, taking steps for large numbers. An overdraft is found at the next safepoint.
     #[inline(always)]
-    pub fn eqv(&mut self, a: Word, b: Word) -> bool {
-        a == b || (both_boxed(a, b) && self.same_number(a, b))
+    pub fn eqv(&mut self, a: Word, b: Word) -> Res<bool> {
+        if a == b {
+            return Ok(true);
+        }
+        if a.is(BLOB) != b.is(BLOB) || a.is(OBJECT) != b.is(OBJECT) {
+            self.check_comparable(a, b)?;
+        }
+        Ok(both_boxed(a, b) && self.same_number(a, b))
+    }
+
+    /// Fails if one is a number, and the other an object of the extension's that stands for one.
+    fn check_comparable(&self, a: Word, b: Word) -> Res<()> {
+        let (number, other) = if self.heap.is_number(a) { (a, b) } else { (b, a) };
+        if self.heap.is_number(number)
+            && self.heap.described(other).is_some_and(Foreign::stands_for_number)
+        {
+            return Err(self.expected("a number", other));
+        }
+        Ok(())
     }
 
     fn same_number(&mut self, a: Word, b: Word) -> bool {
@@ -102,7 +119,7 @@ fn equal_leaves(rt: &mut Runtime, a: Word, b: Word) -> Res<bool> {
             rt.charge(blob.bytes() / 64)?;
             Ok(rt.heap.blob(a) == rt.heap.blob(b))
         }
-        _ => Ok(rt.eqv(a, b)),
+        _ => rt.eqv(a, b),
     }
 }
 

@@ -135,7 +135,7 @@ fn circular() -> Error {
 
 #[inline]
 fn eqv(rt: &mut Runtime, a: Word, b: Word) -> Res<bool> {
-    Ok(rt.eqv(a, b))
+    rt.eqv(a, b)
 }
 
 /// The first pair of a list whose item passes the test, or `#f`.

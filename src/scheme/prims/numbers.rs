@@ -148,7 +148,8 @@ fn combine_any(
     general: fn(&mut Runtime, &Number, &Number) -> Result<Number>,
 ) -> Res {
     let (x, y) = (rt.number(x)?, rt.number(y)?);
-    rt.charge(1)?;
+    // Past two words, each operand and the result take an allocation.
+    rt.charge(if x.words().max(y.words()) > 2 { 4 } else { 1 })?;
     let result = general(rt, &x, &y)?;
     Ok(rt.heap.number(result))
 }
@@ -228,6 +229,17 @@ pub(crate) fn outcome(rt: &mut Runtime, x: Word, y: Word) -> Res<u8> {
 
 /// The argument that is `wanted` of all the others; inexact if any is.
 #[inline]
+/// `min` or `max` for when more operands are to come. One that is no number is passed on as the result.
+pub(crate) fn partial_extreme(whole: &Native) -> &'static Native {
+    fn partial(rt: &mut Runtime, args: &[Word], wanted: u8) -> Res {
+        let stray = args.iter().find(|&&operand| !rt.heap.is_number(operand));
+        stray.map_or_else(|| extreme(rt, args, wanted), |&stray| Ok(stray))
+    }
+    static MIN: Native = native("min", 2, 2, |rt, a| partial(rt, a, LESS));
+    static MAX: Native = native("max", 2, 2, |rt, a| partial(rt, a, GREATER));
+    if whole.name == "min" { &MIN } else { &MAX }
+}
+
 fn extreme(rt: &mut Runtime, args: &[Word], wanted: u8) -> Res {
     if let [x, y] = *args
         && let (Some(a), Some(b)) = (x.as_int(), y.as_int())

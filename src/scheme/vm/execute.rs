@@ -237,7 +237,7 @@ impl<H: Extension> Vm<H> {
                 Op::Variable { a, slot, .. } => match rt.variables.small(slot) {
                     Some(value) => {
                         r!(a) = value;
-                        if let Some(&Op::Add { a, b, c }) = code.get(pc) {
+                        if let Some(&Op::Add { a, b, c, .. }) = code.get(pc) {
                             pc += 1;
                             arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add)
                         }
@@ -257,14 +257,16 @@ impl<H: Extension> Vm<H> {
                         finish!(b);
                     }
                 }
-                Op::Add { a, b, c } => arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add),
-                Op::AddInt { a, b, value } => {
+                Op::Add { a, b, c, .. } => {
+                    arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add)
+                }
+                Op::AddInt { a, b, value, .. } => {
                     arithmetic!(a, r!(b), value, i64::checked_add, numbers::add)
                 }
-                Op::Sub { a, b, c } => {
+                Op::Sub { a, b, c, .. } => {
                     arithmetic!(a, r!(b), r!(c), i64::checked_sub, numbers::subtract)
                 }
-                Op::Mul { a, b, c } => arithmetic!(
+                Op::Mul { a, b, c, .. } => arithmetic!(
                     a,
                     r!(b),
                     r!(c),
@@ -284,6 +286,10 @@ impl<H: Extension> Vm<H> {
                     value => r!(a) = value,
                 },
                 Op::Define { b, cell } => rt.heap.set_word(cell, 0, r!(b)),
+                Op::Assign { b, cell } => {
+                    global!(cell);
+                    rt.heap.set_word(cell, 0, r!(b));
+                }
                 Op::Captured { a, index } => r!(a) = rt.heap.word(r!(SELF), 1 + index as usize),
                 Op::Box { a } => r!(a) = rt.heap.cell(r!(a)),
                 Op::Unbox { a, b } => match rt.heap.word(r!(b), 0) {
@@ -308,8 +314,16 @@ impl<H: Extension> Vm<H> {
                         jump!(to);
                     }
                 }
+                Op::JumpIsNumber { b, when, to, value } => {
+                    if r!(b).as_int().is_none() {
+                        attempt!(rt.eqv(r!(b), value));
+                    }
+                    if (r!(b) == value) == when {
+                        jump!(to);
+                    }
+                }
                 Op::JumpSame { b, c, when, to } => {
-                    if rt.eqv(r!(b), r!(c)) == when {
+                    if attempt!(rt.eqv(r!(b), r!(c))) == when {
                         jump!(to);
                     }
                 }
@@ -374,6 +388,22 @@ impl<H: Extension> Vm<H> {
                 }
             }
         };
-        self.failure(pc, base, signal)
+        self.pass_on_stray(pc, base).unwrap_or_else(|| self.failure(pc, base, signal))
+    }
+
+    /// Lets a sum go on to its other operands if one is no number, since a call would evaluate them all first.
+    #[cold]
+    fn pass_on_stray(&mut self, pc: usize, base: usize) -> Option<Next> {
+        let (a, operands) = match self.code.ops[pc - 1] {
+            Op::Add { a, b, c, is_partial: true }
+            | Op::Sub { a, b, c, is_partial: true }
+            | Op::Mul { a, b, c, is_partial: true } => (a, [b, c]),
+            Op::AddInt { a, b, is_partial: true, .. } => (a, [b, b]),
+            _ => return None,
+        };
+        let values = operands.map(|register| self.stack[base + usize::from(register)]);
+        self.stack[base + usize::from(a)] =
+            values.into_iter().find(|&value| !self.rt.heap.is_number(value))?;
+        Some(Next::Run { pc, base })
     }
 }

@@ -236,6 +236,14 @@ impl<H: Extension> Vm<H> {
         self.rt.heap.set_word(cell, 0, value);
     }
 
+    /// Lets the host's variables show again where they have been assigned to.
+    #[inline]
+    pub fn undo_assignments(&mut self) {
+        while let Some(key) = self.assigned.pop() {
+            self.set_global(&key, Word::UNBOUND);
+        }
+    }
+
     /// Frees at once the unit that was just run, if nothing has been linked since and the run can have kept no pointer to it.
     pub fn unlink_leaf(&mut self, entry: usize) {
         let code = &mut self.code;

@@ -25,6 +25,8 @@ fn step_back(op: Op, live: &mut UBig) {
         | Op::Car { a, b }
         | Op::Cdr { a, b } => (Some(a), &[b], none),
         Op::Define { b, .. }
+        | Op::Assign { b, .. }
+        | Op::JumpIsNumber { b, .. }
         | Op::JumpIs { b, .. }
         | Op::JumpPair { b, .. }
         | Op::JumpNumber { b, .. }
@@ -43,9 +45,9 @@ fn step_back(op: Op, live: &mut UBig) {
             (Some(a), &[], a + ARGS..a + ARGS + n)
         }
         Op::Native { a, n, .. } | Op::Kernel { a, n, .. } => (Some(a), &[], a..a + n),
-        Op::Add { a, b, c }
-        | Op::Sub { a, b, c }
-        | Op::Mul { a, b, c }
+        Op::Add { a, b, c, .. }
+        | Op::Sub { a, b, c, .. }
+        | Op::Mul { a, b, c, .. }
         | Op::Quotient { a, b, c }
         | Op::Remainder { a, b, c }
         | Op::Modulo { a, b, c }

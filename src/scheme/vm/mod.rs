@@ -19,7 +19,7 @@ use super::builtins::{Language, Meaning};
 use super::code::{ARGS, Link, Op, Unit};
 use super::expand::{self, Options};
 use super::extension::Extension;
-use super::ir::key_name;
+use super::ir::{Key, key_name};
 use super::runtime::{
     HANDLERS, HostFunction, PARAMETERS, Pause, Question, RAISE, REGISTERS, Res, Runtime, Signal,
 };
@@ -132,6 +132,8 @@ pub(crate) struct Vm<H: Extension> {
     last_tail_call: usize,
     /// Whether a continuation has been captured or invoked.
     pub jumped: bool,
+    /// The top-level variables that have a value only because a variable of the host's was assigned to.
+    pub assigned: Vec<Key>,
     frozen: Option<Box<snapshot::Frozen>>,
 }
 
@@ -156,18 +158,16 @@ impl<H: Extension> Vm<H> {
             overfull: false,
             last_tail_call: 0,
             jumped: false,
+            assigned: Vec::new(),
             frozen: None,
         }
     }
 
     /// An idle copy with the same definitions.
     pub fn fork(&self) -> Self {
-        Vm::with(
-            self.rt.fork(self.rt.host.fork()),
-            self.language,
-            self.scopes.clone(),
-            self.code.clone(),
-        )
+        let rt = self.rt.fork(self.rt.host.fork());
+        let vm = Vm::with(rt, self.language, self.scopes.clone(), self.code.clone());
+        Vm { assigned: self.assigned.clone(), ..vm }
     }
 
     /// A copy in which to call a procedure of the paused run, apart from that run's handlers and continuations.
@@ -427,11 +427,9 @@ impl<H: Extension> Vm<H> {
 
     /// Finishes an instruction that names a variable of the host's, or a global that has no value.
     fn lookup(&mut self, pc: usize, base: usize) -> Res<Next> {
-        let key =
-            match self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start)) {
-                Some(Link::Cell(key)) => key_name(key),
-                _ => "?",
-            };
+        let link = self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start));
+        let Some(Link::Cell(whole_key)) = link else { return Err(Error::unbound("?").into()) };
+        let key = key_name(whole_key);
         let found = self.rt.variables.slot(key);
         if let Some(found) = found.filter(|&slot| self.rt.variables.small(slot).is_some())
             && let Op::Variable { a, cell, .. } = self.code.ops[pc - 1]
@@ -443,6 +441,14 @@ impl<H: Extension> Vm<H> {
         if let Op::Override { a, .. } = self.code.ops[pc - 1] {
             let place = base + usize::from(a);
             self.stack[place] = self.rt.variable(key)?.unwrap_or(self.stack[place]);
+            return Ok(Next::Run { pc, base });
+        }
+        if let Op::Assign { b, cell } = self.code.ops[pc - 1] {
+            self.rt.variable(key)?.ok_or_else(|| Error::unbound(key))?;
+            self.rt.heap.set_word(cell, 0, self.stack[base + usize::from(b)]);
+            if !self.assigned.contains(whole_key) {
+                self.assigned.push(whole_key.clone());
+            }
             return Ok(Next::Run { pc, base });
         }
         let (Op::Global { a, cell } | Op::Variable { a, cell, .. }) = self.code.ops[pc - 1] else {

@@ -2,9 +2,10 @@
 
 use crate::error::{Error, Result, Span};
 use crate::notation::ast::Pick::{Above, AtLeast, AtMost, Below, Even, Highest, Odd};
-use crate::notation::ast::{Id, Kind, Modifier, Verb};
+use crate::notation::ast::{Ast, Id, Kind, Modifier, Verb};
 use crate::notation::lowering::meaning::{Test, View};
 use crate::notation::lowering::{DIE, Forms, Lower, Lowering, POOL, Step, Steps, TERMS};
+use crate::text::excerpt;
 
 fn is_count(modifier: &Modifier) -> bool {
     matches!(
@@ -35,7 +36,7 @@ impl<F: Forms> Lower<F> for Foundry {
         };
         let mut steps = Steps::<F>::new();
         for modifier in modifiers {
-            let (verb, span) = (modifier.head.verb, lowering.span_of(modifier));
+            let (verb, span) = (modifier.head.verb, lowering.ast.span_of(modifier));
             let amount = modifier.amount.map_or(Some(1), |amount| ast.literal(amount));
             least = match verb {
                 Verb::Keep => least.min(amount),
@@ -94,7 +95,7 @@ fn counted<F: Forms>(lowering: &mut Lowering<'_, F>, id: Id) -> Result<F::Form> 
     if let Some(clamp) = { from_count }.find(clamps) {
         return Err(Error::syntax(
             "these dice are counted already, so a bound has no clear meaning",
-            lowering.span_of(clamp),
+            lowering.ast.span_of(clamp),
         )
         .with_hint("put the bound first, as in 4d6min2cs>4"));
     }
@@ -108,7 +109,10 @@ fn counted<F: Forms>(lowering: &mut Lowering<'_, F>, id: Id) -> Result<F::Form> 
     let mut margins = modifiers.iter().filter(|modifier| modifier.head.verb == Verb::Margin);
     let Some(margin) = margins.next() else { return Ok(total) };
     if let Some(second) = margins.next() {
-        return Err(Error::syntax("a roll has one margin of success", lowering.span_of(second)));
+        return Err(Error::syntax(
+            "a roll has one margin of success",
+            lowering.ast.span_of(second),
+        ));
     }
     let target = lowering.amount(base, margin)?;
     let difference = lowering.call("-", [total, target], span);
@@ -120,19 +124,51 @@ fn counted<F: Forms>(lowering: &mut Lowering<'_, F>, id: Id) -> Result<F::Form> 
     })
 }
 
+/// A warning for each run of modifiers that draws dice after it has counted, with the order that counts them.
+pub(super) fn uncounted_dice(ast: &Ast, text: &str) -> Vec<Error> {
+    let inner: Vec<Id> = ast
+        .nodes
+        .iter()
+        .filter_map(
+            |node| if let Kind::Modified(inner, _) = node.kind { Some(inner) } else { None },
+        )
+        .collect();
+    let warning = |id: Id| {
+        let modifiers = ast.modifiers(id).1;
+        let first = first_untested(&modifiers, &ast.view().tests(&modifiers))?;
+        let written =
+            |modifier: &Modifier| text.get(ast.span_of(modifier).range()).unwrap_or_default();
+        let (counts, others): (Vec<_>, Vec<_>) = modifiers.iter().partition(|own| is_count(own));
+        let dice = text.get(ast[id].span.start as usize..modifiers[0].head.span.start as usize)?;
+        let mended: String =
+            [dice].into_iter().chain(others.into_iter().chain(counts).map(written)).collect();
+        let message =
+            "the dice that this draws come after the count, so their faces are added to it";
+        Some(
+            Error::syntax(message, ast.span_of(&modifiers[first]))
+                .with_hint(format!("to count them too, write {}", excerpt(&mended))),
+        )
+    };
+    let is_whole_run = |id: &Id| matches!(ast[*id].kind, Kind::Modified(..)) && !inner.contains(id);
+    ast.ids().filter(is_whole_run).filter_map(warning).collect()
+}
+
+/// The place of the first modifier that draws dice which no test sees.
+fn first_untested(modifiers: &[Modifier], tests: &[Test]) -> Option<usize> {
+    let first_test = tests.iter().map(|test| test.modifier.head.span.start).min()?;
+    modifiers.iter().position(|modifier| {
+        (rerolls(modifier) || explodes(modifier)) && modifier.head.span.start > first_test
+    })
+}
+
 /// The modifiers that the tests see the effect of, and those after them that draw dice which no test sees.
 fn around_tests<F: Forms>(
     lowering: &Lowering<'_, F>,
     modifiers: &[Modifier],
     tests: &[Test],
 ) -> Result<(Vec<Modifier>, Vec<Modifier>)> {
-    let first_test = tests.iter().map(|test| test.modifier.head.span.start).min();
-    let is_untested = |modifier: &Modifier| {
-        (rerolls(modifier) || explodes(modifier))
-            && first_test.is_some_and(|first| modifier.head.span.start > first)
-    };
     let (before, after) =
-        modifiers.split_at(modifiers.iter().position(is_untested).unwrap_or(modifiers.len()));
+        modifiers.split_at(first_untested(modifiers, tests).unwrap_or(modifiers.len()));
     let later = after.iter().filter(|modifier| modifier.head.verb != Verb::Margin);
     let is_clear = |modifier: &Modifier| {
         let is_plain = modifier.cap.is_none() && !lowering.any_draws(&[*modifier]);
@@ -140,7 +176,7 @@ fn around_tests<F: Forms>(
     };
     if let Some(unclear) = later.clone().find(|modifier| !is_clear(modifier)) {
         let message = "only some of these dice would be counted, so this has no clear meaning";
-        return Err(Error::syntax(message, lowering.span_of(unclear))
+        return Err(Error::syntax(message, lowering.ast.span_of(unclear))
             .with_hint("put the count last, as in 5d10x10cs>=8"));
     }
     let others = before.iter().filter(|modifier| !is_count(modifier));

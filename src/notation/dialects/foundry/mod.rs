@@ -10,6 +10,8 @@ use crate::notation::ast::Pick::{
     self, Above, AtLeast, AtMost, Below, Equal, Even, Highest, Lowest, Odd,
 };
 use crate::notation::ast::Verb;
+use crate::notation::audience::Audience::{All, Blind, Gm, Roller};
+use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};
 use crate::notation::lowering::meaning::{Function, Meaning, Percent, Quantities, Total};
 use crate::notation::rules::Rules;
@@ -27,17 +29,17 @@ pub(super) static RULES: Rules = Rules {
         name: "foundry",
         check: |_| Ok(()),
         commands: &[
-            "r",
-            "roll",
-            "pr",
-            "publicroll",
-            "gmr",
-            "gmroll",
-            "br",
-            "broll",
-            "blindroll",
-            "sr",
-            "selfroll",
+            ("r", All),
+            ("roll", All),
+            ("pr", All),
+            ("publicroll", All),
+            ("gmr", Gm),
+            ("gmroll", Gm),
+            ("br", Blind),
+            ("broll", Blind),
+            ("blindroll", Blind),
+            ("sr", Roller),
+            ("selfroll", Roller),
         ],
         options: &[],
         modifier: |text| first(text).map(|(Words::Word(word), length)| (word, length)),
@@ -84,9 +86,10 @@ pub(super) static RULES: Rules = Rules {
     },
     references: Some(References { marks: b"@", read: path, any_case: false, has_macros: false }),
     name_marks: &[],
-    surprises: |_, _| Vec::new(),
+    surprises: meaning::uncounted_dice,
     power: "^",
     keeps: ["kh", "kl"],
+    chat: Chat { whispers_go_on: true, has_enrichers: true },
 };
 
 macro_rules! math {

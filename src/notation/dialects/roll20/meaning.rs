@@ -129,7 +129,7 @@ impl<F: Forms> Lowering<'_, F> {
         if let Some(other) =
             explosions.iter().find(|other| other.head.verb != explosions[0].head.verb)
         {
-            return Err(Error::syntax("dice can explode in only one way", self.span_of(other))
+            return Err(Error::syntax("dice can explode in only one way", self.ast.span_of(other))
                 .with_hint("choose one of !, !! and !p"));
         }
         let mut steps = Steps::<F>::new();
@@ -140,7 +140,7 @@ impl<F: Forms> Lowering<'_, F> {
             }
             (Some(first), _) | (_, Some(first)) => {
                 let selectors = [self.selector(base, &always)?, self.selector(base, &once)?];
-                steps.push(Step::new("with-rerolls", selectors, self.span_of(first)));
+                steps.push(Step::new("with-rerolls", selectors, self.ast.span_of(first)));
             }
         }
         let singly = having(modifiers, &[Verb::Keep, Verb::Drop, Verb::SortUp, Verb::SortDown]);
@@ -165,12 +165,15 @@ impl<F: Forms> Lowering<'_, F> {
         if let (None, Some(miss)) = (hits.first(), misses.first()) {
             return Err(Error::syntax(
                 "failures are counted only along with successes",
-                self.span_of(miss),
+                self.ast.span_of(miss),
             )
             .with_hint("put a target first, as in 3d6>5f1"));
         }
         if let Some(second) = hits.get(1) {
-            return Err(Error::syntax("a roll has one target for successes", self.span_of(second)));
+            return Err(Error::syntax(
+                "a roll has one target for successes",
+                self.ast.span_of(second),
+            ));
         }
         let others: Vec<Modifier> =
             modifiers.iter().copied().filter(|modifier| !is_count(modifier)).collect();
@@ -183,7 +186,7 @@ impl<F: Forms> Lowering<'_, F> {
             [.., last] => {
                 return Err(Error::syntax(
                     "`mt` must be the only count, and on dice or a list of rolls",
-                    self.span_of(last),
+                    self.ast.span_of(last),
                 ));
             }
         }
@@ -197,7 +200,7 @@ impl<F: Forms> Lowering<'_, F> {
         {
             return Err(Error::syntax(
                 "a group can only keep, drop and count",
-                self.span_of(other),
+                self.ast.span_of(other),
             )
             .with_hint("put this modifier on the dice inside"));
         }
@@ -220,7 +223,7 @@ impl<F: Forms> Lowering<'_, F> {
         if let (Some(hit), [_, _, ..]) = (hits.first(), &terms.pools[..]) {
             return Err(Error::syntax(
                 "arithmetic cannot be applied to each die of two rolls at once",
-                self.span_of(hit),
+                self.ast.span_of(hit),
             )
             .with_hint("separate the rolls with a comma to compare their totals"));
         }
@@ -245,13 +248,15 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(&[*matching]), span))
     }
 
-    /// The pools of a roll that is nothing but a sum of pools.
+    /// The pools of a roll that is nothing but a sum of pools, none of which may be subtracted.
     fn added_pools(&self, roll: Id) -> Option<Vec<Id>> {
         let (first, links) = self.ast.chain(roll, Op::Add);
         let parts: Vec<Id> =
             [first].into_iter().chain(links.iter().map(|&(_, part)| part)).collect();
         (links.iter().all(|&(op, _)| op == Op::Add)
-            && parts.iter().all(|&part| self.view().is_pool(part)))
+            && parts
+                .iter()
+                .all(|&part| self.view().is_pool(part) && self.view().signed_count(part).is_none()))
         .then_some(parts)
     }
 
@@ -278,20 +283,29 @@ impl<F: Forms> Lowering<'_, F> {
             .copied()
             .chain(amounts.filter(|&amount| self.ast[amount].draws))
             .collect();
-        let only_pools = drawn.len() == terms.pools.len();
+        let view = self.view();
+        let only_pools = drawn.len() == terms.pools.len()
+            && terms.pools.iter().all(|&pool| view.signed_count(pool).is_none());
         for term in drawn {
             let held = item(self, TERMS, values.len());
             if terms.pools.contains(&term) {
-                values.push(self.collection(term)?.0);
-                stand_ins.push((
-                    term,
-                    if hits.is_empty() {
-                        self.call("total", [item(self, PARTS, pools.len())], span)
-                    } else {
-                        forms.builtin(DIE)
-                    },
-                ));
-                pools.push(held);
+                let dice = |this: &mut Self| Ok(this.collection(term)?.0);
+                let value = if hits.is_empty() {
+                    self.call("total", [item(self, PARTS, pools.len())], span)
+                } else {
+                    forms.builtin(DIE)
+                };
+                if let Some(count) = view.signed_count(term) {
+                    let both = |this: &Self, count, dice| this.call("list", [count, dice], span);
+                    values.push(self.with_signed_count(count, dice, both)?);
+                    let part = |at| self.call("list-ref", [held.clone(), self.int(at)], span);
+                    stand_ins.push((term, self.signed_by(part(0), value, span)));
+                    pools.push(part(1));
+                } else {
+                    values.push(dice(self)?);
+                    stand_ins.push((term, value));
+                    pools.push(held);
+                }
             } else {
                 values.push(self.number(term)?);
                 stand_ins.push((term, held));

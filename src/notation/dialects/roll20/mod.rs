@@ -8,6 +8,8 @@ pub(super) use self::meaning::Roll20;
 use crate::error::{Error, ErrorKind};
 use crate::notation::ast::Pick::{self, Any, AtLeast, AtMost, Equal, Highest, Lowest};
 use crate::notation::ast::{Op, Verb};
+use crate::notation::audience::Audience::{All, Blind, Gm};
+use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::rules::Rules;
@@ -25,7 +27,16 @@ pub(super) static RULES: Rules = Rules {
     lexicon: Lexicon {
         name: "roll20",
         check: |_| Ok(()),
-        commands: &["r", "roll", "gr", "gmroll"],
+        commands: &[
+            ("r", All),
+            ("roll", All),
+            ("gr", Gm),
+            ("gmroll", Gm),
+            ("sr", Blind),
+            ("secretroll", Blind),
+            ("ssr", Blind),
+            ("supersecretroll", Blind),
+        ],
         options: &["tracker", "noerror"],
         modifier: |text| first(text).map(|(Words::Word(word), length)| (word, length)),
         selector: |text| first(text).map(|(ComparePoint::Pick(pick), length)| (pick, length)),
@@ -76,6 +87,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "**",
     keeps: ["kh", "kl"],
+    chat: Chat::PLAIN,
 };
 
 #[derive(Logos)]

@@ -89,6 +89,7 @@ pub(super) fn objects(
         | Question::Rolled
         | Question::Undealt
         | Question::Support
+        | Question::SameDie
         | Question::NewFaces => SmallVec::from_buf([read(about)?]),
         Question::Fold { .. } => items(vm, about).skip(2).map(read).collect::<Result<_>>()?,
         _ => SmallVec::new(),
@@ -203,6 +204,13 @@ impl Explorer<'_> {
             let values = match question {
                 Question::Harmless => {
                     Some((Weights::sure(Given::Word(Word::bool(self.is_harmless(about)?))), 0))
+                }
+                Question::SameDie => {
+                    let shape = self.known.replier.shape(&subjects[0], &leaves);
+                    Some((
+                        Weights::sure(Given::Word(Word::bool(self.is_same_die(about, &shape)?))),
+                        0,
+                    ))
                 }
                 Question::Odds => Some((Weights::sure(self.odds(about)?), 0)),
                 &Question::Calls { count, members } => Some(self.results(about, count, members)?),

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
-use super::super::budget::Budget;
+use super::super::budget::{Budget, words};
 use super::super::graph::Graph;
 use super::super::weights::Weights;
 use super::answers::Given;
 use super::{Endings, Explorer, Knowledge, distribution};
 use crate::dice::arguments::face;
 use crate::dice::distribution::Distribution;
+use crate::dice::handle;
 use crate::dice::palette::as_integer;
-use crate::dice::shape::Origin;
+use crate::dice::shape::{Origin, Shape};
 use crate::dice::table::{Mode, Table};
 use crate::drive::{Machine, drive};
 use crate::error::{Error, ErrorKind, Result};
@@ -27,6 +28,8 @@ pub(crate) const EPSILON: f64 = 1e-12;
 /// How deep `odds` may be nested, and how deep procedures as dice are solved apart.
 const DEEPEST_ODDS: usize = if STACK_GROWS { 1000 } else { 30 };
 const DEEPEST_DICE: usize = 4;
+/// The most runs of a procedure's results that are gone through only to word an error.
+const MOST_LISTED: f64 = 4096.0;
 
 /// How a copy of a paused run differs from a whole program.
 #[derive(Clone, Copy, Default)]
@@ -130,7 +133,8 @@ impl Explorer<'_> {
     }
 
     /// The endings of one call of a procedure, if it depends on no other and none depends on it.
-    fn one_call(&mut self, procedure: Word, count: usize) -> Result<Option<Endings>> {
+    /// `caller` is the procedure of `stdlib/` that makes the call.
+    fn one_call(&mut self, caller: &str, procedure: Word, count: usize) -> Result<Option<Endings>> {
         let apart = Apart {
             depth: self.apart.map_or(1, |outside| outside.depth + 1),
             is_die: true,
@@ -144,7 +148,7 @@ impl Explorer<'_> {
         let (tolerance, size) =
             (self.known.replier.solver.tolerance / count as f64, self.vm.bytes());
         let mut vm = copy(&self.vm, self.known.budget())?;
-        let result = vm.standard("%one-result")?;
+        let result = vm.standard(caller)?;
         vm.freeze(true);
         let site = self.site;
         let mut explorer = Explorer { apart: Some(apart), site, ..Explorer::new(vm, self.known) };
@@ -167,6 +171,36 @@ impl Explorer<'_> {
         self.solve_from(graph, first, tolerance)
     }
 
+    /// Whether a call of a pool's procedure now gives what the die of its shape does.
+    pub(super) fn is_same_die(&mut self, pool: Word, shape: &Shape) -> Result<bool> {
+        let (Some(Origin::Called(Some(die))), Some(procedure)) =
+            (shape.origin(), handle::unwrap(&self.vm.rt.heap, pool).1)
+        else {
+            return Ok(false);
+        };
+        let Some(Endings { ends, .. }) = self.one_call("%one-result", procedure, 1)? else {
+            return Ok(false);
+        };
+        let now = distribution(ends);
+        self.known.budget().multiply(
+            now.outcomes.len() + die.faces.len(),
+            words(&now.total),
+            words(&die.total),
+        )?;
+        // Each may leave a little unresolved. They agree if one distribution can hold both.
+        let before = die
+            .faces
+            .iter()
+            .zip(die.weights())
+            .map(|(&face, weight)| (shape.face(face), weight * &now.total));
+        let mut both: Vec<_> = before
+            .chain(now.outcomes.iter().map(|(value, weight)| (value.clone(), weight * &die.total)))
+            .collect();
+        both.sort();
+        let most = both.chunk_by(|a, b| a.0 == b.0).map(|same| &same[same.len() - 1].1);
+        Ok(now.errors.is_empty() && most.sum::<UBig>() <= &now.total * &die.total)
+    }
+
     /// So many results of a procedure as one pool, and a number of dice that they draw. It is `#f` if they must be had one by one.
     pub(super) fn results(
         &mut self,
@@ -175,7 +209,8 @@ impl Explorer<'_> {
         members: bool,
     ) -> Result<(Weights<Given>, u64)> {
         let declined = Ok((Weights::sure(Given::Word(Word::FALSE)), 0));
-        let Some(Endings { ends, dice }) = self.one_call(procedure, count)? else {
+        let caller = if members { "%one-member" } else { "%one-result" };
+        let Some(Endings { ends, dice }) = self.one_call(caller, procedure, count)? else {
             return declined;
         };
         let odds = distribution(ends);
@@ -189,9 +224,13 @@ impl Explorer<'_> {
                         || values().all(|value| as_integer(value).is_none()))
             }
         };
+        let is_listed = self.known.lists_calls
+            && !members
+            && values().any(|value| as_integer(value).is_none())
+            && (odds.outcomes.len() as f64).powf(count as f64) <= MOST_LISTED;
         let failing: UBig = odds.errors.values().sum();
         // A reroll would have to fail as often, which a die cannot.
-        if !usable || odds.outcomes.is_empty() || (!failing.is_zero() && !members) {
+        if !usable || is_listed || odds.outcomes.is_empty() || (!failing.is_zero() && !members) {
             return declined;
         }
         let fine = &odds.total - failing;

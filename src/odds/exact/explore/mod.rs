@@ -28,6 +28,7 @@ use super::replies::{Replier, Reply};
 use super::subject::{Leaves, Subject};
 use super::unrolled::Recipe;
 use super::weights::{Weights, ratio};
+use crate::dice::change::NOT_WHOLE;
 use crate::dice::distribution::Distribution;
 use crate::dice::handle::Unrolled;
 use crate::dice::question::Question;
@@ -60,6 +61,8 @@ pub(super) struct Knowledge {
     memo: Memo,
     /// The steps that may yet be spent on finding out whether what seems endless is not.
     grace: u64,
+    /// Whether a procedure that gives symbols is called one result at a time, where that is cheap.
+    lists_calls: bool,
 }
 
 impl Knowledge {
@@ -75,6 +78,7 @@ impl Knowledge {
             ledger,
             memo,
             grace: 200_000,
+            lists_calls: false,
         }
     }
 
@@ -168,7 +172,8 @@ impl<'k> Explorer<'k> {
             other => {
                 let end =
                     ending(other.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?)))?;
-                return Ok(distribution(Rc::new(Weights::sure(end))));
+                let odds = distribution(Rc::new(Weights::sure(end)));
+                return Ok(Distribution { is_rounded: self.vm.rt.host.has_met_rounding(), ..odds });
             }
         };
         // Up to here every run is the same, so none of it need be in any state.
@@ -186,9 +191,18 @@ impl<'k> Explorer<'k> {
             }
             if ratio(&(&ends.total - ends.sum()), &ends.total) < epsilon {
                 self.known.replies.clear();
-                return Ok(distribution(ends));
+                let odds = distribution(ends);
+                // Rolling names one of the faces that came up, which takes the calls one by one.
+                let is_unnamed = odds.errors.keys().any(|message| message.ends_with(NOT_WHOLE));
+                if !is_unnamed || std::mem::replace(&mut self.known.lists_calls, true) {
+                    return Ok(Distribution {
+                        is_rounded: self.vm.rt.host.has_met_rounding(),
+                        ..odds
+                    });
+                }
+            } else {
+                tolerance /= 256.0;
             }
-            tolerance /= 256.0;
             self.known.replies.clear();
             self.forget();
         }

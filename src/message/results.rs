@@ -1,0 +1,48 @@
+//! The results of a message's inline rolls, as its words show them.
+
+use crate::outcome::{Crit, Node, NodeKind, Outcome, Pool};
+use crate::value::Value;
+
+/// The result of an inline roll.
+#[derive(Clone, Debug)]
+pub(super) struct Shown {
+    pub value: Option<Value>,
+    pub text: String,
+    pub crit: Crit,
+    /// The number of the roll that it is, or is inside.
+    pub roll: usize,
+}
+
+impl Shown {
+    /// A roll on a table shows its items, and any other its value.
+    fn of(node: &Node<'_>, roll: usize) -> Shown {
+        let is_wrapper = |node: &&Node<'_>| {
+            matches!(
+                node.kind(),
+                NodeKind::Inline | NodeKind::Brackets | NodeKind::Label | NodeKind::Named
+            )
+        };
+        let table = node
+            .walk()
+            .find(|node| !is_wrapper(node))
+            .filter(|node| node.kind() == NodeKind::Table);
+        let items = |table: &Node<'_>| {
+            table.pools().iter().flat_map(Pool::items).collect::<Vec<_>>().join(", ")
+        };
+        let text = table.map(items).or_else(|| node.value().map(Value::to_string));
+        Shown {
+            value: node.value().cloned(),
+            text: text.unwrap_or_default(),
+            crit: node.crit(),
+            roll,
+        }
+    }
+}
+
+/// The inline rolls inside a roll, each after those inside it, and then the roll if it is one.
+pub(super) fn of(outcome: &Outcome, roll: usize, is_inline: bool) -> Vec<Shown> {
+    let tree = outcome.tree();
+    let mut inline: Vec<_> = tree.walk().filter(|node| node.kind() == NodeKind::Inline).collect();
+    inline.sort_by_key(|node| node.id);
+    inline.into_iter().chain(is_inline.then_some(&tree)).map(|node| Shown::of(node, roll)).collect()
+}
