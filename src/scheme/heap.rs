@@ -1,7 +1,7 @@
 //! Where values live: words for whatever holds other values, and blobs for the rest.
 //!
-//! Words are allocated by appending and are moved by the collector; blobs stay
-//! put. A heap can be *frozen*: writes to what it held then are logged, so that
+//! Both are allocated by appending, and are moved by the collector.
+//! A heap can be *frozen*: writes to what it held then are logged, so that
 //! `rewind` brings that moment back. Running a program many times over rests on this.
 
 use std::any::Any;
@@ -96,7 +96,6 @@ pub(crate) struct Port {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Blob {
-    Free,
     Number(Number),
     Symbol(Arc<str>),
     String(Vec<char>),
@@ -109,7 +108,6 @@ impl Blob {
     pub fn bytes(&self) -> usize {
         size_of::<Blob>()
             + match self {
-                Blob::Free => 0,
                 Blob::Number(n) => 48 + n.words() * 8,
                 Blob::Symbol(name) => 48 + name.len(),
                 Blob::String(chars) => chars.len() * 4,
@@ -124,7 +122,6 @@ impl Blob {
 pub(crate) struct Heap {
     pub(super) words: Vec<Word>,
     pub(super) blobs: Vec<Blob>,
-    pub(super) free_blobs: Vec<usize>,
     pub(super) blob_bytes: usize,
     pub(super) symbols: HashMap<Arc<str>, Word>,
     pub(super) frozen: Frozen,
@@ -350,12 +347,8 @@ impl Heap {
 
     pub fn add(&mut self, blob: Blob) -> Word {
         self.blob_bytes += blob.bytes();
-        let index = self.free_blobs.pop().unwrap_or_else(|| {
-            self.blobs.push(Blob::Free);
-            self.blobs.len() - 1
-        });
-        self.blobs[index] = blob;
-        Word::pointer(BLOB, index)
+        self.blobs.push(blob);
+        Word::pointer(BLOB, self.blobs.len() - 1)
     }
 
     #[inline]
@@ -382,7 +375,6 @@ impl Heap {
 
     /// Makes the present the moment that `rewind` returns to.
     pub(super) fn freeze(&mut self) {
-        self.free_blobs.clear();
         self.frozen = Frozen {
             words: self.words.len(),
             blobs: self.blobs.len(),
@@ -409,7 +401,6 @@ impl Heap {
                     self.symbols.remove(&name);
                 }
             }
-            self.free_blobs.clear();
         }
         self.blob_bytes = self.frozen.blob_bytes;
     }

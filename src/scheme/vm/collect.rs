@@ -1,6 +1,6 @@
 //! The garbage collector, and the memory limit that it enforces.
 //!
-//! What is live is marked, and its words are slid down in place, so that collecting
+//! What is live is marked, and is slid down in place, so that collecting
 //! needs almost no memory of its own. It runs only at safepoints, where every live
 //! value is on the stack. What is frozen is left alone.
 
@@ -15,6 +15,8 @@ use crate::scheme::word::{BLOB, CODE, Word};
 /// No collection is worth making for less than this.
 const LEAST: usize = 256 << 10;
 
+const DEAD: u32 = u32::MAX;
+
 struct Collector<'a, H: Extension> {
     heap: &'a mut Heap,
     code: &'a mut Code<H>,
@@ -24,7 +26,8 @@ struct Collector<'a, H: Extension> {
     /// A bit for each word from the first, and for each 64 of them how many live words come before.
     live_words: Vec<u64>,
     live_before: Vec<u32>,
-    live_blobs: Vec<bool>,
+    /// For each blob from the first, `DEAD` unless it is live. Once they have been slid down, how many live ones came before it.
+    live_blobs: Vec<u32>,
     live_units: Vec<bool>,
     /// Live objects whose fields, and live units whose operands, are yet to be followed.
     pending: Vec<Word>,
@@ -51,7 +54,7 @@ impl<H: Extension> Collector<'_, H> {
                 self.pending.push(value);
             }
         } else if value.is(BLOB) && value.address() >= self.first_blob {
-            self.live_blobs[value.address() - self.first_blob] = true;
+            self.live_blobs[value.address() - self.first_blob] = 0;
         } else if value.is(CODE)
             && let Some(index) = self.code.index_at(value.pc())
         {
@@ -59,10 +62,16 @@ impl<H: Extension> Collector<'_, H> {
         }
     }
 
-    /// Where a value will be once the live words have been slid down.
+    /// Where a value will be once all that is live has been slid down.
     #[inline(always)]
     fn forward(&self, value: Word) -> Word {
-        let Some(offset) = self.offset(value) else { return value };
+        let Some(offset) = self.offset(value) else {
+            if !value.is(BLOB) || value.address() < self.first_blob {
+                return value;
+            }
+            let place = self.live_blobs[value.address() - self.first_blob];
+            return Word::pointer(BLOB, self.first_blob + place as usize);
+        };
         let earlier = self.live_words[offset / 64] & ((1 << (offset % 64)) - 1);
         let place = self.live_before[offset / 64] + earlier.count_ones();
         Word::pointer(value.tag(), self.first_word + place as usize)
@@ -103,7 +112,7 @@ impl<H: Extension> Collector<'_, H> {
         }
     }
 
-    fn slide(&mut self) {
+    fn slide_words(&mut self) {
         let mut live = 0;
         let count = |bits: &u64| {
             live += bits.count_ones();
@@ -122,25 +131,24 @@ impl<H: Extension> Collector<'_, H> {
         self.heap.words.truncate(to);
     }
 
-    fn sweep_blobs(&mut self) {
-        let heap = &mut *self.heap;
-        heap.free_blobs.clear();
-        for (offset, live) in self.live_blobs.iter().enumerate().rev() {
-            let index = self.first_blob + offset;
-            if *live {
-                continue;
+    fn slide_blobs(&mut self) {
+        let (heap, mut to) = (&mut *self.heap, self.first_blob);
+        for (from, place) in (self.first_blob..).zip(&mut self.live_blobs) {
+            if *place != DEAD {
+                *place = (to - self.first_blob) as u32;
+                heap.blobs.swap(to, from);
+                if let Blob::Symbol(name) = &heap.blobs[to]
+                    && to != from
+                {
+                    heap.symbols.insert(name.clone(), Word::pointer(BLOB, to));
+                }
+                to += 1;
             }
-            let dead = std::mem::replace(&mut heap.blobs[index], Blob::Free);
-            if !matches!(dead, Blob::Free) {
-                heap.blob_bytes = heap.blob_bytes.saturating_sub(dead.bytes());
-            }
+        }
+        for dead in heap.blobs.drain(to..) {
+            heap.blob_bytes = heap.blob_bytes.saturating_sub(dead.bytes());
             if let Blob::Symbol(name) = dead {
                 heap.symbols.remove(&name);
-            }
-            if index + 1 == heap.blobs.len() {
-                drop(heap.blobs.pop())
-            } else {
-                heap.free_blobs.push(index)
             }
         }
     }
@@ -192,7 +200,7 @@ impl<H: Extension> Vm<H> {
         let (heap, code) = (&mut self.rt.heap, &mut self.code);
         let (first_word, first_blob) = (heap.frozen.words, heap.frozen.blobs);
         let (live_blobs, live_units) =
-            (vec![false; heap.blobs.len() - first_blob], vec![false; code.units.len()]);
+            (vec![DEAD; heap.blobs.len() - first_blob], vec![false; code.units.len()]);
         let (mut cells, mut procedures) =
             (std::mem::take(&mut code.cells), std::mem::take(&mut code.procedures));
         // A global that has no value, or that no other program can name, lives only while code uses it.
@@ -233,7 +241,8 @@ impl<H: Extension> Vm<H> {
                 .for_each(|index| gc.live_units[index] = true);
         }
         let before = gc.heap.words.len();
-        gc.slide();
+        gc.slide_blobs();
+        gc.slide_words();
         let freed = 8 * (before - gc.heap.words.len());
 
         for (_, cell) in weak {
@@ -250,7 +259,6 @@ impl<H: Extension> Vm<H> {
             .into_iter()
             .for_each(|unit| gc.each_operand(unit, |gc, operand| gc.forward(operand)));
         cells.retain(|_, cell| *cell != Word::UNBOUND);
-        gc.sweep_blobs();
         let Collector { live_units, .. } = gc;
         (code.cells, code.procedures) = (cells, procedures);
         code.retain(|index, _| live_units[index]);
@@ -271,6 +279,7 @@ impl<H: Extension> Vm<H> {
             self.rt.heap.words.shrink_to(self.threshold / 4);
             self.rt.heap.blobs.shrink_to(self.threshold / 16);
             self.stack.shrink_to(LEAST / 8);
+            self.code.cells.shrink_to(2 * self.code.cells.len());
         }
     }
 }
