@@ -1,8 +1,8 @@
 //! Two slips that are valid Scheme, and would give a confident wrong answer: a roll used as a test,
-//! which is true even at 0, and a pool compared with a number.
+//! which is true even at 0, and a pool compared as if it were its total or its face.
 //!
 //! This follows values through variables, procedures and arithmetic as far as one program shows them.
-//! A test that is found gets a guard, so it is an error only if it runs. Comparing checks for itself.
+//! What is found gets a guard, so it is an error only if it runs. Comparing with a number checks for itself.
 
 use foldhash::HashMap;
 
@@ -106,6 +106,8 @@ struct Known {
     sort: Sort,
     /// Whether dice go into it.
     is_rolled: bool,
+    /// The call that makes it, if it is a pool and there is only one.
+    maker: Option<Span>,
 }
 
 /// What is known of a value, and of what calling it gives.
@@ -117,7 +119,7 @@ struct Facts {
 
 impl Facts {
     fn of(sort: Sort, is_rolled: bool) -> Facts {
-        Facts { value: Known { sort, is_rolled }, ..Facts::default() }
+        Facts { value: Known { sort, is_rolled, maker: None }, ..Facts::default() }
     }
 }
 
@@ -171,6 +173,23 @@ fn span_of(ir: &Ir) -> Span {
         _ => None,
     };
     ir.walk().find_map(own).unwrap_or(Span::NONE)
+}
+
+/// The place of a pool that a call compares with another, or with written faces that are not numbers.
+fn pool_never_equal(name: &str, operands: &[Ir], known: &[Known]) -> Option<usize> {
+    let is_face = |ir: &Ir| matches!(ir, Ir::Const(datum) if datum.walk().any(|part| matches!(part.kind, Kind::Ident(_) | Kind::String(_) | Kind::Char(_))));
+    let [a, b] = known else { return None };
+    match (name, [a.sort, b.sort]) {
+        ("eq?" | "eqv?" | "equal?", [Sort::Pool, Sort::Pool]) => {
+            (a.maker? != b.maker? || matches!(operands, [Ir::Call(..), Ir::Call(..)])).then_some(0)
+        }
+        ("eq?" | "eqv?" | "equal?", [_, Sort::Pool]) => is_face(&operands[0]).then_some(1),
+        (
+            "eq?" | "eqv?" | "equal?" | "memq" | "memv" | "member" | "assq" | "assv" | "assoc",
+            [Sort::Pool, _],
+        ) => is_face(&operands[1]).then_some(0),
+        _ => None,
+    }
 }
 
 impl Finder<'_> {
@@ -283,6 +302,14 @@ impl Finder<'_> {
             all.iter().any(|own| own.is_rolled),
             all.iter().map(|own| own.sort).collect::<Vec<_>>(),
         );
+        if let Some(slips) = &mut self.slips
+            && let Some(at) = pool_never_equal(name, operands, &all)
+        {
+            let error = Error::value("a pool is equal only to itself").at(span);
+            slips.push(error.with_hint("compare its (total x), or one of its (faces x)"));
+            let guard = self.language.known("%pool-compared");
+            operands[at] = Ir::CallBuiltin(guard, vec![operands[at].take()], span);
+        }
         match (name, &sorts[..]) {
             (
                 "eq?" | "eqv?" | "equal?",
@@ -297,7 +324,10 @@ impl Finder<'_> {
             ("roll", _) if is_text || sorts.len() == 1 => Facts::of(Sort::Number, true),
             ("label", &[_, sort]) => Facts::of(sort, is_rolled),
             ("whole" | "result", [Sort::Number]) => Facts::of(Sort::Number, is_rolled),
-            _ if GIVE_POOLS.contains(&name) => Facts::of(Sort::Pool, true),
+            _ if GIVE_POOLS.contains(&name) => {
+                let value = Known { sort: Sort::Pool, is_rolled: true, maker: Some(span) };
+                Facts { value, ..Facts::default() }
+            }
             _ if READ_POOLS.contains(&name) => Facts::of(Sort::Number, true),
             _ if GIVE_NUMBERS.contains(&name) => Facts::of(Sort::Number, is_rolled),
             _ => Facts::of(Sort::Anything, is_rolled),

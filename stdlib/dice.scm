@@ -238,6 +238,12 @@
       (error "a roll is true as a test, even when it is 0; compare its total, as in (>= (roll \"1d20\") 11)")
       value))
 
-;; The same for a predicate that answers with a roll.
+;; What a pool becomes where it is compared with something that it cannot be.
+(define (%pool-compared value)
+  (if (pool? value)
+      (error "a pool is equal only to itself; compare its (total x), or one of its (faces x)")
+      value))
+
+;; The guard on a test, for a predicate that answers with a roll.
 (define (%roll-as-predicate predicate)
   (lambda items (%roll-as-test (apply predicate items))))

@@ -56,7 +56,7 @@ fn a_message_is_rolled_in_every_format() {
     assert_has(&said("html").ok(), "&lt;I&gt;");
     assert_eq!(said("json").object()["rolls"][1]["draws"], json!([3, 4]));
     assert_eq!(
-        feed(&["message", "--file", "-"], "a [[1]]\r\n/r 2d1\r\n").ok(),
+        feed(&["message", "--file", "-"], "a [[1]]\r\n/r 2d1\r\n \r\n").ok(),
         "a 1\n2d1 (1, 1) = 2\n"
     );
     assert_has(

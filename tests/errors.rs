@@ -514,14 +514,36 @@ fn a_pool_compared_with_a_number_is_an_error() {
         "(case (roll 1 6) ((1 2 3) 'low) (else 'high))",
         "(let ((six 6)) (eq? six (roll 1 6)))",
         "(equal? (list (roll 1 6)) '(1))",
-        "(member (roll 1 6) '(a 1.5))",
+        "(member (roll 1 6) (list 'a 1.5))",
         "(assoc (group 1 2) '((3 . a)))",
         "(apply eqv? (list (roll 1 (lambda () 1)) 1))",
     ] {
         let error = Engine::new().eval(script).unwrap_err();
         assert!(error.hint().is_some_and(|hint| hint.contains("(total x)")), "{script}: {error}");
     }
-    assert_eq!(Engine::new().eval("(eq? (roll 1 6) 'none)").unwrap().as_bool(), Some(false));
+}
+
+#[test]
+fn a_pool_compared_with_a_face_or_another_pool_is_an_error() {
+    for script in [
+        "(equal? (roll 1 6) (roll 1 6))",
+        "(define (die) (roll 1 6)) (equal? (die) (die))",
+        "(let ((a (roll 1 6)) (b (roll 1 6))) (eqv? a b))",
+        "(case (roll 1 '(hit miss)) ((hit) 1) (else 0))",
+        "(define (coin) (roll 1 '(\"heads\" \"tails\"))) (equal? \"heads\" (coin))",
+        "(assq (deal 1 '(a b)) '((a . 1) (b . 2)))",
+    ] {
+        let error = Engine::new().eval(script).unwrap_err();
+        assert!(error.message().contains("(faces x)"), "{script}: {error}");
+    }
+    for script in [
+        "(define (none? x) (eq? x 'none)) (none? (roll 1 6))",
+        "(let ((p (if (= 1 1) (roll 1 6) 'none))) (eq? p 'none))",
+        "(let* ((a (roll 1 1)) (b (roll 2 1)) (best (if (> (total a) (total b)) a b))) (eq? best a))",
+        "(eq? (roll 1 6) #f)",
+    ] {
+        assert_eq!(Engine::new().eval(script).unwrap().as_bool(), Some(false), "{script}");
+    }
 }
 
 #[test]

@@ -359,6 +359,16 @@ fn each_line_and_roll_has_its_audience() {
         ),
         (Roll20, "[[/gr 1d1]] [[$[[0]]+1]] [[2]]", "all", "gm 0; gm 0; all 0"),
         (Roll20, "/r sneak", "gm", "gm 0"),
+        (Roll20, "[[/sr 1d1]] [[/gr $[[0]]+1]]", "all", "blind 0; blind 0"),
+        (Roll20, "/talktomyself\n/sr 1d1", "self; blind", "blind 1"),
+        (
+            Roll20,
+            "\u{200b}/gr 1d1\n\u{feff} /w gm [[1]]",
+            "gm; whisper to gm",
+            "gm 0; whisper to gm 1",
+        ),
+        (Roll20, "&{template:a} /w gm {{b=[[1]]}}", "whisper to gm", "whisper to gm 0"),
+        (Foundry, "/talktomyself\n[[1]]", "self; self", "self 1"),
         (Foundry, "/sr 1d1\n[[/gmr 1]] [[/r 1]]", "self; all", "self 0; gm 1; all 1"),
         (
             Foundry,
@@ -381,6 +391,32 @@ fn each_line_and_roll_has_its_audience() {
         let of_rolls: Vec<_> = message.rolls().iter().map(of_roll).collect();
         assert_eq!((&*of_lines.join("; "), &*of_rolls.join("; ")), (lines, rolls), "{text}");
     }
+}
+
+#[test]
+fn nothing_that_is_left_open_takes_in_a_secret_line() {
+    for (dialect, text) in [
+        (Roll20, "&{template:a} {{hit=[[1]]}\n/w gm &{template:a} {{dc=15}}"),
+        (Roll20, "&{template:a} {{hit\r\n!api 15"),
+        (Roll20, "/w Ann {{a\n/w Bob 15}}"),
+        (Roll20, "[[1d4\n/w gm [[15]]]]"),
+        (Foundry, "[[/check wis\n/w gm the DC is [[15]]]]"),
+    ] {
+        let message = engine(dialect, &[]).message(text).unwrap();
+        let ann = Audience::named("whisper", Some("Ann")).unwrap();
+        assert!(!message.render_for(&ann, Plain, None).contains("15"), "{text}");
+        assert!(message.render_for(&Audience::Nobody, Plain, None).contains("15"), "{text}");
+    }
+}
+
+#[test]
+fn a_name_in_quotes_is_one_name() {
+    let message = engine(Roll20, &[]).message("/w \"Bob, the Bold\" psst").unwrap();
+    let sees = |name| {
+        let reader = Audience::named("whisper", Some(name)).unwrap();
+        message.render_for(&reader, Plain, None).contains("psst")
+    };
+    assert_eq!(["Bob", "bob, the bold", "\"Bob, the Bold\""].map(sees), [false, true, true]);
 }
 
 #[test]

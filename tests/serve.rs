@@ -255,6 +255,31 @@ fn assigning_to_a_requests_variable_lasts_for_that_request() {
 }
 
 #[test]
+fn dice_text_sees_an_assignment_and_the_next_roll_does_not() {
+    let script = "(define (spend) (set! luck (- luck 1)) luck) (define (burn) (set! luck 0) (roll \"1d1+luck\"))";
+    let ask = |op, expr| json!({"op": op, "expr": expr, "vars": {"luck": 3}});
+    let [_, rolled, solved, burnt, message, repeated] = replies(
+        &[],
+        [
+            json!({"op": "load", "expr": script}),
+            ask("roll", "luck*100 + spend()*10 + luck"),
+            ask("odds", "luck*100 + spend()*10 + luck"),
+            ask("roll", "burn()"),
+            ask("message", "[[luck]] [[spend()]] [[luck]]"),
+            json!({"op": "roll", "expr": "spend()", "vars": {"luck": 3}, "times": 2}),
+        ],
+    );
+    assert_eq!(
+        json!([rolled["total"], solved["mean"], burnt["total"], message["text"]]),
+        json!([322, 322.0, 1, "3 2 2"])
+    );
+    assert_eq!(
+        json!([repeated["rolls"][0]["total"], repeated["rolls"][1]["total"]]),
+        json!([2, 2])
+    );
+}
+
+#[test]
 fn a_messages_text_is_for_the_audience_that_is_asked_for() {
     let ask = |audience: Json, to: Json| {
         let text = "Hm [[/br 1d1+6]]\n/w [Ann, Bob] [[2d1]]";
@@ -291,6 +316,11 @@ fn one_budget_covers_all_of_a_request() {
     let [one, all] = replies(&["--max-steps", "200000"], [sweep("1..1"), sweep("1..100")]);
     assert_eq!(one["results"][0]["mean"], 1051.0);
     assert_has(all["error"]["message"].as_str().unwrap(), "200,000 steps");
+    assert_has(all["error"]["hint"].as_str().unwrap(), "fewer rolls or values");
+    let versus = |count| json!({"op": "odds", "expr": "1d100", "versus": vec!["1d100"; count]});
+    let [few, many] = replies(&["--max-steps", "200000"], [versus(3), versus(100)]);
+    assert_eq!(few["results"][2]["versus"][0]["wins"]["p"], 0.495);
+    assert_has(many["error"]["message"].as_str().unwrap(), "comparing each");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""Times `str(roll(text))` in the Python package and in Avrae's d20, in CPU time, in three ways that a bot calls it.
+"""Times `str(roll(text))` in the Python package and in Avrae's d20, in CPU time, as a bot calls it.
 
 Both cache parsed rolls, so a text that is new has a label with a number that no call before it had.
 """
@@ -41,7 +41,10 @@ def microseconds(roll: Roll, text: str) -> float:
 
 def main() -> None:
     print("\n| Python: `str(roll(text))` | lambdice, µs | Times as fast as d20 | Least |\n|---|---|---|---|")
-    texts = [case["ours"] for case in json.loads(Path(__file__).with_name("rolls.json").read_text(encoding="utf-8"))]
+    texts = [
+        case["ours"]
+        for case in json.loads(Path(__file__).with_name("rolls.json").read_text(encoding="utf-8"))
+    ]
     for use, (ours, theirs) in USES.items():
         times = [microseconds(ours, text) for text in texts]
         ratios = [microseconds(theirs, text) / own for text, own in zip(texts, times)]

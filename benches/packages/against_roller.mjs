@@ -32,7 +32,9 @@ for (const [title, ours, theirs] of [
   ["text to total", total, (text) => new DiceRoll(text).total],
   ["text to breakdown", (...given) => roll(...given).text, (text) => new DiceRoll(text).output],
 ]) {
-  console.log(`\n| JavaScript: ${title} | lambdice, µs | Times as fast as rpg-dice-roller | Least |\n|---|---|---|---|`);
+  console.log(
+    `\n| JavaScript: ${title} | lambdice, µs | Times as fast as rpg-dice-roller | Least |\n|---|---|---|---|`,
+  );
   for (const [use, given, written] of USES) {
     const times = cases.map((one) => microseconds((text) => ours(...given(text)), one.ours));
     const ratios = cases.map((one, at) => microseconds((text) => theirs(written(text)), one.roller) / times[at]);

@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<()> {
 pub fn message(args: &MessageArgs) -> Result<()> {
     let (shown, mut engine) = (&args.shown, args.shown.engine()?);
     let text = match &args.file {
-        Some(path) => input::read(path)?.text.trim_end_matches('\n').to_owned(),
+        Some(path) => input::read(path)?.text.trim_end().to_owned(),
         None => args.words.join(" "),
     };
     let audience = match (&args.audience, shown.format) {

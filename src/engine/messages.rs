@@ -70,6 +70,20 @@ impl Engine {
             return Err(Error::limit("over the limit of 10,000 repeats of a roll"));
         }
         let roll = self.resolve(roll)?;
-        self.as_one(|engine| (0..times).map(|_| engine.roll(&roll)).collect())
+        self.roll_each(std::iter::repeat_n(&roll, times))
+    }
+
+    /// Makes rolls that share one evaluation's limits. None sees what another assigned to a variable of the host's.
+    pub(crate) fn roll_each<'a>(
+        &mut self,
+        rolls: impl Iterator<Item = &'a Roll>,
+    ) -> Result<Vec<Outcome>> {
+        self.as_one(|engine| {
+            let afresh = |roll| {
+                engine.vm.undo_assignments();
+                engine.roll(roll)
+            };
+            rolls.map(afresh).collect()
+        })
     }
 }

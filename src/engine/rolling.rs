@@ -108,7 +108,7 @@ impl Engine {
     }
 
     /// Does several evaluations within the limits of one.
-    pub(crate) fn as_one<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
+    pub(super) fn as_one<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
         self.wake();
         self.begin(Mode::Plain)?;
         let outer = std::mem::replace(&mut self.shares_budget, true);

@@ -133,7 +133,7 @@ impl Compiler<'_> {
                 self.placed.partition_point(|own| own.results.end <= earlier.start + index);
             let own = self.placed[repeated].roll.audience();
             if !audience.may_see(own) {
-                audience = if audience == Audience::All { own.clone() } else { Audience::Nobody };
+                audience = if own.may_see(&audience) { own.clone() } else { Audience::Nobody };
             }
         }
         let count =

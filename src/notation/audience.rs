@@ -19,7 +19,7 @@ pub enum Audience {
     Blind,
     /// The roller alone. Its name is `self`.
     Roller,
-    /// The roller, and whoever is named. Commas separate several names.
+    /// The roller, and whoever is named. Commas separate several names, and one name that has a comma is in double quotes.
     Whisper(Arc<str>),
     /// No one at the table. Its name is `none`.
     Nobody,
@@ -60,7 +60,9 @@ impl Audience {
     pub fn may_see(&self, other: &Audience) -> bool {
         let is_among = |name: &str, names: &str| {
             let name = name.trim().to_lowercase();
-            !name.is_empty() && names.split(',').any(|own| own.trim().to_lowercase() == name)
+            let is_it = |own: &str| own.trim().to_lowercase() == name;
+            let quoted = names.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            !name.is_empty() && quoted.map_or_else(|| names.split(',').any(is_it), is_it)
         };
         match (self, other) {
             (Audience::Nobody, _) | (_, Audience::All) => true,
@@ -69,7 +71,7 @@ impl Audience {
             (Audience::Roller, Audience::Whisper(_)) => true,
             (Audience::Gm | Audience::Blind, Audience::Whisper(to)) => is_among("gm", to),
             (Audience::Whisper(names), Audience::Whisper(to)) => {
-                names.split(',').all(|name| is_among(name, to))
+                is_among(names, to) || names.split(',').all(|name| is_among(name, to))
             }
             _ => false,
         }

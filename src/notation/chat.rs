@@ -4,27 +4,17 @@ use super::Dialect;
 use super::audience::Audience;
 use super::dialects::rules;
 use super::lex::words;
-
-/// What a dialect's own chat has beyond `/r`, `/w` and `[[…]]`.
-pub(crate) struct Chat {
-    /// Whether a whisper goes on to the end of its message.
-    pub whispers_go_on: bool,
-    /// Whether `[[…]]` may have a `{label}` after it, and may hold a game system's words and no roll.
-    pub has_enrichers: bool,
-}
-
-impl Chat {
-    pub const PLAIN: Chat = Chat { whispers_go_on: false, has_enrichers: false };
-}
+use super::pasted::is_invisible;
 
 /// The audience of a line with this command, and the `rest` of that line. A secret roll command of
 /// another dialect rolls nothing here, but whoever typed it did not mean the line to be public.
 pub(super) fn audience(own: &[(&str, Audience)], command: &str, rest: &str) -> Audience {
     let word = command[1..].to_lowercase();
     match &*word {
-        "w" | "whisper" => Audience::Whisper(recipients(rest.trim_start()).trim().into()),
+        "w" | "whisper" => Audience::Whisper(recipients(rest.trim_start()).into()),
         "gm" | "players" => Audience::Whisper(word.into()),
         "reply" => Audience::Whisper("".into()),
+        "talktomyself" => Audience::Roller,
         _ => {
             let others = Dialect::ALL.iter().filter_map(|&dialect| rules(dialect, false));
             let mut lists = [own].into_iter().chain(others.map(|rules| rules.lexicon.commands));
@@ -35,19 +25,29 @@ pub(super) fn audience(own: &[(&str, Audience)], command: &str, rest: &str) -> A
 }
 
 /// The names that a whisper starts with: one word, or what is in quotes or brackets.
-fn recipients(text: &str) -> &str {
+fn recipients(text: &str) -> String {
     let enclosed = [('"', '"'), ('“', '”'), ('[', ']')].into_iter().find_map(|(open, close)| {
         let inside = text.strip_prefix(open).filter(|inside| !inside.starts_with('['))?;
-        Some(&inside[..inside.find(close)?])
+        let names = inside[..inside.find(close)?].trim();
+        Some(if open != '[' && names.contains(',') { format!("\"{names}\"") } else { names.into() })
     });
     enclosed.unwrap_or_else(|| {
         let word = text.split(char::is_whitespace).next().unwrap_or_default();
-        &word[..["&{", "{{", "[["]
-            .iter()
-            .filter_map(|mark| word.find(mark))
-            .min()
-            .unwrap_or(word.len())]
+        let marks = ["&{", "{{", "[["].into_iter().filter_map(|mark| word.find(mark));
+        word[..marks.min().unwrap_or(word.len())].into()
     })
+}
+
+/// The `/word` that a text starts with, and the rest.
+pub(super) fn command(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix('/')?;
+    let length = rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len());
+    (length > 0 && !rest[length..].starts_with('/')).then(|| text.split_at(1 + length))
+}
+
+/// Whether a character can stand unseen before the command of its line.
+pub(super) fn is_blank(c: char) -> bool {
+    (c.is_whitespace() || is_invisible(c)) && !matches!(c, '\n' | '\r')
 }
 
 /// Whether `/talktomyself` with these words after it leaves that mode on. Without any, it switches.

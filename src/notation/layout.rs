@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::audience::Audience;
-use super::chat::{self, Chat};
+use super::chat;
 use super::lex::words;
 use super::repeats::repeat;
-use super::rules::Rules;
+use super::rules::{Chat, Rules};
 use super::warnings::dice_in;
 use crate::error::{Error, Result};
 
@@ -58,6 +58,8 @@ pub(crate) struct Layout {
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    /// Where the next secret line starts, or else the end. Nothing that is open reaches past it.
+    end: usize,
     rules: Option<&'static Rules>,
     has_macros: bool,
     chat: &'static Chat,
@@ -100,6 +102,7 @@ pub(crate) fn layout(
     let mut scanner = Scanner {
         text,
         at: 0,
+        end: 0,
         rules,
         has_macros,
         chat,
@@ -110,8 +113,10 @@ pub(crate) fn layout(
         warnings,
         unclosed: 0,
     };
-    scanner.eat("\u{feff}");
     while scanner.at < text.len() {
+        if scanner.at == scanner.end {
+            scanner.end = scanner.next_secret();
+        }
         let line = scanner.line()?;
         scanner.lines.push(line);
         scanner.eat("\r");
@@ -123,7 +128,16 @@ pub(crate) fn layout(
 
 impl<'a> Scanner<'a> {
     fn rest(&self) -> &'a str {
-        &self.text[self.at..]
+        &self.text[self.at..self.end]
+    }
+
+    fn next_secret(&self) -> usize {
+        let breaks = self.text[self.at..].match_indices(['\n', '\r']);
+        let is_secret = |&start: &usize| {
+            let line = self.text[start..].split(['\n', '\r']).next().unwrap_or_default();
+            self.own_audience(line) != Audience::All
+        };
+        breaks.map(|(at, _)| self.at + at + 1).find(is_secret).unwrap_or(self.text.len())
     }
 
     fn eat(&mut self, text: &str) -> bool {
@@ -162,24 +176,41 @@ impl<'a> Scanner<'a> {
         self.rules.map_or(&[], |rules| rules.lexicon.options)
     }
 
-    /// Who may see a line. Its command may decide that for the lines after it too.
-    fn audience(&mut self, line: &str, command: Option<&str>) -> Audience {
-        let own = match command.map(|command| (command, &line[command.len()..])) {
-            Some((command, rest))
-                if self.has_macros && command.eq_ignore_ascii_case("/talktomyself") =>
-            {
-                let is_on = chat::talks_to_self(self.standing == Audience::Roller, rest);
-                self.standing = if is_on { Audience::Roller } else { Audience::All };
-                Audience::Roller
+    /// The command of a line and what follows it. It may come after a `&{…}`.
+    fn command<'b>(&self, mut line: &'b str) -> Option<(&'b str, &'b str)> {
+        loop {
+            line = line.trim_start_matches(chat::is_blank);
+            match line.strip_prefix("&{").and_then(|tag| tag.split_once('}')) {
+                Some((_, rest)) => line = rest,
+                None => return chat::command(line),
             }
+        }
+    }
+
+    /// Who may see a line, whatever came before it.
+    fn own_audience(&self, line: &str) -> Audience {
+        match self.command(line) {
             Some((command, rest)) => chat::audience(self.commands(), command, rest),
-            None if self.has_macros && line.starts_with('!') => return Audience::Nobody,
+            None if self.has_macros && line.trim_start_matches(chat::is_blank).starts_with('!') => {
+                Audience::Nobody
+            }
             None => Audience::All,
-        };
+        }
+    }
+
+    /// Who may see a line. Its command may decide that for the lines after it too.
+    fn audience(&mut self, line: &str) -> Audience {
+        let own = self.own_audience(line);
+        if let Some((command, rest)) = self.command(line)
+            && command.eq_ignore_ascii_case("/talktomyself")
+        {
+            let is_on = chat::talks_to_self(self.standing == Audience::Roller, rest);
+            self.standing = if is_on { Audience::Roller } else { Audience::All };
+        }
         if self.chat.whispers_go_on && own.to().is_some() {
             self.standing = own.clone();
         }
-        if self.standing == Audience::Roller {
+        if self.standing == Audience::Roller && Audience::Roller.may_see(&own) {
             Audience::Roller
         } else {
             own.or(&self.standing).clone()
@@ -187,19 +218,17 @@ impl<'a> Scanner<'a> {
     }
 
     fn line(&mut self) -> Result<Line> {
-        while let Some(length) = words::option(self.options(), self.rest().trim_start_matches(' '))
-        {
-            self.at = self.text.len() - self.rest().trim_start_matches(' ').len() + length;
+        loop {
+            self.at = self.end - self.rest().trim_start_matches(chat::is_blank).len();
+            let Some(length) = words::option(self.options(), self.rest()) else { break };
+            self.at += length;
         }
-        let first = self.rest().split(['\n', '\r']).next().unwrap_or_default();
-        let (start, mut line) = (self.at + first.len() - first.trim_start().len(), Line::default());
-        if let Some(rest) = first.trim_start().strip_prefix('/') {
-            let length = rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len());
-            line.command = (length > 0 && !rest[length..].starts_with('/'))
-                .then_some(start + 1..start + 1 + length);
-        }
-        let command = line.command.clone().map(|word| &self.text[start..word.end]);
-        line.audience = self.audience(first.trim_start(), command);
+        let (first, start) = (self.rest().split(['\n', '\r']).next().unwrap_or_default(), self.at);
+        let mut line = Line {
+            command: chat::command(first).map(|(word, _)| start + 1..start + word.len()),
+            audience: self.audience(first),
+            ..Line::default()
+        };
         let (own, is_public) = (self.commands(), words::command(PUBLIC, first).is_some());
         let has_template = self.has_macros && first.contains(TEMPLATE);
         let whole = first;
@@ -259,12 +288,19 @@ impl<'a> Scanner<'a> {
                 line.unshown =
                     line.pieces.split_off(end.map_or(line.pieces.len(), |at| shown + at + 1));
             }
-            self.at = self.text.len() - next.len() + 2;
+            self.at = self.end - next.len() + 2;
+            let opening = self.at - 2..self.at;
             let key = self.pieces(Within::Key, &mut None)?;
             let value =
                 if self.eat("=") { self.pieces(Within::Value, &mut None)? } else { Vec::new() };
-            self.eat("}}");
+            let is_closed = self.eat("}}");
             line.fields.push([key, value]);
+            if !is_closed && self.end < self.text.len() {
+                self.warnings.push(Error::syntax(
+                    "this `{{` is not closed before the secret line after it",
+                    opening,
+                ));
+            }
         }
     }
 

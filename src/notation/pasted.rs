@@ -12,6 +12,10 @@ pub(crate) struct Plain<'a> {
     offsets: Vec<usize>,
 }
 
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
 /// What a character stands for; an invisible one stands for nothing.
 fn plain(c: char) -> Option<char> {
     match c {
@@ -21,7 +25,7 @@ fn plain(c: char) -> Option<char> {
         '÷' => Some('/'),
         '“' | '”' | '„' => Some('"'),
         '‘' | '’' => Some('\''),
-        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => None,
+        c if is_invisible(c) => None,
         c if c.is_whitespace() && !c.is_ascii() => Some(' '),
         c => Some(c),
     }

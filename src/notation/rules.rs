@@ -3,7 +3,6 @@
 use lalrpop_util::ParseError;
 
 use super::ast::{Ast, Id};
-use super::chat::Chat;
 use super::lex::Lexer;
 use super::lex::lexicon::Lexicon;
 use super::lowering::meaning::Meaning;
@@ -29,4 +28,16 @@ pub(crate) struct Rules {
     /// Its modifiers that keep the highest dice and the lowest.
     pub keeps: [&'static str; 2],
     pub chat: Chat,
+}
+
+/// What a dialect's own chat has beyond `/r`, `/w` and `[[…]]`.
+pub(crate) struct Chat {
+    /// Whether a whisper goes on to the end of its message.
+    pub whispers_go_on: bool,
+    /// Whether `[[…]]` may have a `{label}` after it, and may hold a game system's words and no roll.
+    pub has_enrichers: bool,
+}
+
+impl Chat {
+    pub const PLAIN: Chat = Chat { whispers_go_on: false, has_enrichers: false };
 }

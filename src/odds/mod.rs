@@ -5,6 +5,8 @@ mod moments;
 mod result;
 mod sim;
 
+#[cfg(feature = "report")]
+pub(crate) use self::exact::Budget;
 pub(crate) use self::exact::{Progress, serve};
 pub use self::result::{Odds, OddsOptions, Probability};
 pub(crate) use self::sim::simulate;

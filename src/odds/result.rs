@@ -66,12 +66,18 @@ impl OddsOptions {
         }
     }
 
+    /// Whether the work that it shares its budget with has taken most of that.
+    #[cfg(feature = "report")]
+    pub(crate) fn is_mostly_used(&self) -> bool {
+        self.used.0 > self.steps / 2 || self.used.1 as u64 > self.memory / 2
+    }
+
     #[cfg(feature = "serde")]
     pub(crate) fn memory(&self) -> u64 {
         self.memory
     }
 
-    pub(super) fn budget(&self, interrupt: Interrupt) -> Result<Budget> {
+    pub(crate) fn budget(&self, interrupt: Interrupt) -> Result<Budget> {
         let mut budget = Budget::new(self.steps, self.memory, interrupt);
         budget.spend(usize::try_from(self.used.0).unwrap_or(usize::MAX))?;
         budget.hold_to_the_end(self.used.1).map(|()| budget)
@@ -132,6 +138,12 @@ impl Odds {
     #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) fn cost(&self) -> (u64, usize) {
         self.cost
+    }
+
+    /// The size in words of its largest weights.
+    #[cfg(feature = "report")]
+    pub(crate) fn words(&self) -> usize {
+        self.total.as_words().len().max(1)
     }
 
     /// Whether its weights are not exact. The arithmetic of AnyDice programs rounds very large

@@ -120,20 +120,20 @@ fn factors(ast: &Ast, node: &Node<'_>) -> Vec<Weight> {
     }
 }
 
-/// If all of a part is one labelled term, the factor by which that comes to all of a node, rounding included.
+/// If all of a part has one label, the factor by which that comes to all of a node, rounding included.
 fn share(node: &Node<'_>, part: &Node<'_>) -> Weight {
-    let mut inner = part;
-    while !is_label(inner) {
-        let is_sum = matches!(inner.syntax, Kind::Binary(Op::Add | Op::Subtract, ..));
-        let passes = matches!(
-            inner.kind(),
-            NodeKind::Brackets | NodeKind::Inline | NodeKind::Named | NodeKind::Operator
-        );
-        inner = inner
-            .children()
-            .iter()
-            .find(|child| child.walk().any(is_label))
-            .filter(|_| passes && !is_sum)?;
+    let (mut pending, mut label) = (vec![part], None);
+    while let Some(inner) = pending.pop() {
+        match inner.kind() {
+            NodeKind::Label if *label.get_or_insert(&inner.words) == &inner.words => {}
+            _ if matches!(inner.syntax, Kind::Binary(Op::Add | Op::Subtract, ..)) => {
+                pending.extend(inner.children());
+            }
+            NodeKind::Brackets | NodeKind::Inline | NodeKind::Named | NodeKind::Operator => {
+                pending.push(inner.children().iter().find(|child| child.walk().any(is_label))?);
+            }
+            _ => return None,
+        }
     }
     number(node)?.div(&number(part)?).ok()
 }
@@ -154,9 +154,7 @@ fn product_factors(node: &Node<'_>) -> Vec<Weight> {
     });
     let factor = |(at, part): (usize, &Node<'_>)| match zeros[..] {
         _ if is_divisor(at) || terms > usize::from(is_term(part)) => None,
-        [] => share(node, part)
-            .filter(|_| node.words.contains(&"//"))
-            .or_else(|| without_zeros.as_ref()?.div(&number(part)?).ok()),
+        [] => share(node, part).or_else(|| without_zeros.as_ref()?.div(&number(part)?).ok()),
         [zero] if zero == at => without_zeros.clone(),
         _ => Some(Number::Int(0)),
     };

@@ -185,7 +185,8 @@ impl Serialize for Object<'_> {
         if let Some(total) = &view.at_most {
             object.serialize_entry("at_most", &Event::of(&one.at_most(total), Some(total)))?;
         }
-        let versus: Vec<_> = (page.contests.iter().filter(|contest| contest.first == index))
+        let versus: Vec<_> = page
+            .contests_of(index)
             .map(|contest| Versus {
                 expr: page.all[contest.second].expr(),
                 wins: &contest.wins,

@@ -262,10 +262,8 @@ fn roll(engine: &mut Engine, request: &Request) -> Result<Answer> {
             return Err(Error::limit("over the limit of 10,000 rolls in one request"));
         }
         let rolls = (0..times).flat_map(|_| &all);
-        let outcomes = engine.as_one(|engine| {
-            rolls.map(|named| Ok((named.name.clone(), engine.roll(&named.roll)?))).collect()
-        });
-        Ok(Answer::Rolls(outcomes?, warnings))
+        let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
+        Ok(Answer::Rolls(rolls.map(|named| named.name.clone()).zip(outcomes).collect(), warnings))
     })?
 }
 

@@ -3,8 +3,11 @@
 use super::chance::Chance;
 use super::distribution::{Basis, Distribution};
 use super::figures::{fitted, precise_percent};
+use crate::error::Result;
+use crate::odds::{Budget, Odds};
 
 /// `first` and `second` are places in the report.
+#[derive(Clone, Debug)]
 pub(crate) struct Contest {
     pub first: usize,
     pub second: usize,
@@ -38,17 +41,23 @@ fn beats(ours: &Distribution, theirs: &Distribution) -> Chance {
 
 impl Contest {
     /// Each rival against every roll before it at the same point of a sweep, where both give numbers.
-    pub(super) fn among(all: &[Distribution]) -> Vec<Contest> {
-        let rivals = all.iter().enumerate().filter(|(_, one)| one.is_rival && one.is_numeric());
+    pub(super) fn among(all: &[Distribution], budget: &mut Budget) -> Result<Vec<Contest>> {
+        let is_numeric: Vec<bool> = all.iter().map(Distribution::is_numeric).collect();
+        let counts: Vec<usize> = all.iter().map(|one| one.outcomes().count()).collect();
+        let rivals = all.iter().enumerate().filter(|&(at, one)| one.is_rival && is_numeric[at]);
         let pairs = rivals.flat_map(|(second, rival)| {
             (second - rival.slot..second).map(move |first| (first, second))
         });
         let contest = |(first, second): (usize, usize)| {
             let (ours, theirs) = (&all[first], &all[second]);
+            let [a, b] = [ours, theirs].map(|one| one.odds().map_or(1, Odds::words));
+            // Each outcome is gone over several times, and then there are two fractions to reduce and to write.
+            budget.multiply(2 * (counts[first] + counts[second]) + 200, a, b)?;
+            budget.hold(1024 + 160 * (a + b))?;
             let (wins, loses) = (beats(ours, theirs), beats(theirs, ours));
-            Contest { first, second, wins, loses, ties: above_and_level(ours, theirs).1 }
+            Ok(Contest { first, second, wins, loses, ties: above_and_level(ours, theirs).1 })
         };
-        pairs.filter(|&(first, _)| all[first].is_numeric()).map(contest).collect()
+        pairs.filter(|&(first, _)| is_numeric[first]).map(contest).collect()
     }
 
     /// The three ways it can go, with titles cut to `columns`.

@@ -21,6 +21,8 @@ const ASKED: usize = 100;
 pub struct Report {
     pub(super) all: Vec<Distribution>,
     pub(super) sweeps: Vec<Sweep>,
+    /// In the order of their second rolls.
+    pub(super) contests: Vec<Contest>,
     /// Whether the rolls are the outputs of one program, or the rolls of one message.
     pub(super) has_outputs: bool,
     /// The warnings that belong to no one roll.
@@ -33,14 +35,15 @@ pub struct Report {
 pub struct Page<'a> {
     pub(crate) report: &'a Report,
     pub(crate) all: &'a [Distribution],
-    pub(crate) contests: Vec<Contest>,
+    pub(crate) contests: &'a [Contest],
     pub(crate) view: View,
     warnings: Vec<Error>,
 }
 
 impl Report {
     pub(super) fn new(sweeps: Vec<Sweep>) -> Report {
-        Report { all: Vec::new(), sweeps, has_outputs: false, warnings: Vec::new(), cost: (0, 0) }
+        let (all, contests, warnings) = Default::default();
+        Report { all, sweeps, contests, has_outputs: false, warnings, cost: (0, 0) }
     }
 
     /// Each roll at each point, in order.
@@ -110,13 +113,7 @@ impl Report {
                 warnings.push(Error::value(format!("no result is called `{}`", excerpt(name))));
             }
         }
-        Ok(Page {
-            report: self,
-            all: &self.all,
-            contests: Contest::among(&self.all),
-            view,
-            warnings,
-        })
+        Ok(Page { report: self, all: &self.all, contests: &self.contests, view, warnings })
     }
 
     pub(super) fn add(&mut self, one: Distribution) {
@@ -157,6 +154,17 @@ impl Page<'_> {
     #[cfg(feature = "serde")]
     pub(crate) fn warnings_about<'a>(&'a self, one: &'a Distribution) -> Vec<&'a Error> {
         one.roll().warnings().iter().chain(&self.warnings).collect()
+    }
+
+    /// The contests of one roll with the rivals after it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn contests_of(&self, first: usize) -> impl Iterator<Item = &Contest> {
+        let end = self.contests.last().map_or(0, |last| last.second + 1);
+        let rivals = (first + 1..end).take_while(|&at| self.all[at].slot > 0);
+        rivals.filter_map(move |second| {
+            let order = |contest: &Contest| (contest.second, contest.first);
+            Some(&self.contests[self.contests.binary_search_by_key(&(second, first), order).ok()?])
+        })
     }
 
     pub(crate) fn has_summary(&self) -> bool {

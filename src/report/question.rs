@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::contest::Contest;
 use super::distribution::{Basis, Distribution};
 use super::page::Report;
 use super::subject::{Named, Rolls, Subject};
@@ -11,7 +12,7 @@ use super::sweep::Sweep;
 use crate::emit::Export;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::Limits;
+use crate::limits::{Interrupt, Limits};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
 use crate::text::excerpt;
@@ -19,6 +20,12 @@ use crate::value::Value;
 
 /// How many outputs of a script are solved in one copy of its engine.
 const OUTPUTS_AT_ONCE: usize = 128;
+
+/// The steps that comparing may still take once a simulation has been stopped.
+const STEPS_AFTER_STOP: u64 = 1 << 20;
+
+const ASK_LESS: &str =
+    "all of a question shares one budget, so ask about fewer rolls or values at a time";
 
 /// Some rolls to solve or simulate together, at each point of any sweeps.
 #[derive(Clone, Debug)]
@@ -134,11 +141,18 @@ impl Question {
         options: &OddsOptions,
         progress: impl Fn(f64) + Send + Sync + 'static,
     ) -> Result<Report> {
-        self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
-            progress(0.0);
-            engine.on_progress(move |share| progress(share));
-            engine.odds(roll, &options.after(report.cost.0, report.cost.1)).map(Basis::Exact)
-        })
+        let report =
+            self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
+                progress(0.0);
+                engine.on_progress(move |share| progress(share));
+                let left = options.after(report.cost.0, report.cost.1);
+                let is_shared = !report.all.is_empty() && left.is_mostly_used();
+                engine.odds(roll, &left).map(Basis::Exact).map_err(|error| match error.kind() {
+                    ErrorKind::Limit if is_shared => error.with_hint(ASK_LESS),
+                    _ => error,
+                })
+            })?;
+        compared(report, options, engine.interrupt())
     }
 
     /// Estimates the odds by rolling. If the engine is interrupted, the report has what was done by then.
@@ -149,17 +163,20 @@ impl Question {
         progress: impl Fn(f64) + Send + Sync + 'static,
     ) -> Result<Report> {
         let trials = options.trials();
-        self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
-            if report.cost.1 > engine.limits().memory_bytes() {
-                return Err(engine
-                    .limits()
-                    .too_much_memory()
-                    .with_hint("ask about fewer rolls or values at a time"));
-            }
-            let estimate =
-                engine.simulate(roll, options, |done| progress(done as f64 / trials as f64))?;
-            Ok(Basis::Sampled { interrupted: estimate.trials() < trials, estimate })
-        })
+        let report =
+            self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
+                if report.cost.1 > engine.limits().memory_bytes() {
+                    return Err(engine.limits().too_much_memory().with_hint(ASK_LESS));
+                }
+                let estimate =
+                    engine.simulate(roll, options, |done| progress(done as f64 / trials as f64))?;
+                Ok(Basis::Sampled { interrupted: estimate.trials() < trials, estimate })
+            })?;
+        let options = OddsOptions::default();
+        match report.is_interrupted() {
+            true => compared(report, &options.with_steps(STEPS_AFTER_STOP), Interrupt::default()),
+            false => compared(report, &options, engine.interrupt()),
+        }
     }
 
     fn answer(&self, engine: &mut Engine, progress: Progress, work: Work<'_>) -> Result<Report> {
@@ -266,6 +283,22 @@ impl Question {
             }
         }
     }
+}
+
+/// Compares the rivals of a report, with what its rolls have left of the budget.
+fn compared(mut report: Report, options: &OddsOptions, interrupt: Interrupt) -> Result<Report> {
+    if report.all.iter().any(|one| one.is_rival) {
+        let budget = options.after(report.cost.0, report.cost.1).budget(interrupt);
+        let contests = budget.and_then(|mut budget| Contest::among(&report.all, &mut budget));
+        report.contests = contests.map_err(|error| match error.kind() {
+            ErrorKind::Limit => {
+                Error::limit("comparing each of these rolls with every other is over the budget")
+                    .with_hint(ASK_LESS)
+            }
+            _ => error,
+        })?;
+    }
+    Ok(report)
 }
 
 /// Binds a variable, where a string is dice text.

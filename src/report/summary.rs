@@ -84,14 +84,14 @@ impl Summary {
             });
         }
 
+        let mut rivals_before = vec![0; all.len()];
+        for at in (1..all.len()).filter(|&at| all[at].slot > 0) {
+            rivals_before[at] = rivals_before[at - 1] + usize::from(all[at - 1].is_rival);
+        }
         let first_point = all.iter().enumerate().take_while(|(at, one)| one.slot == *at);
         for (index, (_, rival)) in first_point.filter(|(_, one)| one.is_rival).enumerate() {
             let mut wins = vec![Cell::Empty; all.len()];
-            let is_it = |second: usize| {
-                let rivals_before = all[..second].iter().rev().take(all[second].slot);
-                rivals_before.filter(|one| one.is_rival).count() == index
-            };
-            for contest in page.contests.iter().filter(|contest| is_it(contest.second)) {
+            for contest in page.contests.iter().filter(|own| rivals_before[own.second] == index) {
                 wins[contest.first] = Cell::Chance(contest.wins.to_f64());
             }
             let heading = format!("beats {}", rival.subject());

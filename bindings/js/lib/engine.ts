@@ -98,11 +98,15 @@ export class Engine {
     const { format, maxLength, tree, audience, to } = options;
     const answer = this.#run(op, roll, options);
     return guarded(() => {
-      const [fields, parts] = [parse(answer.json(request({ format, maxLength, tree, audience, to })[0])), answer.parts()];
+      const [fields, parts] = [
+        parse(answer.json(request({ format, maxLength, tree, audience, to })[0])),
+        answer.parts(),
+      ];
       const texts = parts.map((part) => part.text());
       parts.forEach((part) => part.free());
       if (fields.lines && [...fields.lines, ...fields.rolls].some((one) => one.audience !== "all")) {
-        const view: Viewer = (audience, to) => guarded(() => answer.draw(request({ format, maxLength, audience, to })[0]));
+        const view: Viewer = (audience, to) =>
+          guarded(() => answer.draw(request({ format, maxLength, audience, to })[0]));
         return [fields, texts, view];
       }
       answer.free();

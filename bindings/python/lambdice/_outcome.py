@@ -193,10 +193,17 @@ class Message(_Shown):
     __slots__ = ()
 
     def render(
-        self, style: Style = "text", *, max_length: int | None = None, audience: Audience = "all", to: str | None = None
+        self,
+        style: Style = "text",
+        *,
+        max_length: int | None = None,
+        audience: Audience = "all",
+        to: str | None = None,
     ) -> str:
         """What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`."""
-        return self._answer.draw(dumps({"format": style, "max_length": max_length, "audience": audience, "to": to}))
+        return self._answer.draw(
+            dumps({"format": style, "max_length": max_length, "audience": audience, "to": to})
+        )
 
     @property
     def lines(self) -> list[Line]:

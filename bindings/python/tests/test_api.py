@@ -168,8 +168,14 @@ def test_a_message_shows_its_secrets_only_to_their_audience():
     assert str(message) == message.render("markdown") == "Hm ???"
     assert message.render(audience="blind") == "Hm 17 (secret: blind)"
     assert message.render(audience="whisper", to="Ann").endswith("/w Ann 3")
-    assert [(roll.audience, roll.to, roll.line) for roll in message.rolls] == [("blind", None, 0), ("whisper", "Ann", 1)]
-    assert [(line.audience, line.text) for line in message.lines] == [("all", "Hm ???"), ("whisper", "/w Ann 3")]
+    assert [(roll.audience, roll.to, roll.line) for roll in message.rolls] == [
+        ("blind", None, 0),
+        ("whisper", "Ann", 1),
+    ]
+    assert [(line.audience, line.text) for line in message.lines] == [
+        ("all", "Hm ???"),
+        ("whisper", "/w Ann 3"),
+    ]
     assert lambdice.roll("/gmroll 1d20", dialect="roll20").audience == "gm"
 
 

@@ -5,11 +5,10 @@ use logos::Logos;
 use crate::error::Result;
 use crate::notation::ast::Pick::{self, Above, AtLeast, AtMost, Below, Equal, Highest, Lowest};
 use crate::notation::ast::{Id, Modifier, Verb};
-use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Steps};
-use crate::notation::rules::Rules;
+use crate::notation::rules::{Chat, Rules};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused, missing_docs)]

@@ -4,11 +4,10 @@
 
 use crate::error::{Error, Remedy, Result};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Node, Op, Pick, Verb};
-use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Steps};
-use crate::notation::rules::Rules;
+use crate::notation::rules::{Chat, Rules};
 use crate::notation::token::Token;
 
 lalrpop_util::lalrpop_mod!(

@@ -2,11 +2,10 @@
 
 use crate::error::{Error, Result, Span};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides, Verb};
-use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{DiceCall, Function, Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Step, Steps};
-use crate::notation::rules::Rules;
+use crate::notation::rules::{Chat, Rules};
 use crate::notation::token::{Bracket, Token};
 use crate::text::dice;
 

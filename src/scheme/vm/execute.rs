@@ -235,14 +235,14 @@ impl<H: Extension> Vm<H> {
             match *op {
                 Op::Const { a, value } => r!(a) = value,
                 Op::Variable { a, slot, .. } => match rt.variables.small(slot) {
-                    Some(value) => {
+                    Some(value) if self.assigned.is_empty() => {
                         r!(a) = value;
                         if let Some(&Op::Add { a, b, c, .. }) = code.get(pc) {
                             pc += 1;
                             arithmetic!(a, r!(b), r!(c), i64::checked_add, numbers::add)
                         }
                     }
-                    None => return Next::Lookup { pc, base },
+                    _ => return Next::Lookup { pc, base },
                 },
                 Op::Kernel { a, n, index } => {
                     primitive!(a, n, |arguments| H::run(&kernels[index as usize], rt, arguments));

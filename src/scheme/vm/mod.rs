@@ -432,6 +432,7 @@ impl<H: Extension> Vm<H> {
         let key = key_name(whole_key);
         let found = self.rt.variables.slot(key);
         if let Some(found) = found.filter(|&slot| self.rt.variables.small(slot).is_some())
+            && self.assigned.is_empty()
             && let Op::Variable { a, cell, .. } = self.code.ops[pc - 1]
         {
             self.code.ops[pc - 1] = Op::Variable { a, slot: found, cell };
@@ -455,8 +456,11 @@ impl<H: Extension> Vm<H> {
             return Err(Error::unbound(key).into());
         };
         let defined = Some(self.rt.heap.word(cell, 0)).filter(|&value| value != Word::UNBOUND);
-        self.stack[base + usize::from(a)] =
-            self.rt.variable(key)?.or(defined).ok_or_else(|| Error::unbound(key))?;
+        let value = match defined {
+            Some(_) if self.assigned.contains(whole_key) => defined,
+            _ => self.rt.variable(key)?.or(defined),
+        };
+        self.stack[base + usize::from(a)] = value.ok_or_else(|| Error::unbound(key))?;
         Ok(Next::Run { pc, base })
     }
 

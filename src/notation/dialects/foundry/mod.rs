@@ -11,10 +11,9 @@ use crate::notation::ast::Pick::{
 };
 use crate::notation::ast::Verb;
 use crate::notation::audience::Audience::{All, Blind, Gm, Roller};
-use crate::notation::chat::Chat;
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};
 use crate::notation::lowering::meaning::{Function, Meaning, Percent, Quantities, Total};
-use crate::notation::rules::Rules;
+use crate::notation::rules::{Chat, Rules};
 use crate::notation::splice::{Reference, References};
 use crate::notation::token::{Bracket, Token};
 
