@@ -56,6 +56,18 @@ fn odds_agree_with_rolling_where_the_solver_takes_a_shortcut() {
     }
 }
 
+#[test]
+fn a_count_from_a_variable_is_solved_as_a_written_one_is() {
+    for text in ["{#d10!}k3", "{#d6+#d8+2d4}k3", "{#d10!}>7", "#d10!k3"] {
+        let mut engine = engine(Dialect::Roll20, 0);
+        engine.set_var("n", 12);
+        let mut mean = |count| {
+            engine.odds(&text.replace('#', count), &OddsOptions::default()).unwrap().mean().unwrap()
+        };
+        assert!((mean("@{n}") - mean("12")).abs() < 1e-9, "{text}");
+    }
+}
+
 fn solve(dialect: Dialect, text: &str) -> Odds {
     engine(dialect, 0)
         .odds(text, &OddsOptions::default())

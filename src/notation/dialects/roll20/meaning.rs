@@ -204,7 +204,10 @@ impl<F: Forms> Lowering<'_, F> {
             )
             .with_hint("put this modifier on the dice inside"));
         }
-        let parts = self.added_pools(roll).filter(|parts| parts.len() == 1 || hits.is_empty());
+        let is_unsigned = |&part: &Id| self.view().signed_count(part).is_none();
+        let parts = self
+            .added_pools(roll)
+            .filter(|parts| (parts.len() == 1 || hits.is_empty()) && parts.iter().all(is_unsigned));
         if let Some(parts) = parts {
             let mut pools = parts
                 .iter()
@@ -248,15 +251,13 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(&[*matching]), span))
     }
 
-    /// The pools of a roll that is nothing but a sum of pools, none of which may be subtracted.
+    /// The pools of a roll that is nothing but a sum of pools.
     fn added_pools(&self, roll: Id) -> Option<Vec<Id>> {
         let (first, links) = self.ast.chain(roll, Op::Add);
         let parts: Vec<Id> =
             [first].into_iter().chain(links.iter().map(|&(_, part)| part)).collect();
         (links.iter().all(|&(op, _)| op == Op::Add)
-            && parts
-                .iter()
-                .all(|&part| self.view().is_pool(part) && self.view().signed_count(part).is_none()))
+            && parts.iter().all(|&part| self.view().is_pool(part)))
         .then_some(parts)
     }
 
@@ -275,7 +276,7 @@ impl<F: Forms> Lowering<'_, F> {
         let item = |this: &Self, list: &'static str, index: usize| {
             this.call("list-ref", [forms.builtin(list), this.int(index as i64)], span)
         };
-        let (mut pools, mut stand_ins) = (Vec::new(), Vec::new());
+        let (mut pools, mut counts, mut stand_ins) = (Vec::new(), Vec::new(), Vec::new());
         let amounts = tests.iter().filter_map(|test| test.amount);
         let drawn: Vec<Id> = terms
             .drawn
@@ -300,6 +301,7 @@ impl<F: Forms> Lowering<'_, F> {
                     values.push(self.with_signed_count(count, dice, both)?);
                     let part = |at| self.call("list-ref", [held.clone(), self.int(at)], span);
                     stand_ins.push((term, self.signed_by(part(0), value, span)));
+                    counts.push(part(0));
                     pools.push(part(1));
                 } else {
                     values.push(dice(self)?);
@@ -318,6 +320,15 @@ impl<F: Forms> Lowering<'_, F> {
         let kept = self.pipeline(forms.builtin(POOL), steps.into_iter(), false, span);
         self.stand_ins.extend(stand_ins);
         let value = self.number(roll)?;
+        // A sum in which no count turns out negative is one pool, which exact odds solve far sooner.
+        let joined = (hits.is_empty() && self.added_pools(roll).is_some()).then(|| {
+            let all = if let [one] = &pools[..] {
+                one.clone()
+            } else {
+                self.call("join", pools.clone(), span)
+            };
+            self.let_star([(POOL, all)], self.call("total", [kept.clone()], span), span)
+        });
         let (bound, body) = if hits.is_empty() {
             let change = self.lambda([POOL], kept, span);
             ((PARTS, self.call("together", [change].into_iter().chain(pools), span)), value)
@@ -339,7 +350,12 @@ impl<F: Forms> Lowering<'_, F> {
         };
         self.stand_ins.truncate(outer);
         let held = (!only_pools).then(|| (TERMS, self.call("list", values, span)));
-        Ok(self.let_star(held.into_iter().chain([bound]), body, span))
+        let Some(joined) = joined else {
+            return Ok(self.let_star(held.into_iter().chain([bound]), body, span));
+        };
+        let subtracts = self.call("negative?", [self.call("min", counts, span)], span);
+        let choice = [subtracts, self.let_star([bound], body, span), joined];
+        Ok(self.let_star(held, self.call("if", choice, span), span))
     }
 
     fn compares(
