@@ -280,11 +280,11 @@
     ;; One die of what `call` gives each time that `produce` hands over a choice with its weight. Empty dice are left out.
     (define (gather produce call)
       ;; A result that is the same as the last adds to its weight.
-      (let ((entries (list (cons 0 #f))) (held 0))
+      (let ((entries (list (cons 0 #f))) (held 0) (left-out 0))
         (define (weighed) (filter cdr entries))
         (produce (lambda (choice weight)
                    (let ((result (call choice)) (last (car entries)))
-                     (cond ((or (not result) (empty? result)))
+                     (cond ((or (not result) (empty? result)) (set! left-out (+ left-out weight)))
                            ((eq? result (cdr last)) (set-car! last (+ (car last) weight)))
                            (else
                             (set! entries (cons (cons weight (if (number? result) result (amount result))) entries))
@@ -292,7 +292,9 @@
                             (when (> held 4096)
                               (set! entries (list (cons (sum-of (map car entries)) (mixed-odds (weighed)))))
                               (set! held 0)))))))
-        (if (cdar entries) (one-die (mixed-odds (weighed))) empty-die)))
+        (cond ((not (cdar entries)) empty-die)
+              ((zero? left-out) (one-die (mixed-odds (weighed))))
+              (else (one-die (mixed-odds (cons (cons left-out #f) (weighed))))))))
 
     ;; Visits each number that dice can show, put before `chosen`, with the ways that they can show it.
     (define (each-number visit x chosen ways)

@@ -40,6 +40,38 @@ fn a_thin_tail_keeps_its_precision() {
 }
 
 #[test]
+fn a_tail_may_be_squared_without_end() {
+    let program = "function: N:n or AGAIN:d { if N = 1 { result: AGAIN } result: N }
+                   X: d3 loop I over {1..60} { X: [X or X] }";
+    let mut engine = engine();
+    let odds = engine.odds(&*format!("{program} output X"), &Default::default()).unwrap();
+    let chances: Vec<f64> = odds.outcomes().map(|(_, chance)| chance.to_f64()).collect();
+    assert_eq!(chances, [0.0, 0.5, 0.5]);
+
+    let thin =
+        format!("{program} function: only N:n {{ if N = 1 {{ result: N }} }} output [only X]");
+    assert_eq!(engine.outputs("program", &thin).unwrap_err().kind(), ErrorKind::Limit);
+    let portable = Export::new().standalone(true).roll(&engine.compile(&thin).unwrap()).unwrap();
+    assert!(Engine::new().eval(&portable).unwrap_err().message().contains("too thin"));
+}
+
+#[test]
+fn two_very_large_dice_keep_their_tails() {
+    let mut engine = engine();
+    let mut solve = |program| {
+        let outputs = engine.outputs("program", program).unwrap();
+        engine.odds(outputs[0].roll(), &Default::default()).unwrap()
+    };
+    let (rough, exact) = (solve("output 600d4 + 600d4"), solve("output 1200d4"));
+    assert!(rough.is_rounded() && !exact.is_rounded());
+    assert_eq!(rough.outcomes().count(), exact.outcomes().count());
+    for ((value, ours), (_, theirs)) in rough.outcomes().zip(exact.outcomes()) {
+        let (ours, theirs) = (ours.to_f64(), theirs.to_f64());
+        assert!((ours - theirs).abs() <= 1e-12 * theirs + 1e-320, "{value}: {ours} and {theirs}");
+    }
+}
+
+#[test]
 fn rounded_weights_are_never_shown_as_exact() {
     // Each turn doubles the size of the weights.
     let program = "X: d3 > 1 loop I over {1..14} { X: (X & X) = (d3 > 2) } output X output d6";

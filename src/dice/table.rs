@@ -36,6 +36,8 @@ pub(crate) struct Table {
     versions: u64,
     /// Whether weights have been rounded, or rounded ones read. The copies that solve one question share it.
     rounding: Arc<AtomicBool>,
+    /// By how many more bits conditions may magnify the chances that rounding has raised to a floor, if it has raised any.
+    pub headroom: f64,
 }
 
 /// A runtime that has a table, whether or not its type says so.
@@ -61,14 +63,29 @@ impl Table {
     pub fn new(lower: Lower) -> Table {
         let (dealer, scratch) = (Dealer::new(Supply::Unseeded), Pool::empty(Shape::Mixed));
         let (trace, hand, rounding) = Default::default();
-        Table { dealer, mode: Mode::Plain, trace, scratch, hand, lower, versions: 0, rounding }
+        Table {
+            dealer,
+            mode: Mode::Plain,
+            trace,
+            scratch,
+            hand,
+            lower,
+            versions: 0,
+            rounding,
+            headroom: f64::INFINITY,
+        }
     }
 
     /// A table for a copy of the machine.
     pub fn copy(&self) -> Table {
         let rounding =
             if self.mode == Mode::Exploring { self.rounding.clone() } else { Arc::default() };
-        Table { versions: self.versions, rounding, ..Table::new(self.lower) }
+        Table {
+            versions: self.versions,
+            rounding,
+            headroom: self.headroom,
+            ..Table::new(self.lower)
+        }
     }
 
     pub fn has_met_rounding(&self) -> bool {
@@ -84,6 +101,10 @@ impl Table {
     #[inline(always)]
     pub fn begin(rt: &mut Runtime<Table>, mode: Mode) {
         (rt.host.dealer.limits, rt.host.dealer.dice_left) = (rt.limits, rt.limits.dice());
+        if mode != Mode::Exploring {
+            rt.host.headroom = f64::INFINITY;
+            rt.host.rounding.store(false, Relaxed);
+        }
         rt.host.set_mode(mode);
     }
 

@@ -147,7 +147,7 @@ impl Odds {
     }
 
     /// Whether its weights are not exact. The arithmetic of AnyDice programs rounds very large
-    /// ones, each time by less than a part in 10²⁸ however small the chance.
+    /// ones, each time by less than a part in 10¹² of any chance that a float can hold.
     pub fn is_rounded(&self) -> bool {
         self.is_rounded
     }

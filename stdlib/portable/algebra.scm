@@ -3,15 +3,34 @@
 (define (%parts x)
   (if (number? x) (list (cons x 1)) (%weights x)))
 
-;; Past 1,024 bits, weights are rounded to 192.
+(define (%bits n)
+  (string-length (number->string n 2)))
+
+;; By how many more bits conditions may magnify the chances that were raised to a floor, if any were.
+(define %headroom #f)
+
+;; Past 1,024 bits, weights are rounded as far as leaves 96 bits of the least, or of a chance of 2 to the -8192.
 (define (%gathered entries)
   (let* ((odds (%weighted (map car entries) (map cdr entries)))
-         (bits (do ((n (%denominator odds) (quotient n 2)) (bits 0 (+ bits 1))) ((zero? n) bits))))
-    (if (<= bits 1024)
-        odds
-        (%weighted (map car (%weights odds))
-                   (map (lambda (entry) (max 1 (quotient (cdr entry) (expt 2 (- bits 192)))))
-                        (%weights odds))))))
+         (weights (map cdr (%weights odds)))
+         (bits (%bits (%denominator odds)))
+         (least (%bits (fold min (car weights) weights)))
+         (shift (- (max least (- bits 8192)) 96)))
+    (cond ((or (<= bits 1024) (<= shift 0)) odds)
+          (else
+           (when (and (< least (- bits 8192)) (not %headroom)) (set! %headroom 7092))
+           (%weighted (map car (%weights odds))
+                      (map (lambda (weight) (max 1 (quotient weight (expt 2 shift)))) weights))))))
+
+;; The entries that are not left out, unless too few are left for what was raised to a floor to stay out of sight.
+(define (%kept-entries entries)
+  (let* ((kept (filter cdr entries))
+         (bits (lambda (entries) (%bits (fold + 0 (map car entries))))))
+    (when (and %headroom (> (bits entries) 1024))
+      (set! %headroom (- %headroom (- (bits entries) (bits kept))))
+      (when (negative? %headroom)
+        (error "this keeps only chances that are too thin to have been followed")))
+    kept))
 
 (define (%operate operator a b)
   (define (truth yes?) (if yes? 1 0))
@@ -69,8 +88,9 @@
               (%parts die))
     (%gathered (vector-ref rows n))))
 
-(define (mixed-odds entries)
-  (let* ((size (lambda (entry) (fold + 0 (map cdr (%parts (cdr entry))))))
+(define (mixed-odds all-entries)
+  (let* ((entries (%kept-entries all-entries))
+         (size (lambda (entry) (fold + 0 (map cdr (%parts (cdr entry))))))
          (common (fold lcm 1 (map size entries)))
          (scaled (lambda (entry)
                    (let ((scale (* (car entry) (/ common (size entry)))))

@@ -1,7 +1,4 @@
 //! Arithmetic on whole distributions of integers, for programs that compute with them as AnyDice's do.
-//!
-//! Weights are exact until their total passes [`EXACT_BITS`]. They are then rounded, since loops can double their size
-//! with each turn, but only as far as leaves the least of them its precision: a later condition may keep that one alone.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,11 +7,11 @@ use dashu_int::ops::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use foldhash::HashMap;
 
-use super::chances::{KEPT_BITS, distribution, may_be_rounded};
-use crate::dice::distribution::{Distribution, merge_sorted};
+use super::chances::distribution;
+use super::rounding::{self, Operation, Weights, may_be_rounded, settled, total};
+use crate::dice::distribution::Distribution;
 use crate::dice::polynomial;
 use crate::dice::pool::overflow;
-use crate::dice::table::AtTable;
 use crate::error::{Error, Result};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
 use crate::scheme::word::Word;
@@ -25,16 +22,6 @@ pub(super) const TABLE: &[Native] = &[
     native("ranked-odds", 2, 2, ranked),
     native("mixed-odds", 1, 1, mixed),
 ];
-
-const EXACT_BITS: usize = 1024;
-
-/// Each outcome with its weight, ascending.
-type Weights = Vec<(i64, UBig)>;
-type Operation = fn(i64, i64) -> Option<i64>;
-
-fn total(weights: &Weights) -> UBig {
-    weights.iter().map(|(_, weight)| weight).sum()
-}
 
 fn words(weights: &Weights) -> usize {
     weights.iter().map(|(_, weight)| weight.bit_len()).max().unwrap_or(0) / 64 + 1
@@ -73,21 +60,6 @@ fn store(rt: &mut Runtime, weights: Weights) -> Res {
     Ok(rt.heap.foreign(Arc::new(odds)))
 }
 
-/// Weights in order, one for each outcome, and rounded if they have grown too large.
-fn settled(rt: &mut Runtime, sums: impl IntoIterator<Item = (i64, UBig)>) -> Weights {
-    let mut weights = Vec::from_iter(sums);
-    weights.sort_unstable_by_key(|&(value, _)| value);
-    merge_sorted(&mut weights);
-    let least = weights.iter().map(|(_, weight)| weight.bit_len()).min().unwrap_or(0);
-    if least > KEPT_BITS && total(&weights).bit_len() > EXACT_BITS {
-        let shift = least - KEPT_BITS;
-        rt.table()
-            .meet_weights(weights.iter().any(|(_, weight)| weight.trailing_zeros() < Some(shift)));
-        weights.iter_mut().for_each(|(_, weight)| *weight >>= shift);
-    }
-    weights
-}
-
 /// What so many outcomes take, with weights of this size: as they are read, in a growing table, and as a result.
 fn working_bytes(outcomes: usize, words: usize) -> usize {
     outcomes.saturating_mul(160 + 8 * words)
@@ -97,7 +69,16 @@ fn check_room(rt: &mut Runtime, outcomes: usize, words: usize) -> Res<()> {
     rt.make_room(working_bytes(outcomes, words))
 }
 
+/// Whether an operation on two dice would be rounded anyway, and its exact products would take too long.
+fn is_worth_floats(a: &Weights, b: &Weights) -> bool {
+    cost(a.len().saturating_mul(b.len()), words(a), words(b)) > 1 << 22
+        && total(a).bit_len() + total(b).bit_len() > rounding::EXACT_BITS
+}
+
 fn combine(rt: &mut Runtime, operation: Operation, a: &Weights, b: &Weights) -> Res<Weights> {
+    if is_worth_floats(a, b) {
+        return rounding::combined_in_floats(rt, operation, [a, b], check_room);
+    }
     let (size, mut sums) = ((words(a), words(b)), HashMap::<i64, UBig>::default());
     for (x, weight) in a {
         rt.charge(cost(b.len(), size.0, size.1))?;
@@ -126,7 +107,7 @@ fn add(rt: &mut Runtime, a: &Weights, b: &Weights) -> Res<Weights> {
         end(a.first(), b.first()).zip(end(a.last(), b.last())).ok_or_else(overflow)?;
     let span = usize::try_from(high.abs_diff(low))
         .ok()
-        .filter(|&span| span < a.len().saturating_mul(b.len()));
+        .filter(|&span| span < a.len().saturating_mul(b.len()) && !is_worth_floats(a, b));
     let Some(span) = span else { return combine(rt, i64::checked_add, a, b) };
     let size = (words(a), words(b));
     check_room(rt, span, size.0 + size.1)?;
@@ -277,11 +258,12 @@ fn ranked(rt: &mut Runtime, arguments: &[Word]) -> Res {
     store(rt, weights)
 }
 
-/// A list of pairs of a weight and a number or distribution, as one distribution.
+/// A list of pairs of a weight and a number or distribution, as one distribution. A pair with `#f` is left out.
 fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
     // Parts with one total are added up first, so that few need scaling.
     let mut groups = HashMap::<UBig, HashMap<i64, UBig>>::default();
     let (mut held, mut sure) = (0, HashMap::<i64, u128>::default());
+    let (mut kept, mut left_out) = (UBig::ZERO, UBig::ZERO);
     // The list is walked where it lies, as a copy of a long one would be large.
     let mut rest = rt.length(arguments[0]).map(|_| arguments[0])?;
     while let Some((entry, later)) = rt.heap.pair(rest) {
@@ -300,6 +282,11 @@ fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
             .filter(|n| *n > IBig::ZERO)
             .and_then(|n| UBig::try_from(n).ok())
             .ok_or_else(|| rt.expected("a whole weight above 0", weight))?;
+        if part == Word::FALSE {
+            left_out += weight;
+            continue;
+        }
+        kept += &weight;
         let part = read(rt, part)?;
         let (size, group) =
             ((weight.bit_len() / 64 + 1, words(&part)), groups.entry(total(&part)).or_default());
@@ -310,6 +297,11 @@ fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
         part.into_iter().for_each(|(value, own)| *group.entry(value).or_default() += own * &weight);
         held += group.len();
     }
+    kept += sure.values().sum::<u128>();
+    if kept.is_zero() {
+        return Err(Error::value("there is nothing to mix").into());
+    }
+    rounding::check_condition(rt, &kept, &(&kept + left_out))?;
     held += sure.len();
     rt.charge(2 * sure.len())?;
     let mut common = UBig::ONE;
@@ -332,9 +324,7 @@ fn mixed(rt: &mut Runtime, arguments: &[Word]) -> Res {
     if may_be_rounded(rt, &total(&weights)) {
         return store(rt, weights);
     }
-    let Some(mut divisor) = weights.first().map(|(_, weight)| weight.clone()) else {
-        return Err(Error::value("there is nothing to mix").into());
-    };
+    let mut divisor = total(&weights);
     for (_, weight) in &weights {
         divisor = if divisor.is_one() { break } else { (&divisor).gcd(weight) };
     }

@@ -7,6 +7,7 @@ use dashu_int::UBig;
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_ratio::RBig;
 
+use super::rounding::may_be_rounded;
 use crate::dice::arguments;
 use crate::dice::distribution::Distribution;
 use crate::dice::question::Question;
@@ -39,15 +40,6 @@ pub(super) fn distribution(rt: &mut Runtime, value: Word) -> Res<Arc<Distributio
     rt.afford(2 * odds.size())?;
     rt.table().meet_weights(odds.is_rounded);
     Ok(odds)
-}
-
-/// The bits that rounding leaves of the least weight, at the least.
-pub(super) const KEPT_BITS: usize = 96;
-
-/// Whether new weights with this total may come from rounded ones. A script can take those apart
-/// and put them together again, so all that is known is that it has met some, and that they are large.
-pub(super) fn may_be_rounded(rt: &mut Runtime, total: &UBig) -> bool {
-    total.bit_len() >= KEPT_BITS && rt.table().has_met_rounding()
 }
 
 fn integer(rt: &mut Runtime, n: UBig) -> Word {

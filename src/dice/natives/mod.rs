@@ -5,6 +5,7 @@
 mod algebra;
 mod chances;
 mod pools;
+mod rounding;
 mod solving;
 
 use crate::scheme::runtime::Native;
