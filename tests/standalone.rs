@@ -194,10 +194,8 @@ fn faces_are_copies_and_a_program_may_end_with_a_definition() {
     for text in [
         "(let* ((c (list 'a)) (p (roll 1 (list c c)))) (set-car! c 'z) (faces p))",
         "(let ((p (deal 1 '((a) (a))))) (set-car! (car (faces p)) 'z) (set-car! (undealt p) 'z) (list (faces p) (undealt p)))",
+        "(define (f) 1)",
     ] {
         assert!(assert_same_total(&mut engine, &Export::new(), text, 1));
     }
-    let roll = engine.compile("(display 1) (define (f) 1)").unwrap();
-    let printed = run(&Export::new().standalone(true).roll(&roll).unwrap());
-    assert_eq!(printed.map(|text| text.trim().to_owned()), ["1", "1"]);
 }
