@@ -192,6 +192,6 @@ test("assigning to a variable lasts for that call", () => {
   const engine = new Engine();
   engine.load("(define (spend n) (set! mana (- mana n)) mana)");
   assert.equal(engine.total("spend(2)", { vars: { mana: 10 } }), 8);
-  assert.equal(engine.total("spend(2)", { vars: () => 30 }), 28);
+  assert.equal(engine.total("spend(2)", { vars: { mana: 30 } }), 28);
   assert.throws(() => engine.call("spend", 2), { kind: "unbound" });
 });

@@ -182,6 +182,6 @@ def test_a_message_shows_its_secrets_only_to_their_audience():
 def test_assigning_to_a_variable_lasts_for_that_call():
     engine = lambdice.Engine()
     engine.load("(define (spend n) (set! mana (- mana n)) mana)")
-    assert [engine.total("spend(2)", vars=given) for given in ({"mana": 10}, lambda name: 30)] == [8, 28]
+    assert [engine.total("spend(2)", vars={"mana": mana}) for mana in (10, 30)] == [8, 28]
     with pytest.raises(lambdice.UnboundError):
         engine.call("spend", 2)
