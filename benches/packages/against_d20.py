@@ -1,6 +1,6 @@
 """Times `str(roll(text))` in the Python package and in Avrae's d20, in CPU time, as a bot calls it.
 
-Both cache parsed rolls, so a text that is new has a label with a number that no call before it had.
+Both cache parsed rolls, so a text that is new adds a number that no call before it had.
 """
 
 import itertools
@@ -28,8 +28,8 @@ USES: dict[str, tuple[Roll, Roll]] = {
         lambda text: d20.roll(f"{text}+3"),
     ),
     "A new text each time": (
-        lambda text: lambdice.roll(f"{text}+1[{next(NUMBERS)}]"),
-        lambda text: d20.roll(f"{text}+1[{next(NUMBERS)}]"),
+        lambda text: lambdice.roll(f"{text}+{next(NUMBERS)}"),
+        lambda text: d20.roll(f"{text}+{next(NUMBERS)}"),
     ),
 }
 

@@ -20,12 +20,12 @@ function microseconds(work, text) {
 
 const mean = (numbers) => numbers.reduce((product, n) => product * n) ** (1 / numbers.length);
 
-// Each use makes our arguments and the peer's text. A label with a new number makes a text that no cache has.
+// Each use makes our arguments and the peer's text. Adding a new number makes a text that no cache has.
 let calls = 0;
 const USES = [
   ["The same text again, with no options", (text) => [text], (text) => text],
   ["The same text again, with a variable", (text) => [`${text}+dex`, { vars: { dex: 3 } }], (text) => `${text}+3`],
-  ["A new text each time", (text) => [`${text}+1[${calls++}]`], (text) => `${text}+1[${calls++}]`],
+  ["A new text each time", (text) => [`${text}+${calls++}`], (text) => `${text}+${calls++}`],
 ];
 
 for (const [title, ours, theirs] of [
