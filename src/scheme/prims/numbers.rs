@@ -227,8 +227,6 @@ pub(crate) fn outcome(rt: &mut Runtime, x: Word, y: Word) -> Res<u8> {
     Ok(x.compare(&y).map_or(UNORDERED, bit))
 }
 
-/// The argument that is `wanted` of all the others; inexact if any is.
-#[inline]
 /// `min` or `max` for when more operands are to come. One that is no number is passed on as the result.
 pub(crate) fn partial_extreme(whole: &Native) -> &'static Native {
     fn partial(rt: &mut Runtime, args: &[Word], wanted: u8) -> Res {
@@ -240,6 +238,8 @@ pub(crate) fn partial_extreme(whole: &Native) -> &'static Native {
     if whole.name == "min" { &MIN } else { &MAX }
 }
 
+/// The argument that is `wanted` of all the others; inexact if any is.
+#[inline]
 fn extreme(rt: &mut Runtime, args: &[Word], wanted: u8) -> Res {
     if let [x, y] = *args
         && let (Some(a), Some(b)) = (x.as_int(), y.as_int())
