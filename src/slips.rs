@@ -177,7 +177,9 @@ fn span_of(ir: &Ir) -> Span {
 
 /// The place of a pool that a call compares with another, or with written faces that are not numbers.
 fn pool_never_equal(name: &str, operands: &[Ir], known: &[Known]) -> Option<usize> {
-    let is_face = |ir: &Ir| matches!(ir, Ir::Const(datum) if datum.walk().any(|part| matches!(part.kind, Kind::Ident(_) | Kind::String(_) | Kind::Char(_))));
+    let is_word = |kind: &Kind| matches!(kind, Kind::Ident(_) | Kind::String(_) | Kind::Char(_));
+    let is_face =
+        |ir: &Ir| matches!(ir, Ir::Const(datum) if datum.walk().any(|part| is_word(&part.kind)));
     let [a, b] = known else { return None };
     match (name, [a.sort, b.sort]) {
         ("eq?" | "eqv?" | "equal?", [Sort::Pool, Sort::Pool]) => {

@@ -40,9 +40,7 @@ fn recipients(text: &str) -> String {
 
 /// The `/word` that a text starts with, and the rest.
 pub(super) fn command(text: &str) -> Option<(&str, &str)> {
-    let rest = text.strip_prefix('/')?;
-    let length = rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len());
-    (length > 0 && !rest[length..].starts_with('/')).then(|| text.split_at(1 + length))
+    words::slash_word(text).filter(|(word, rest)| word.len() > 1 && !rest.starts_with('/'))
 }
 
 /// Whether a character can stand unseen before the command of its line.

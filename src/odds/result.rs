@@ -143,7 +143,7 @@ impl Odds {
     /// The size in words of its largest weights.
     #[cfg(feature = "report")]
     pub(crate) fn words(&self) -> usize {
-        self.total.as_words().len().max(1)
+        super::exact::words(&self.total)
     }
 
     /// Whether its weights are not exact. The arithmetic of AnyDice programs rounds very large

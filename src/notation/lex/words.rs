@@ -21,17 +21,21 @@ pub(crate) fn dotted_length(text: &str) -> usize {
     end
 }
 
+/// The `/` and letters that a text starts with, and the rest.
+pub(crate) fn slash_word(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix('/')?;
+    Some(text.split_at(1 + rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len())))
+}
+
 /// Where the command that `text` starts with is, and its audience, if it is one of these.
 pub(crate) fn command<'a>(
     commands: &'a [(&str, Audience)],
     text: &str,
 ) -> Option<(Range<usize>, &'a Audience)> {
-    let word = text.trim_start().strip_prefix('/')?;
-    let length = word.find(|c: char| !c.is_alphabetic()).unwrap_or(word.len());
-    let start = text.len() - word.len();
-    let (_, audience) =
-        commands.iter().find(|(own, _)| own.eq_ignore_ascii_case(&word[..length]))?;
-    Some((start - 1..start + length, audience))
+    let (word, rest) = slash_word(text.trim_start())?;
+    let (_, audience) = commands.iter().find(|(own, _)| own.eq_ignore_ascii_case(&word[1..]))?;
+    let end = text.len() - rest.len();
+    Some((end - word.len()..end, audience))
 }
 
 /// The length of the option that `text` starts with, which is `&{` and one of these words.

@@ -32,7 +32,7 @@ pub(crate) struct Budget {
 
 const SLICE: u64 = 1 << 14;
 
-pub(super) fn words(n: &UBig) -> usize {
+pub(crate) fn words(n: &UBig) -> usize {
     n.bit_len() / 64 + 1
 }
 

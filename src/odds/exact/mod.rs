@@ -27,6 +27,8 @@ mod sums;
 mod unrolled;
 mod weights;
 
+#[cfg(feature = "report")]
+pub(super) use self::budget::words;
 pub(crate) use self::budget::{Budget, Progress};
 pub(crate) use self::entry::serve;
 pub(super) use self::entry::{EPSILON, solve};

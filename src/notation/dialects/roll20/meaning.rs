@@ -209,12 +209,11 @@ impl<F: Forms> Lowering<'_, F> {
             .added_pools(roll)
             .filter(|parts| (parts.len() == 1 || hits.is_empty()) && parts.iter().all(is_unsigned));
         if let Some(parts) = parts {
-            let mut pools = parts
+            let pools = parts
                 .iter()
                 .map(|&part| Ok(self.collection(part)?.0))
                 .collect::<Result<Vec<_>>>()?;
-            let pool =
-                if pools.len() == 1 { pools.remove(0) } else { self.call("join", pools, span) };
+            let pool = self.one_pool(pools, span);
             let steps = self.roll20_steps(base, &others)?;
             let pool = self.pipeline(pool, steps.into_iter(), self.any_draws(&others), span);
             return if hits.is_empty() {
@@ -249,6 +248,10 @@ impl<F: Forms> Lowering<'_, F> {
         };
         let step = Step::new("count-matches", [size, which], span);
         Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(&[*matching]), span))
+    }
+
+    fn one_pool(&self, mut pools: Vec<F::Form>, span: Span) -> F::Form {
+        if pools.len() == 1 { pools.remove(0) } else { self.call("join", pools, span) }
     }
 
     /// The pools of a roll that is nothing but a sum of pools.
@@ -322,11 +325,7 @@ impl<F: Forms> Lowering<'_, F> {
         let value = self.number(roll)?;
         // A sum in which no count turns out negative is one pool, which exact odds solve far sooner.
         let joined = (hits.is_empty() && self.added_pools(roll).is_some()).then(|| {
-            let all = if let [one] = &pools[..] {
-                one.clone()
-            } else {
-                self.call("join", pools.clone(), span)
-            };
+            let all = self.one_pool(pools.clone(), span);
             self.let_star([(POOL, all)], self.call("total", [kept.clone()], span), span)
         });
         let (bound, body) = if hits.is_empty() {
