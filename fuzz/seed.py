@@ -19,7 +19,7 @@ def samples() -> Iterator[tuple[str, str]]:
     for target, name in [("foundry", "docs/foundry.md"), ("anydice", "docs/anydice.md")]:
         for code in re.findall(r"`([^`\n]+)`", (ROOT / name).read_text(encoding="utf-8")):
             yield target, code.replace("\\|", "|")
-    for target, name in [("sheet", "tests/sheets.rs"), ("message", "tests/messages.rs")]:
+    for target, name in [("sheet", "tests/notation/sheets.rs"), ("message", "tests/notation/messages.rs")]:
         for text in re.findall(r'"([^"\n]+)"', (ROOT / name).read_text(encoding="utf-8")):
             yield target, text.replace("\\n", "\n")
     for path in (ROOT / "tests/scheme").rglob("*.scm"):

@@ -24,46 +24,38 @@
 //! # Ok::<(), lambdice::Error>(())
 //! ```
 
-mod anydice;
+mod base;
 mod dice;
-mod drive;
 mod emit;
 mod engine;
-mod error;
-mod interrupt;
 mod language;
-mod limits;
 mod message;
 mod notation;
 mod number;
 mod odds;
 mod optimize;
 mod outcome;
-mod platform;
+mod programs;
 #[cfg(feature = "serde")]
 pub mod protocol;
 #[cfg(feature = "report")]
 pub mod report;
-mod rewrite;
 mod roll;
 mod roll_file;
 mod scheme;
-mod slips;
-mod text;
-mod value;
 
+pub use crate::base::error::{Error, ErrorKind, Remedy, Result};
+pub use crate::base::limits::{Interrupt, Limits};
+pub use crate::base::text::printable;
 pub use crate::emit::Export;
 pub use crate::engine::{Argument, Engine, Function, Output, Returned, Rollable, Turn, Wanted};
-pub use crate::error::{Error, ErrorKind, Remedy, Result};
-pub use crate::limits::{Interrupt, Limits};
 pub use crate::message::{Line, Message, MessageOutcome};
 pub use crate::notation::{Audience, Dialect, Query};
 pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;
 pub use crate::roll_file::RollLine;
-pub use crate::text::printable;
-pub use crate::value::Value;
+pub use crate::scheme::value::Value;
 pub use {lexpr, rand};
 
 /// Rolls an expression in the `d20` dialect, with the default limits.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::error::{Error, Result, Source, Span};
-use crate::limits::{FILE_BYTES, Interrupt, check_file_size};
+use crate::base::error::{Error, NamedText, Result, Span};
+use crate::base::limits::{FILE_BYTES, Interrupt, check_file_size};
+use crate::base::text::{excerpt, line_starts};
 use crate::notation::ReadOptions;
 use crate::notation::ast::{Kind, Node};
 use crate::notation::lower::user_names;
 use crate::notation::names::Names;
 use crate::roll::{Context, Origin, Roll};
-use crate::text::{excerpt, line_starts};
 
 /// One line of a roll file. Its errors point into the file.
 #[derive(Clone, Debug)]
@@ -82,7 +82,7 @@ pub(crate) fn sheet<'a>(name: &str, text: &'a str) -> Result<Vec<(&'a str, &'a s
         };
         Err(Error::syntax(message, line)
             .with_hint("write lines like `weapon: 1d8+2`")
-            .within(&Source::new(Some(name), text)))
+            .within(&NamedText::new(Some(name), text)))
     };
     lines(text).map(entry).collect()
 }
@@ -94,7 +94,7 @@ pub(crate) fn read(
     interrupt: &Interrupt,
 ) -> Result<Vec<RollLine>> {
     check_file_size(text)?;
-    let (file, reading) = (Source::new(Some(name), text), context.reading);
+    let (file, reading) = (NamedText::new(Some(name), text), context.reading);
     let compile = |range: Range<usize>, reading: ReadOptions| {
         let origin = Origin { source: file.clone(), start: range.start, spliced: None };
         let roll = Roll::new(&text[range.clone()], Context { reading, ..context }, Some(origin));
@@ -151,7 +151,7 @@ pub(crate) fn read(
 /// The calls of undefined functions in a roll that starts at `start` in its file.
 fn missing_functions(
     roll: &Roll,
-    file: &Arc<Source>,
+    file: &Arc<NamedText>,
     start: usize,
     names: &dyn Names,
 ) -> Vec<Error> {

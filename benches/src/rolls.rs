@@ -18,6 +18,9 @@ use crate::report::{Summary, header, ratio, row, time};
 
 const SEED: u64 = 7;
 const ROUNDS: usize = 9;
+/// Far more texts than an engine remembers, and far fewer.
+const NEW_TEXTS: i64 = 10_000;
+const RECENT_TEXTS: i64 = 50;
 const VARIABLES: [(&str, i32); 2] = [("dex", 3), ("prof", 2)];
 const PEERS: &str = "the faster of tyche and xdy";
 
@@ -181,35 +184,53 @@ pub fn named() -> Result<Vec<Summary>> {
     Ok(vec![Summary::of_costs(work, "the same roll written out", &costs)])
 }
 
-pub fn text() -> Result<Vec<Summary>> {
-    let work = "Text to total, nothing cached";
-    header(work, &["Roll", "lambdice", "tyche", "xdy", "Speed-up"]);
-    let mut speedups = Vec::new();
-    for case in Case::all()?.into_iter().filter(|case| !case.tyche.is_empty()) {
-        let (mut engine, text) = (engine(case.dialect), case.text);
-        let ours =
-            case.side("lambdice", move || integer(&engine.total(black_box(text)).unwrap()))?;
+/// Rolls a text with `+0`, `+1` and so on after it, in turn, and takes that number off the total.
+fn varied(text: &str, kinds: i64, mut roll: impl FnMut(&str) -> i64) -> impl FnMut() -> i64 {
+    let texts: Vec<_> = (0..kinds).map(|added| format!("{text}+{added}")).collect();
+    let mut turns = (0..kinds).cycle();
+    move || {
+        let added = turns.next().unwrap();
+        roll(black_box(&texts[added as usize])) - added
+    }
+}
 
-        let (mut rng, text) = (FastRand::with_seed(SEED), case.tyche);
-        let tyche = case.side("tyche", move || {
-            let expr: Expr = black_box(text).parse().unwrap();
+pub fn text() -> Result<Vec<Summary>> {
+    header("From text to total", &["Roll", "New text", "Recent text", "tyche", "xdy", "Speed-ups"]);
+    let (mut new, mut recent) = (Vec::new(), Vec::new());
+    for case in Case::all()?.into_iter().filter(|case| !case.tyche.is_empty()) {
+        let ours = |kinds| {
+            let mut engine = engine(case.dialect);
+            let roll = move |text: &str| integer(&engine.total(text).unwrap());
+            case.side("lambdice", varied(case.text, kinds, roll))
+        };
+
+        let mut rng = FastRand::with_seed(SEED);
+        let roll = move |text: &str| {
+            let expr: Expr = text.parse().unwrap();
             expr.eval(&mut rng).unwrap().calc().unwrap().into()
-        })?;
+        };
+        let tyche = case.side("tyche", varied(case.tyche, NEW_TEXTS, roll))?;
 
         // For a single roll, xdy's optimiser costs more than it saves.
-        let (mut rng, text, given) =
-            (SmallRng::seed_from_u64(SEED), case.xdy, case.xdy_variables());
-        let roll = move || {
+        let (mut rng, given) = (SmallRng::seed_from_u64(SEED), case.xdy_variables());
+        let roll = move |text: &str| {
             let given = given.iter().copied();
-            xdy::evaluate_unoptimized(black_box(text), [], given, &mut rng).unwrap().result.into()
+            xdy::evaluate_unoptimized(text, [], given, &mut rng).unwrap().result.into()
         };
-        let xdy = if text.is_empty() { absent() } else { case.side("xdy", roll) }?;
+        let xdy = match case.xdy {
+            "" => absent(),
+            text => case.side("xdy", varied(text, NEW_TEXTS, roll)),
+        }?;
 
-        let times = race(ROUNDS, [ours, tyche, xdy])?;
-        let speedup = times[1].min(times[2]) / times[0];
-        let [ours, tyche, xdy] = times.map(|seconds| cell(seconds, time));
-        row([&case.title(), &ours, &tyche, &xdy, &ratio(speedup)]);
-        speedups.push(speedup);
+        let times = race(ROUNDS, [ours(NEW_TEXTS)?, ours(RECENT_TEXTS)?, tyche, xdy])?;
+        let speedups = [0, 1].map(|side| times[2].min(times[3]) / times[side]);
+        let [first, again, tyche, xdy] = times.map(|seconds| cell(seconds, time));
+        row([&case.title(), &first, &again, &tyche, &xdy, &speedups.map(ratio).join(", ")]);
+        new.push(speedups[0]);
+        recent.push(speedups[1]);
     }
-    Ok(vec![Summary::of_speedups(work, PEERS, &speedups)])
+    Ok(vec![
+        Summary::of_speedups("From a new text to its total", PEERS, &new),
+        Summary::of_speedups("From a recent text to its total", PEERS, &recent),
+    ])
 }

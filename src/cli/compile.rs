@@ -9,7 +9,7 @@ use lambdice::{Error, ErrorKind, Export, Limits, Value, protocol};
 use crate::options::{Setup, TextOrJson};
 use crate::output;
 use crate::problem::{self, Result};
-use crate::subject::Subject;
+use crate::source::Subject;
 
 #[derive(clap::Args)]
 pub struct Args {

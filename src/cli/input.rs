@@ -18,7 +18,7 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const FILE_DEPTH: usize = 1_000;
 
 /// A decoded file, and the name that messages give it.
-pub struct Source {
+pub struct TextFile {
     pub name: String,
     pub text: String,
 }
@@ -28,7 +28,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// Reads a file, or standard input for `-`.
-pub fn read(path: &Path) -> Result<Source> {
+pub fn read(path: &Path) -> Result<TextFile> {
     let name = name_of(path);
     if path == Path::new("-") {
         return read_from(name, io::stdin());
@@ -37,7 +37,7 @@ pub fn read(path: &Path) -> Result<Source> {
     read_from(name, file)
 }
 
-pub fn read_from(name: String, from: impl Read) -> Result<Source> {
+pub fn read_from(name: String, from: impl Read) -> Result<TextFile> {
     let mut bytes = Vec::new();
     let filled = from.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
     filled.map_err(|error| cannot("read", &name, &error))?;
@@ -52,7 +52,7 @@ pub fn read_from(name: String, from: impl Read) -> Result<Source> {
         let why = "it is a binary file, UTF-32, or UTF-16 without a byte order mark";
         return Err(unreadable(&name, why));
     }
-    Ok(Source { name, text })
+    Ok(TextFile { name, text })
 }
 
 fn unreadable(name: &str, why: &str) -> Error {

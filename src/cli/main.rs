@@ -15,7 +15,7 @@ mod repl;
 mod roll;
 mod run;
 mod serve;
-mod subject;
+mod source;
 mod terminal;
 
 use std::collections::BTreeMap;

@@ -11,7 +11,7 @@ use lambdice::{Engine, Error, ErrorKind, Limits, OddsOptions, SimOptions, Value,
 use crate::options::{self, Setup};
 use crate::output;
 use crate::problem::{self, Result, cannot};
-use crate::subject::Subject;
+use crate::source::Subject;
 use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]

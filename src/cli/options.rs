@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use lambdice::report::top_level_warning;
 use lambdice::{Dialect, Engine, Error, Limits, OddsOptions, Value};
 
-use crate::input::{self, Source};
+use crate::input::{self, TextFile};
 use crate::output;
 use crate::problem::Result;
 
@@ -119,7 +119,7 @@ impl Setup {
         let mut warnings = Vec::new();
         for path in &self.loads {
             let loaded = load(engine, path);
-            output::aside(&engine.take_output());
+            output::show_printed(&engine.take_output());
             loaded?;
             warnings.extend(top_level_warning(engine, &input::name_of(path)));
         }
@@ -136,7 +136,7 @@ impl Setup {
 
 /// What `--sheet` and `--var` give.
 pub struct Variables {
-    sheets: Vec<Source>,
+    sheets: Vec<TextFile>,
     pub given: Vec<(String, String)>,
 }
 

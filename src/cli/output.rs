@@ -55,7 +55,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
 }
 
 /// Shows on standard error what a script printed, for subcommands whose standard output is data.
-pub fn aside(printed: &str) {
+pub fn show_printed(printed: &str) {
     if !printed.is_empty() {
         crate::terminal::note(&passable(printed.strip_suffix('\n').unwrap_or(printed)));
     }

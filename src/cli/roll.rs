@@ -10,7 +10,7 @@ use tempfile::SpooledTempFile;
 
 use crate::options::{self, Draws, Setup};
 use crate::problem::{self, Result};
-use crate::subject::Subject;
+use crate::source::Subject;
 use crate::{input, output, terminal};
 
 #[derive(clap::Args)]
@@ -74,11 +74,11 @@ pub fn run(args: &Args) -> Result<()> {
     let question = args.subject.question(&mut engine)?;
     args.shown.print(&mut engine, |engine, out| {
         question.with_rolls(engine, |engine, rolls| {
-            output::aside(&engine.take_output());
+            output::show_printed(&engine.take_output());
             problem::warn(rolls.warnings());
             for (name, roll) in (0..args.times).flat_map(|_| rolls.iter()) {
                 let rolled = args.shown.roll(engine, name, roll, out);
-                output::aside(&engine.take_output());
+                output::show_printed(&engine.take_output());
                 rolled?;
             }
             Ok(())
@@ -100,7 +100,7 @@ pub fn message(args: &MessageArgs) -> Result<()> {
     shown.print(&mut engine, |engine, out| {
         let (message, printed) = (engine.message(&text), engine.take_output());
         if shown.format != Format::Json || message.is_err() {
-            output::aside(&printed);
+            output::show_printed(&printed);
         }
         let message = message?;
         problem::warn(message.warnings());

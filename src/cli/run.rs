@@ -8,7 +8,7 @@ use crate::input;
 use crate::options::{self, Draws, Setup};
 use crate::output::Console;
 use crate::problem::{self, Result};
-use crate::subject::program_dialect;
+use crate::source::program_dialect;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,7 +9,7 @@ use super::dealer::Dealer;
 use super::pool::{Happened, Pool, Rerolls, overflow};
 use super::selector::{Gist, Selector};
 use super::shape::Shape;
-use crate::error::Result;
+use crate::base::error::Result;
 
 impl Pool {
     #[inline(always)]

@@ -10,12 +10,12 @@ use super::pool::overflow;
 use super::selector::{Clause, Comparison, Selector};
 use super::shape::{Origin, Shape};
 use super::table::AtTable;
-use crate::error::{Error, Result};
-use crate::limits::SIDES;
+use crate::base::error::{Error, Result};
+use crate::base::limits::SIDES;
 use crate::number::Number;
 use crate::scheme::runtime::{Res, Runtime};
+use crate::scheme::value::Value;
 use crate::scheme::word::{PAIR, Word};
-use crate::value::Value;
 
 fn whole(n: Number, what: &str) -> Result<Number> {
     if !n.is_integer() {

@@ -1,18 +1,18 @@
-//! What each call of a procedure that is a die left in the trace. That stops counting if its die is dropped or rerolled.
+//! What each call of a procedure that is a die left in the record. That stops counting if its die is dropped or rerolled.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::pool::{Call, Happened, Pool};
-use super::trace::Trace;
-use crate::value::Value;
+use super::record::Record;
+use crate::scheme::value::Value;
 
 fn less(a: &Value, b: &Value) -> Value {
     a.as_number().zip(b.as_number()).map_or(a.clone(), |(a, b)| Value::of_number(a.sub(&b)))
 }
 
-impl Trace {
+impl Record {
     /// Notes a call that made these entries, and that began when the labels were as `before`.
     pub fn end_call(&mut self, entries: Range<usize>, before: &[(Arc<str>, Value)]) {
         let added = |(at, (name, now)): (usize, &(Arc<str>, Value))| match before.get(at) {

@@ -6,7 +6,7 @@ use super::pool::{Pool, Rerolls};
 use super::selector::Selector;
 use super::shape::Origin;
 use super::shape::Shape;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Verb {
@@ -68,7 +68,7 @@ fn need_integers(shape: &Shape, what: &str) -> Result<()> {
     // Exact odds know all that a procedure could give, and not what it gave.
     let example = example.filter(|_| !matches!(shape.origin(), Some(Origin::Called(Some(_)))));
     let example = example.map_or(String::new(), |face| {
-        format!(", such as {}", crate::text::excerpt(&face.to_string()))
+        format!(", such as {}", crate::base::text::excerpt(&face.to_string()))
     });
     Err(Error::value(format!("cannot {what} {NOT_WHOLE}{example}"))
         .with_hint("(faces pool) lists them, and (count 'symbol pool) counts one"))

@@ -9,8 +9,8 @@ use super::pool::{Die, Event};
 use super::selector::Selector;
 use super::shape::{Origin, Shape, Weighted};
 use super::supply::Supply;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Limits, SIDES};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{Limits, SIDES};
 
 /// Dice that the given faces ran out at.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use dashu_int::ops::BitTest;
 use super::palette::Palette;
 use super::shape::{Origin, Shape, Weighted};
 use crate::scheme::heap::foreign;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// Whole-number weights over one total. What they fall short of it is unresolved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

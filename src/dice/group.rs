@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::change::{Change, Verb};
 use super::pool::{Die, HINT, Pool, Shape};
 use super::selector::Selector;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::number::Number;
 use crate::scheme::heap::foreign;
 

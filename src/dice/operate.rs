@@ -6,23 +6,23 @@ use super::arguments::as_group;
 use super::change::{Change, Read, Reading};
 use super::group::Group;
 use super::handle::{is_pool, is_unrolled, rewrap, rolled};
+use super::inquiry::Inquiry;
 use super::pool::{Pool, Shape};
-use super::question::Question;
+use super::record::Seen;
 use super::supply::{Given, Supply};
 use super::table::{AtTable, Mode, Table};
-use super::trace::Seen;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::number::{Number, Rounding, product_cost};
 use crate::scheme::prims::{fractions, numbers};
 use crate::scheme::runtime::{Res, Runtime, Signal};
+use crate::scheme::value::Value;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 /// A new pool of dice or of cards.
 pub(crate) fn roll(rt: &mut Runtime, count: usize, shape: Shape) -> Res {
     if rt.table().mode == Mode::Exploring {
         let fresh = Some((count, shape));
-        return Question::Outcomes { fresh, changes: Vec::new(), reading: None }.ask(Word::FALSE);
+        return Inquiry::Outcomes { fresh, changes: Vec::new(), reading: None }.ask(Word::FALSE);
     }
     let pool = Table::metered(rt, |table| {
         let mut pool = Pool::empty(shape);
@@ -46,8 +46,7 @@ pub(super) fn store(rt: &mut Runtime, pool: Pool) -> Res {
 /// A changed pool or group. If the pool's die is a procedure that has not given enough faces, it is how many more are needed.
 pub(crate) fn change(rt: &mut Runtime, change: &Change, subject: Word) -> Res {
     let ask = || {
-        Question::Outcomes { fresh: None, changes: vec![change.clone()], reading: None }
-            .ask(subject)
+        Inquiry::Outcomes { fresh: None, changes: vec![change.clone()], reading: None }.ask(subject)
     };
     let Some(mut pool) = rolled(&rt.heap, subject).cloned() else {
         if is_unrolled(&rt.heap, subject) {
@@ -67,12 +66,12 @@ pub(crate) fn change(rt: &mut Runtime, change: &Change, subject: Word) -> Res {
     let apply = |table: &mut Table| {
         let (before, events, dice) = (table.dealer.drawn(), pool.events().len(), pool.dice.len());
         pool.apply(change, &mut table.dealer)?;
-        if table.mode == Mode::Traced {
+        if table.mode == Mode::Recorded {
             calls
                 .into_iter()
-                .for_each(|calls| table.trace.assign_calls(calls, &mut pool, events, dice));
+                .for_each(|calls| table.record.assign_calls(calls, &mut pool, events, dice));
             let version = table.next_version();
-            table.trace.update(&mut pool, version, table.dealer.drawn() > before);
+            table.record.update(&mut pool, version, table.dealer.drawn() > before);
         }
         Ok(())
     };
@@ -159,7 +158,7 @@ pub(crate) fn read(rt: &mut Runtime, reading: &Reading, subject: Word) -> Res {
     }
     if is_unrolled(&rt.heap, subject) {
         let reading = Some(reading.clone());
-        return Question::Outcomes { fresh: None, changes: Vec::new(), reading }.ask(subject);
+        return Inquiry::Outcomes { fresh: None, changes: Vec::new(), reading }.ask(subject);
     }
     let reading = reading.aimed(&Shape::Mixed)?;
     let group = as_group(rt, subject)?;
@@ -205,11 +204,11 @@ pub(crate) fn whole(rt: &mut Runtime, value: Word) -> Res {
     Ok(rt.heap.number(n.exact()?.round(Rounding::Truncate)))
 }
 
-/// Adds a value's total to a subtotal of the trace.
+/// Adds a value's total to a subtotal of the record.
 pub(crate) fn label(rt: &mut Runtime, name: &Arc<str>, value: Word) -> Res<()> {
     let value = result(rt, value)?;
     let Some(mut sum) = rt.heap.as_number(value) else { return Ok(()) };
-    let labels = &rt.table().trace.labels;
+    let labels = &rt.table().record.labels;
     let found = labels.iter().position(|(own, _)| own == name);
     let (cost, so_far) =
         (labels.len() * (1 + name.len() / 64) / 4, found.and_then(|at| labels[at].1.as_number()));
@@ -217,22 +216,22 @@ pub(crate) fn label(rt: &mut Runtime, name: &Arc<str>, value: Word) -> Res<()> {
     if let Some(so_far) = so_far {
         sum = numbers::sum(rt, &so_far, &sum)?;
     }
-    let trace = &mut rt.table().trace;
+    let record = &mut rt.table().record;
     match found {
-        Some(at) => trace.labels[at].1 = Value::of_number(sum),
+        Some(at) => record.labels[at].1 = Value::of_number(sum),
         None => {
-            trace.bytes += 8 * sum.words();
-            trace.add_label(name, Value::of_number(sum));
+            record.bytes += 8 * sum.words();
+            record.add_label(name, Value::of_number(sum));
         }
     }
-    Ok(Table::pay_for_trace(rt)?)
+    Ok(Table::pay_for_record(rt)?)
 }
 
 /// Records what a tagged form came to.
-pub(crate) fn note(rt: &mut Runtime, tag: u16, value: Word) -> Result<(), Error> {
+pub(crate) fn observe(rt: &mut Runtime, tag: u16, value: Word) -> Result<(), Error> {
     if let Some((top, bottom @ 2..)) = value.as_fraction() {
-        rt.table().trace.note(tag, Seen::Fraction(top, bottom));
-        return Table::pay_for_trace(rt);
+        rt.table().record.observe(tag, Seen::Fraction(top, bottom));
+        return Table::pay_for_record(rt);
     }
     let seen = match (rt.heap.as_number(value), rt.heap.peek::<Group>(value)) {
         (Some(n), _) => Seen::Number(n),
@@ -240,12 +239,13 @@ pub(crate) fn note(rt: &mut Runtime, tag: u16, value: Word) -> Result<(), Error>
         _ => Seen::Other,
     };
     let pool = rt.heap.as_foreign::<Pool>(super::handle::unwrap(&rt.heap, value).0);
-    let trace = &mut rt.table().trace;
-    if let Some(entry) = pool.and_then(|pool| trace.current(&pool)).filter(|entry| entry.tag == 0) {
+    let record = &mut rt.table().record;
+    if let Some(entry) = pool.and_then(|pool| record.current(&pool)).filter(|entry| entry.tag == 0)
+    {
         entry.tag = tag;
     }
-    trace.note(tag, seen);
-    Table::pay_for_trace(rt)
+    record.observe(tag, seen);
+    Table::pay_for_record(rt)
 }
 
 /// The distinct faces that a new die of this shape could show, ascending.
@@ -266,7 +266,7 @@ pub(crate) fn not_dealt() -> Error {
 
 pub(crate) fn misplaced_output() -> Error {
     Error::new(
-        crate::error::ErrorKind::Unsupported,
+        crate::base::error::ErrorKind::Unsupported,
         "`output` names a question of a script, and cannot be part of a roll",
     )
     .with_hint("give the whole text as a script")

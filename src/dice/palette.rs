@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use crate::limits::SIDES;
-use crate::value::Value;
+use crate::base::limits::SIDES;
+use crate::scheme::value::Value;
 
 /// Distinct faces in [`Value`]'s order. Their codes count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 type Busy<'a> = &'a mut dyn FnMut(usize, usize) -> Result<()>;
 

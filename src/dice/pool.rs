@@ -7,9 +7,9 @@ use super::palette::Palette;
 use super::selector::{Gist, Selector};
 use super::shape::Origin;
 pub(crate) use super::shape::Shape;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::heap::foreign;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// What to do about a pool or a group where something else was expected.
 pub(super) const HINT: Option<&str> =
@@ -70,7 +70,7 @@ pub(crate) struct Rerolls {
     pub once: Selector,
 }
 
-/// What one call of a procedure that is a die added to the trace.
+/// What one call of a procedure that is a die added to the record.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Call {
     /// The die that its result is part of, unless that was rerolled.
@@ -93,7 +93,7 @@ pub(crate) struct Extra {
     pub together: bool,
     /// What a procedure has given for the dice that the next change will draw.
     pub supplied: Option<Vec<i64>>,
-    /// The calls of that procedure, if there is a trace.
+    /// The calls of that procedure, if there is a record.
     pub calls: Vec<Call>,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Pool {
     pub dice: Vec<Die>,
     pub(super) events: Vec<Event>,
     pub extra: Option<Box<Extra>>,
-    /// Its entry in the trace, and which version of that entry it is. Both are 0 if there is no trace.
+    /// Its entry in the record, and which version of that entry it is. Both are 0 if there is no record.
     pub entry: usize,
     pub version: u64,
 }

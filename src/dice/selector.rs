@@ -7,10 +7,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::shape::Shape;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::number::{Number, Rounding};
 use crate::scheme::heap::foreign;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {

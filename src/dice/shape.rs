@@ -7,8 +7,8 @@ use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 
 use super::palette::Palette;
-use crate::text::excerpt;
-use crate::value::Value;
+use crate::base::text::excerpt;
+use crate::scheme::value::Value;
 
 /// What kind of die a pool holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -9,8 +9,8 @@ use rand::rngs::StdRng;
 
 use rand_pcg::Pcg64Mcg;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::platform;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::platform;
 
 pub(crate) enum Supply {
     Seeded(Pcg64Mcg),

@@ -1,4 +1,4 @@
-//! The table that dice are rolled on: an engine's dealer, its trace, and room for a pool.
+//! The table that dice are rolled on: an engine's dealer, its record, and room for a pool.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::dealer::{DIE_BYTES, Dealer, MOST_STEPS};
 use super::hand::Hand;
 use super::pool::{Pool, Shape};
+use super::record::{Finished, Record};
 use super::supply::Supply;
-use super::trace::{Record, Trace};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::runtime::{Res, Runtime, Signal};
 use crate::scheme::syntax::Syntax;
 
@@ -17,7 +17,7 @@ use crate::scheme::syntax::Syntax;
 pub(crate) enum Mode {
     /// Only the result is wanted.
     Plain,
-    Traced,
+    Recorded,
     /// Every outcome is wanted, so nothing is drawn and the driver is asked.
     Exploring,
 }
@@ -28,7 +28,7 @@ pub(crate) type Lower = fn(&str, &str) -> Result<Syntax>;
 pub(crate) struct Table {
     pub dealer: Dealer,
     pub mode: Mode,
-    pub trace: Box<Trace>,
+    pub record: Box<Record>,
     /// For dice that no program and no breakdown will see.
     pub scratch: Pool,
     pub hand: Hand,
@@ -62,11 +62,11 @@ impl AtTable for Runtime<dyn Any + Send> {
 impl Table {
     pub fn new(lower: Lower) -> Table {
         let (dealer, scratch) = (Dealer::new(Supply::Unseeded), Pool::empty(Shape::Mixed));
-        let (trace, hand, rounding) = Default::default();
+        let (record, hand, rounding) = Default::default();
         Table {
             dealer,
             mode: Mode::Plain,
-            trace,
+            record,
             scratch,
             hand,
             lower,
@@ -110,21 +110,21 @@ impl Table {
 
     #[inline(always)]
     pub fn set_mode(&mut self, mode: Mode) {
-        (self.mode, self.dealer.recording) = (mode, mode == Mode::Traced);
+        (self.mode, self.dealer.recording) = (mode, mode == Mode::Recorded);
     }
 
-    /// Takes the trace of an evaluation that is over.
+    /// Takes the record of an evaluation that is over.
     #[inline]
-    pub fn take_record(rt: &mut Runtime<Table>) -> Record {
-        let Table { trace, dealer, .. } = &mut rt.host;
-        if trace.has_calls {
-            trace.strike_lost_calls();
+    pub fn take_record(rt: &mut Runtime<Table>) -> Finished {
+        let Table { record, dealer, .. } = &mut rt.host;
+        if record.has_calls {
+            record.strike_lost_calls();
         }
-        std::mem::swap(&mut trace.draws, &mut dealer.draws);
+        std::mem::swap(&mut record.draws, &mut dealer.draws);
         dealer.draws.clear();
         dealer.twin_cards.clear();
         rt.borrowed = 0;
-        Record::take(trace)
+        Finished::take(record)
     }
 
     /// Runs an operation whose cost is known only as it goes, and charges for it.
@@ -139,7 +139,7 @@ impl Table {
     {
         let steps = Table::open_meter(rt);
         let table = rt.table();
-        let (dice_left, entries) = (table.dealer.dice_left, table.trace.entries.len());
+        let (dice_left, entries) = (table.dealer.dice_left, table.record.entries.len());
         let result = operation(table).map_err(|error| table.undo(error, dice_left, entries));
         Table::close_meter(rt, steps)?;
         result
@@ -166,17 +166,17 @@ impl Table {
     {
         let used = (steps - rt.table().dealer.steps_left) as u32;
         rt.charge(used as usize)?;
-        if rt.table().mode == Mode::Traced { Table::pay_for_trace(rt) } else { Ok(()) }
+        if rt.table().mode == Mode::Recorded { Table::pay_for_record(rt) } else { Ok(()) }
     }
 
-    /// Counts the trace against the memory limit.
+    /// Counts the record against the memory limit.
     #[inline(always)]
-    pub fn pay_for_trace<H: ?Sized>(rt: &mut Runtime<H>) -> Result<()>
+    pub fn pay_for_record<H: ?Sized>(rt: &mut Runtime<H>) -> Result<()>
     where
         Runtime<H>: AtTable,
     {
         let table = rt.table();
-        rt.borrowed = table.trace.bytes + 8 * table.dealer.draws.len();
+        rt.borrowed = table.record.bytes + 8 * table.dealer.draws.len();
         if rt.borrowed > rt.limits.memory_bytes() {
             Err(rt.limits.too_much_memory())
         } else {
@@ -195,15 +195,15 @@ impl Table {
         (given.used, dealer.dice_left) = (given.used - drawn, dice_left);
         dealer.draws.truncate(dealer.draws.len().saturating_sub(drawn));
         dealer.twin_cards.clear();
-        self.trace.entries.truncate(entries);
+        self.record.entries.truncate(entries);
         Box::new(Signal::Wait(Arc::new(shortage)))
     }
 
-    /// Gives a new pool an entry in the trace, if there is one.
+    /// Gives a new pool an entry in the record, if there is one.
     pub(super) fn enter(&mut self, pool: &mut Pool) {
-        if self.mode == Mode::Traced {
-            (pool.entry, pool.version) = (self.trace.entries.len(), self.next_version());
-            self.trace.open(pool.clone(), 0);
+        if self.mode == Mode::Recorded {
+            (pool.entry, pool.version) = (self.record.entries.len(), self.next_version());
+            self.record.open(pool.clone(), 0);
         }
     }
 

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::base::limits::deeper;
 use crate::language::language;
-use crate::limits::deeper;
 use crate::scheme::ir::{Ir, Key, Program, Var};
 use crate::scheme::syntax::{Kind, Syntax};
 

@@ -11,15 +11,15 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use self::pretty::pretty;
-use crate::error::{Error, Result, Source, Span};
+use crate::base::error::{Error, NamedText, Result, Span};
+use crate::base::limits::{FILE_DEPTH, too_deep};
+use crate::base::text::printable;
 use crate::language::import_game;
-use crate::limits::{FILE_DEPTH, too_deep};
 use crate::roll::{Body, Roll, scheme_name};
 use crate::roll_file::RollLine;
 use crate::scheme::sexp;
 use crate::scheme::syntax::Syntax;
-use crate::text::printable;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// Writes rolls as Scheme source.
 ///
@@ -40,23 +40,23 @@ pub struct Export {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Script {
-    Text(Arc<Source>),
+    Text(Arc<NamedText>),
     Game(String),
 }
 
 impl Script {
     pub fn text(name: Option<&str>, source: &str) -> Script {
-        Script::Text(Source::new(name, source))
+        Script::Text(NamedText::new(name, source))
     }
 
     pub fn name(&self) -> Option<&str> {
         if let Script::Text(source) = self { source.name.as_deref() } else { None }
     }
 
-    pub fn source(&self) -> Result<Arc<Source>> {
+    pub fn source(&self) -> Result<Arc<NamedText>> {
         match self {
             Script::Text(source) => Ok(source.clone()),
-            Script::Game(name) => Ok(Source::new(None, &import_game(name)?)),
+            Script::Game(name) => Ok(NamedText::new(None, &import_game(name)?)),
         }
     }
 

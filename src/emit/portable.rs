@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::language::language;
 use crate::scheme::builtins::{LISTS, Meaning};
 use crate::scheme::definitions::definitions;

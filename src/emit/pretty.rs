@@ -1,6 +1,6 @@
 //! Indents a form as a Schemer would: on one line if it fits, and otherwise with its operands under the first.
 
-use crate::limits::deeper;
+use crate::base::limits::deeper;
 use crate::scheme::syntax::{Kind, Syntax};
 
 const WIDTH: usize = 80;

@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::pretty::pretty;
 use super::unexpand::{Names, Unexpander, constant, form, list};
 use super::{Export, Item, flow, portable};
+use crate::base::error::{Error, NamedText, Result, Span};
 use crate::dice::supply::state;
-use crate::error::{Error, Result, Source, Span};
 use crate::language::{Direct, language};
 use crate::notation::lower::lower;
 use crate::roll::Body;
@@ -23,7 +23,7 @@ use crate::scheme::syntax::{Kind, Syntax};
 /// A script or a roll, expanded.
 struct Part<'a> {
     program: Program,
-    source: Arc<Source>,
+    source: Arc<NamedText>,
     item: Option<&'a Item<'a>>,
 }
 
@@ -48,7 +48,7 @@ impl Part<'_> {
 
 fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>>> {
     let (mut parts, mut scopes) = (Vec::new(), Scopes::default());
-    let mut add = |forms: Result<Vec<Syntax>>, source: Arc<Source>, item| {
+    let mut add = |forms: Result<Vec<Syntax>>, source: Arc<NamedText>, item| {
         let options =
             Options { optimize: false, ..Options::new(language()) }.for_text(source.text.len());
         let mut expansion = forms
@@ -73,7 +73,7 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
             .map(|form| vec![form]),
             Body::Scheme(forms) => Ok(forms.clone()),
         };
-        add(forms, Source::new(None, item.roll.text()), Some(item))?;
+        add(forms, NamedText::new(None, item.roll.text()), Some(item))?;
     }
     let defined = |ir: &Ir| if let Ir::Define(key, _) = ir { Some(key.clone()) } else { None };
     let own: HashSet<Key> =

@@ -10,9 +10,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::flow::{Flow, Globals};
 use super::portable;
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::base::error::{Error, ErrorKind, Result, Span};
+use crate::base::limits::deeper;
 use crate::language::language;
-use crate::limits::deeper;
 use crate::scheme::ir::{Block, Builtin, Ir, Key, Lambda, Program, Var, VarInfo, key_name};
 use crate::scheme::syntax::{Kind, Syntax};
 
@@ -75,8 +75,9 @@ impl Names {
 
 /// An expression for a constant. Schemes disagree on escapes, so text with control characters is built from its code points.
 pub(super) fn constant(datum: &Syntax) -> Syntax {
-    let unusual =
-        |text: &str| text.contains(|c: char| crate::text::is_control(c) && !"\n\t\r".contains(c));
+    let unusual = |text: &str| {
+        text.contains(|c: char| crate::base::text::is_control(c) && !"\n\t\r".contains(c))
+    };
     match &datum.kind {
         Kind::Unspecified => form("if", [Kind::Bool(false).into(), Kind::Bool(false).into()]),
         Kind::String(text) if unusual(text) => {

@@ -3,17 +3,17 @@
 use rand_pcg::Pcg64Mcg;
 
 use super::Engine;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::dealer::{Shortage, card_place};
+use crate::dice::record::Record;
 use crate::dice::shape::Shape;
 use crate::dice::supply::{Given, Supply};
 use crate::dice::table::{Mode, Table};
-use crate::dice::trace::Trace;
-use crate::drive::Halt;
-use crate::error::{Error, ErrorKind, Result};
+use crate::language::drive::Halt;
 use crate::outcome::Outcome;
 use crate::roll::Roll;
+use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
-use crate::value::Value;
 
 /// Dice whose faces the host is asked for. They are all of one kind.
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ struct Suspended {
     roll: Roll,
     wanted: Wanted,
     supply: Supply,
-    trace: Box<Trace>,
+    record: Box<Record>,
     draws: Vec<i64>,
 }
 
@@ -187,8 +187,8 @@ impl Engine {
     /// roll, load or question abandons; [`fork`](Engine::fork) gives an engine for each.
     pub fn start(&mut self, roll: &(impl super::Rollable + ?Sized)) -> Result<Turn> {
         let roll = self.resolve(roll)?;
-        self.begin(Mode::Traced)?;
-        self.turn(roll, asking(), |this, roll| this.compile_and_start(roll, Mode::Traced))
+        self.begin(Mode::Recorded)?;
+        self.turn(roll, asking(), |this, roll| this.compile_and_start(roll, Mode::Recorded))
     }
 
     /// Goes on with the roll that is waiting. Nothing that it has done is done again. If the faces do not fit, it goes on waiting.
@@ -199,8 +199,8 @@ impl Engine {
         waiting.as_ref().filter(|_| is_waiting).ok_or_else(idle)?.wanted.check(&faces)?;
         self.vm.rt.interrupt.clear();
         self.vm.rt.interrupt.admit()?;
-        let Suspended { roll, mut supply, trace, draws, .. } = waiting.take().ok_or_else(idle)?;
-        (self.vm.rt.host.trace, self.vm.rt.host.dealer.draws) = (trace, draws);
+        let Suspended { roll, mut supply, record, draws, .. } = waiting.take().ok_or_else(idle)?;
+        (self.vm.rt.host.record, self.vm.rt.host.dealer.draws) = (record, draws);
         give(&mut supply, faces);
         self.turn(roll, supply, |this, _| this.vm.retry().unwrap_or_else(|| Err(idle())))
     }
@@ -219,16 +219,16 @@ impl Engine {
         let (supply, hands) = (self.swap_supply(own), self.hands.insert(hands.unwrap_or_default()));
         if let Ok(Halt::Short(shortage)) = &halt {
             let (table, wanted) = (&mut self.vm.rt.host, Wanted(Shortage::clone(shortage)));
-            let (trace, draws) =
-                (std::mem::take(&mut table.trace), std::mem::take(&mut table.dealer.draws));
+            let (record, draws) =
+                (std::mem::take(&mut table.record), std::mem::take(&mut table.dealer.draws));
             hands.suspended =
-                Some(Suspended { roll, wanted: wanted.clone(), supply, trace, draws });
+                Some(Suspended { roll, wanted: wanted.clone(), supply, record, draws });
             self.vm.rt.borrowed = 0;
             return Ok(Turn::Wants(wanted));
         }
         let total = halt.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?));
-        let trace = Table::take_record(&mut self.vm.rt);
+        let record = Table::take_record(&mut self.vm.rt);
         let total = total.map_err(|error| self.explain(&roll, error))?;
-        self.outcome(roll, total, trace).map(Turn::Done)
+        self.outcome(roll, total, record).map(Turn::Done)
     }
 }

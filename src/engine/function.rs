@@ -1,8 +1,8 @@
 //! Rust closures as Scheme procedures, with typed arguments.
 
-use crate::error::{Error, Result};
-use crate::text::excerpt;
-use crate::value::Value;
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
+use crate::scheme::value::Value;
 
 /// A type that a registered closure can take: `i64`, `f64`, `bool`, `String`,
 /// [`Value`], `lexpr::Value`, or a `Vec` of one of these for a list.

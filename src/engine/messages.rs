@@ -1,12 +1,12 @@
 //! Many rolls under one budget: messages, macros and repeated rolls.
 
 use super::{Engine, Rollable};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::message::{self, Message, MessageOutcome};
 use crate::notation::Query;
 use crate::outcome::Outcome;
 use crate::roll::Roll;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The most times that one call repeats a roll.
 const TIMES: usize = 10_000;

@@ -1,10 +1,10 @@
 //! The embedding API: an engine and its settings. Each file here adds the methods for one job.
 
 #[cfg(feature = "report")]
-mod aside;
+mod copies;
 mod dice;
 mod function;
-mod house;
+mod history;
 mod messages;
 mod outputs;
 mod reading;
@@ -21,14 +21,14 @@ pub use self::function::{Argument, Function, Returned};
 pub use self::outputs::Output;
 pub use self::rolling::Rollable;
 use self::sheet::Sheet;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::limits::{Interrupt, Limits};
+use crate::base::platform::Instant;
 use crate::dice::table::Table;
-use crate::drive::Machine;
-use crate::error::{Error, ErrorKind};
+use crate::language::drive::Machine;
 use crate::language::{language, lower_string};
-use crate::limits::{Interrupt, Limits};
 use crate::notation::ReadOptions;
 use crate::odds::Progress;
-use crate::platform::Instant;
 use crate::scheme::runtime::Console;
 
 /// Compiles and rolls dice, and runs scripts. It is cheap to make, and `Send`.
@@ -43,7 +43,7 @@ pub struct Engine {
     shares_budget: bool,
     /// The bytes of the outcomes that they have given so far.
     shared_bytes: usize,
-    history: house::History,
+    history: history::History,
     hands: Option<Box<dice::Hands>>,
     /// The named questions of the last script that had any.
     outputs: outputs::Outputs,

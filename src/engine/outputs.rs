@@ -3,12 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use super::Engine;
-use crate::anydice;
-use crate::dice::question::Question;
-use crate::drive::Machine;
-use crate::error::{Error, Result, Source};
+use crate::base::error::{Error, NamedText, Result};
+use crate::dice::inquiry::Inquiry;
+use crate::language::drive::Machine;
 use crate::language::language;
 use crate::notation::{Dialect, ReadOptions};
+use crate::programs::anydice;
 use crate::roll::{Context, Roll};
 use crate::scheme::code::Unit;
 use crate::scheme::compile;
@@ -17,8 +17,8 @@ use crate::scheme::ir::Key;
 use crate::scheme::reader::read_all;
 use crate::scheme::scope::{PRIVATE, Scopes};
 use crate::scheme::syntax::Syntax;
+use crate::scheme::value::Value;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 const MOST_OUTPUTS: usize = 10_000;
 
@@ -77,10 +77,10 @@ impl Outputs {
     pub fn serve(
         &mut self,
         vm: &mut Machine,
-        question: &Question,
+        question: &Inquiry,
         about: Word,
     ) -> Result<Option<Word>> {
-        let (Question::Output, Some(has_some)) = (question, &mut self.loading) else {
+        let (Inquiry::Output, Some(has_some)) = (question, &mut self.loading) else {
             return Ok(None);
         };
         if !std::mem::replace(has_some, true) {
@@ -123,7 +123,7 @@ impl Engine {
             self.run(name, source)?;
             return self.take_outputs();
         }
-        let source = Source::new(Some(name), source);
+        let source = NamedText::new(Some(name), source);
         self.run_program(&source).map_err(|error| error.within(&source))?;
         Ok(self
             .take_outputs()?
@@ -133,7 +133,7 @@ impl Engine {
     }
 
     /// Such a program works out its odds as it runs, so it has ten times the steps, as solving does.
-    fn run_program(&mut self, source: &Arc<Source>) -> Result<()> {
+    fn run_program(&mut self, source: &Arc<NamedText>) -> Result<()> {
         let text = &*source.text;
         self.wake();
         let (program, (library_scopes, library)) =
@@ -168,7 +168,7 @@ impl Engine {
         kept: std::ops::Range<usize>,
         work: impl FnOnce(&mut Engine) -> T,
     ) -> T {
-        self.aside(|twin| {
+        self.in_a_copy(|twin| {
             for (_, key) in
                 twin.outputs.keys.iter().enumerate().filter(|(at, _)| !kept.contains(at))
             {

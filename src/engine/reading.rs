@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::sheet::Sheet;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::notation::names::{Names, Written};
 use crate::notation::{Dialect, ReadOptions};
 use crate::roll::{Context, Roll};
 use crate::roll_file::{self, RollLine};
+use crate::scheme::value::Value;
 use crate::scheme::variables::Variables;
-use crate::value::Value;
 
 /// All that decides how an engine reads text, to be put back after a request has changed it.
 #[derive(Clone)]

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Engine;
+use crate::base::error::Result;
+use crate::dice::record::Finished;
 use crate::dice::table::{Mode, Table};
-use crate::dice::trace::Record;
-use crate::drive::{Halt, Machine, drive};
-use crate::error::Result;
+use crate::language::drive::{Halt, Machine, drive};
 use crate::notation;
 use crate::notation::names::Names;
 use crate::odds::{self, Estimate, Odds, OddsOptions, SimOptions};
@@ -14,8 +14,8 @@ use crate::outcome::Outcome;
 use crate::roll::{self, Roll};
 use crate::scheme::expand::Options;
 use crate::scheme::runtime::Console;
+use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
-use crate::value::Value;
 
 /// What an engine can roll: text in its dialect, or a [`Roll`].
 pub trait Rollable: sealed::Rollable {}
@@ -52,15 +52,20 @@ impl Engine {
     #[inline]
     pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
         let roll = self.resolve(roll)?;
-        let total = self.evaluate(&roll, Mode::Traced);
-        let trace = Table::take_record(&mut self.vm.rt);
-        self.outcome(roll, total?, trace)
+        let total = self.evaluate(&roll, Mode::Recorded);
+        let record = Table::take_record(&mut self.vm.rt);
+        self.outcome(roll, total?, record)
     }
 
     /// An outcome, unless showing it would pass the limit on memory by more than the quarter that is allowed for a moment.
     #[inline(always)]
-    pub(super) fn outcome(&mut self, roll: Roll, total: Value, trace: Record) -> Result<Outcome> {
-        let (limits, mut bytes) = (&self.vm.rt.limits, Outcome::peak_bytes(&roll, &trace));
+    pub(super) fn outcome(
+        &mut self,
+        roll: Roll,
+        total: Value,
+        record: Finished,
+    ) -> Result<Outcome> {
+        let (limits, mut bytes) = (&self.vm.rt.limits, Outcome::peak_bytes(&roll, &record));
         if self.shares_budget {
             bytes = bytes.saturating_add(self.shared_bytes + total.size());
             self.shared_bytes = bytes;
@@ -68,7 +73,7 @@ impl Engine {
         if bytes > limits.memory_bytes() + limits.memory_bytes() / 4 {
             return Err(limits.too_much_memory());
         }
-        Ok(Outcome::new(roll, total, trace))
+        Ok(Outcome::new(roll, total, record))
     }
 
     /// Rolls for the total alone, which is faster. The same dice give the same total as with [`roll`](Engine::roll).
@@ -91,7 +96,7 @@ impl Engine {
     pub fn odds(&mut self, roll: &(impl Rollable + ?Sized), options: &OddsOptions) -> Result<Odds> {
         let roll = self.resolve(roll)?;
         let progress = self.progress.clone();
-        self.apart(&roll, |vm, entry| odds::solve(vm, entry, options, progress))
+        self.in_a_copy_of_the_machine(&roll, |vm, entry| odds::solve(vm, entry, options, progress))
     }
 
     /// Estimates a roll's odds by rolling it many times, each from the engine's
@@ -104,7 +109,9 @@ impl Engine {
         progress: impl Fn(u64) + Sync,
     ) -> Result<Estimate> {
         let roll = self.resolve(roll)?;
-        self.apart(&roll, |vm, entry| odds::simulate(vm, entry, options, &progress))
+        self.in_a_copy_of_the_machine(&roll, |vm, entry| {
+            odds::simulate(vm, entry, options, &progress)
+        })
     }
 
     /// Does several evaluations within the limits of one.
@@ -121,7 +128,7 @@ impl Engine {
     }
 
     /// Works on a roll in a copy of the machine.
-    fn apart<T>(
+    fn in_a_copy_of_the_machine<T>(
         &mut self,
         roll: &Roll,
         work: impl FnOnce(Machine, usize) -> Result<T>,
@@ -175,10 +182,10 @@ impl Engine {
     pub(super) fn drive(&mut self, mut stop: Result<Stop>) -> Result<Halt> {
         loop {
             let outputs = &mut self.outputs;
-            let serve = |vm: &mut Machine, question: &Arc<_>, about| match outputs
-                .serve(vm, question, about)?
+            let serve = |vm: &mut Machine, inquiry: &Arc<_>, about| match outputs
+                .serve(vm, inquiry, about)?
             {
-                None => odds::serve(vm, question, about),
+                None => odds::serve(vm, inquiry, about),
                 served => Ok(served),
             };
             stop = match drive(&mut self.vm, stop, serve) {
@@ -205,7 +212,7 @@ impl Engine {
     #[inline(always)]
     fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode)?;
-        let result = match roll.compiled(mode == Mode::Traced) {
+        let result = match roll.compiled(mode == Mode::Recorded) {
             Some(unit) if roll.private_scopes().is_none() && !self.vm.overfull => {
                 let entry = self.vm.link(unit)?;
                 let stop = self.vm.start(entry);
@@ -232,7 +239,7 @@ impl Engine {
 
     /// Starts a roll that may be yet to be compiled, or have no room.
     pub(super) fn compile_and_start(&mut self, roll: &Roll, mode: Mode) -> Result<Stop> {
-        let unit = roll.compile(mode == Mode::Traced, self.vm.options())?;
+        let unit = roll.compile(mode == Mode::Recorded, self.vm.options())?;
         if self.vm.overfull && (unit.reaches_scripts() || roll.private_scopes().is_some()) {
             self.vm.check_memory()?;
         }

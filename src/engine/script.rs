@@ -5,10 +5,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{Engine, Function};
+use crate::base::error::{Error, NamedText, Result, Span};
 use crate::dice::operate::result;
 use crate::dice::table::Mode;
 use crate::emit::Script;
-use crate::error::{Error, Result, Source, Span};
 use crate::language::{GAMES, language};
 use crate::notation::lower::NAMES;
 use crate::roll::totalled;
@@ -19,8 +19,8 @@ use crate::scheme::reader::{is_unfinished, read_all};
 use crate::scheme::runtime::HostFunction;
 use crate::scheme::scope::{Binding, Scopes, USER_PREFIX};
 use crate::scheme::syntax::{Kind, Syntax};
+use crate::scheme::value::Value;
 use crate::scheme::{self, compile, sexp};
-use crate::value::Value;
 
 /// The most faults that checking one script reports by setting the faulty form aside and starting again.
 const FAULTS: usize = 100;
@@ -230,7 +230,7 @@ impl Engine {
     pub(super) fn load_script(&mut self, script: Script, is_emitted: bool) -> Result<Value> {
         self.wake();
         let source = script.source()?;
-        crate::limits::check_file_size(&source.text)?;
+        crate::base::limits::check_file_size(&source.text)?;
         let scopes = if is_emitted { self.standard_scopes() } else { self.vm.scopes.clone() };
         self.outputs.loading = Some(false);
         let result = read_all(&source.text).and_then(|forms| {
@@ -253,7 +253,7 @@ impl Engine {
         forms: &[Syntax],
         size: usize,
         (scopes, library): (Scopes, Option<&Arc<Unit>>),
-        source: Option<Arc<Source>>,
+        source: Option<Arc<NamedText>>,
     ) -> Result<(Value, bool)> {
         self.begin(Mode::Plain)?;
         self.vm.rt.interrupt.check()?;
@@ -303,7 +303,7 @@ impl Engine {
         self.vm.rt.interrupt.clear();
         let mut problems = Vec::new();
         let read = |source| match self.dialect().is_program() {
-            true => crate::anydice::read(source)
+            true => crate::programs::anydice::read(source)
                 .map(|program| (program.script(), [program.missing, program.warnings].concat())),
             false => read_all(source).map(|forms| (forms, Vec::new())),
         };
@@ -316,7 +316,7 @@ impl Engine {
         }
         problems.sort_by_key(|problem| problem.span().map(|span| span.start));
         problems.dedup_by(|a, b| a.span() == b.span() && a.message() == b.message());
-        let source = Source::new(Some(name), source);
+        let source = NamedText::new(Some(name), source);
         problems.into_iter().map(|problem| problem.at(Span::new(0, 0)).within(&source)).collect()
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::content::{Content, Piece, Placed};
 use super::repeats::joined;
-use crate::error::{Error, Result, Source};
+use crate::base::error::{Error, NamedText, Result};
 use crate::notation::layout::{self, Layout, layout};
 use crate::notation::names::{Lookup, MESSAGE_ROOM, ROLL_ROOM};
 use crate::notation::read::Reader;
@@ -42,7 +42,7 @@ fn spliced(text: &str, context: Context<'_>, lookup: &mut Lookup<'_>) -> Result<
 pub(crate) fn queries(text: &str, context: Context<'_>) -> Result<Vec<Query>> {
     let spliced = spliced(text, context, &mut Lookup::new(context.names, MESSAGE_ROOM));
     Ok(spliced
-        .map_err(|error| error.within(&Source::new(None, text)))?
+        .map_err(|error| error.within(&NamedText::new(None, text)))?
         .map_or_else(Vec::new, |spliced| spliced.queries))
 }
 
@@ -62,7 +62,7 @@ struct Compiler<'a> {
     lookup: Lookup<'a>,
     /// The names that its rolls looked up for themselves, such as those of tables.
     looked_up: Vec<String>,
-    source: Arc<Source>,
+    source: Arc<NamedText>,
     spliced: Option<Arc<Spliced>>,
     /// The text with its variables put in.
     text: &'a str,
@@ -258,11 +258,11 @@ impl Message {
     pub(crate) fn new(text: &str, context: Context<'_>) -> Result<Message> {
         let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
         let spliced = spliced(text, context, &mut lookup)
-            .map_err(|error| error.within(&Source::new(None, text)))?
+            .map_err(|error| error.within(&NamedText::new(None, text)))?
             .map(Arc::new);
         let (placed, warnings) = Default::default();
         let (source, whole) =
-            (Source::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));
+            (NamedText::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));
         let mut compiler = Compiler {
             context,
             lookup,

@@ -7,12 +7,12 @@ use super::compile::Message;
 use super::content::{Content, Piece, Placed};
 use super::results::{self, Shown};
 use super::writer::Writer;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::notation::Audience;
 use crate::notation::repeats::repeat;
 use crate::outcome::{Outcome, Style};
 use crate::roll::Roll;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The most bytes that the results in a message's words may take.
 const SHOWN_BYTES: usize = 16 << 20;

@@ -1,7 +1,7 @@
 //! The results of a message's inline rolls, as its words show them.
 
 use crate::outcome::{Crit, Node, NodeKind, Outcome, Pool};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The result of an inline roll.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Advantage and disadvantage: the better or the worse of two tries at a roll's d20.
 
 use super::ast::{Ast, Head, Id, Kind, Modifier, Op, Pick, Sides, Verb};
-use crate::error::Result;
+use crate::base::error::Result;
 
 impl Ast {
     /// The first single d20 that has no keep or drop, and the node that is those dice with their modifiers.

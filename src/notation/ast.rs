@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::audience::Audience;
 use super::dialect::Dialect;
-use crate::error::{Error, Result, Span};
-use crate::limits::{ROLL_DEPTH, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{ROLL_DEPTH, too_deep};
 use crate::number::Number;
 
 /// A roll is at most 32,000 bytes with its variables put in, so it has no more nodes than this can count.

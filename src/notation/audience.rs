@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::text::excerpt;
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
 
 /// Who may see a roll, or a line of a message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

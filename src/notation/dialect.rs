@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::Error;
-use crate::text::excerpt;
+use crate::base::error::Error;
+use crate::base::text::excerpt;
 
 /// A notation for rolls. The same text can mean different things in two, so one is always chosen and never guessed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use super::lower;
 use super::lowering::meaning::Quantities;
 use super::names::inside;
 use super::parse::{check_size, parse};
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::number::Number;
 
 #[derive(Clone, Copy, Debug)]

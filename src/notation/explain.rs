@@ -6,8 +6,8 @@ use super::lex::lexicon::Mark;
 use super::lex::{Lexer, words};
 use super::pasted::Plain;
 use super::token::{Bracket, Token};
-use crate::error::{Error, Remedy};
-use crate::text::excerpt;
+use crate::base::error::{Error, Remedy};
+use crate::base::text::excerpt;
 
 pub(super) fn explain(
     error: ParseError<usize, Token, Error>,

@@ -8,7 +8,7 @@ use super::lex::words;
 use super::repeats::repeat;
 use super::rules::{Chat, Rules};
 use super::warnings::dice_in;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The most rolls in one message.
 const ROLLS: usize = 1_000;

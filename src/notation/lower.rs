@@ -4,7 +4,7 @@ use super::ast::{Ast, Kind, Node};
 use super::dialects;
 use super::lowering::{self, Nothing};
 pub(crate) use super::lowering::{Forms, LOCALS, Sexps};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Every standard name that lowering can emit.
 pub(crate) const NAMES: &str = "

@@ -37,7 +37,7 @@ use self::names::{Lookup, Nobody, ROLL_ROOM};
 pub use self::query::Query;
 use self::read::Reader;
 pub(crate) use self::suggest::suggest_dialect;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Reads a roll inside a script, where no variable holds text. With `comments`, words after it are its comment.
 pub(crate) fn parse(text: &str, dialect: Dialect, comments: bool) -> Result<Ast> {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::ast::{Ast, Kind};
-use crate::error::{Error, Result};
-use crate::limits::{ROLL_DEPTH, too_deep};
-use crate::text::{excerpt, grouped};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{ROLL_DEPTH, too_deep};
+use crate::base::text::{excerpt, grouped};
 
 /// The bytes of a roll with its variables put in. Each variable counts for one more.
 pub(crate) const ROLL_ROOM: usize = 32_000;

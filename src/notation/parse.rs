@@ -9,8 +9,8 @@ use super::lower::not_notation;
 use super::names::{ROLL_ROOM, too_long};
 use super::pasted::Plain;
 use super::tree::Tree;
-use crate::error::{Error, Result, Span};
-use crate::limits::ROLL_BYTES;
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::ROLL_BYTES;
 
 pub(super) fn check_size(text: &str) -> Result<()> {
     if text.len() > ROLL_BYTES {

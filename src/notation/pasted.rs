@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::error::Span;
+use crate::base::error::Span;
 
 pub(crate) struct Plain<'a> {
     pub given: &'a str,

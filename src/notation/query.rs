@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::error::{Error, Result};
-use crate::text::excerpt;
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
 
 /// A question that a Roll20 roll or macro asks. Its answer is the variable that is named by its prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,8 +15,8 @@ use super::parse::{check_size, parse};
 use super::query::{Query, decode};
 use super::splice::{Part, References, Role, splice};
 use super::{lower, warnings};
-use crate::error::{Error, Result, Span};
-use crate::limits::deeper;
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::deeper;
 use crate::number::Number;
 
 /// An item is shown for each die that picks it, so its size multiplies.

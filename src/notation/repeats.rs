@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ast::{Ast, Id, Kind};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The number in the `$[[n]]` that a text starts with, and the length of that.
 pub(crate) fn repeat(text: &str) -> Option<(usize, usize)> {

@@ -9,7 +9,7 @@ use super::lowering::meaning::Meaning;
 use super::splice::References;
 use super::token::Token;
 use super::tree::Tree;
-use crate::error::Error;
+use crate::base::error::Error;
 
 pub(super) type Parsed = Result<Id, ParseError<usize, Token, Error>>;
 

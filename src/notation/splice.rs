@@ -11,9 +11,9 @@ use foldhash::HashMap;
 
 use super::names::{Lookup, inside};
 use super::query::{self, Query};
-use crate::error::{Error, ErrorKind, Result, Span};
-use crate::limits::deeper;
-use crate::text::excerpt;
+use crate::base::error::{Error, ErrorKind, Result, Span};
+use crate::base::limits::deeper;
+use crate::base::text::excerpt;
 
 /// How a dialect writes its variables.
 pub(crate) struct References {

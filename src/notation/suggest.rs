@@ -6,8 +6,8 @@ use super::lower::{self, Sexps};
 use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::pasted::Plain;
 use super::read::Reader;
-use crate::error::{Error, Remedy};
-use crate::text::excerpt;
+use crate::base::error::{Error, Remedy};
+use crate::base::text::excerpt;
 
 /// Adds to an error the dialects in which the text would work, given which names have a meaning.
 pub(crate) fn suggest_dialect(

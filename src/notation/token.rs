@@ -1,7 +1,7 @@
 //! The tokens that the grammars read.
 
 use super::ast::{Op, Pick, Sides, Verb};
-use crate::error::Span;
+use crate::base::error::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token {

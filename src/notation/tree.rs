@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::ast::{Head, Id, Kind, Modifier, Node, Op, Pick, Table, Verb};
 use super::pasted::Plain;
-use crate::error::{Error, Span};
+use crate::base::error::{Error, Span};
 use crate::number::Number;
 
 /// A tree that a grammar is building. Ranges are in the plain text, and spans in the text as given.

@@ -6,8 +6,8 @@ use super::ast::Ast;
 use super::lex::words;
 use super::query::Query;
 use super::splice::{Part, Role, Spliced};
-use crate::error::{Error, ErrorKind, Remedy, Span};
-use crate::text::excerpt;
+use crate::base::error::{Error, ErrorKind, Remedy, Span};
+use crate::base::text::excerpt;
 
 /// The warnings that a roll and its text give by themselves.
 pub(super) fn of(ast: &Ast, text: &str) -> Vec<Error> {

@@ -13,7 +13,7 @@ use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_ratio::RBig;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Number {

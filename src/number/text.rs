@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::Number::{self, Big, Float, Int, Ratio};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Converting digits takes more than linear time, so one literal has a limit of its own.
 const DIGITS: usize = 100_000;

@@ -12,8 +12,8 @@ pub use self::result::{Odds, OddsOptions, Probability};
 pub(crate) use self::sim::simulate;
 pub use self::sim::{Estimate, SimOptions};
 
-use crate::drive::Machine;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::language::drive::Machine;
 
 pub(crate) fn solve(
     vm: Machine,

@@ -9,10 +9,10 @@ use dashu_ratio::RBig;
 
 use super::exact::{Budget, EPSILON, ratio};
 use super::moments::moments;
+use crate::base::error::{Error, Result};
+use crate::base::limits::Interrupt;
 use crate::dice::distribution::Distribution;
-use crate::error::{Error, Result};
-use crate::limits::Interrupt;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// How far [`Engine::odds`](crate::Engine::odds) may go. This budget is apart from the engine's limits, which still hold for each branch.
 #[derive(Clone, Copy, Debug)]

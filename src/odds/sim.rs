@@ -13,12 +13,12 @@ use foldhash::HashMap;
 use rand::Rng;
 
 use super::exact::serve;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::platform;
 use crate::dice::supply::Supply;
 use crate::dice::table::{Mode, Table};
-use crate::drive::{Machine, drive};
-use crate::error::{Error, ErrorKind, Result};
-use crate::platform;
-use crate::value::Value;
+use crate::language::drive::{Machine, drive};
+use crate::scheme::value::Value;
 
 const BATCH: u64 = 1024;
 /// The most distinct results that are counted, which is what bounds memory.

@@ -7,17 +7,17 @@ use std::sync::{Arc, OnceLock};
 
 use super::plan::Plan;
 use super::steps::{End, Sides, Start, Step};
+use crate::base::error::Result;
+use crate::base::limits::SIDES;
 use crate::dice::arguments;
 use crate::dice::change::{Change, Reading};
 use crate::dice::handle::{is_pool, is_unrolled};
+use crate::dice::inquiry::Inquiry;
 use crate::dice::operate;
 use crate::dice::pool::{Die, Pool, Shape};
-use crate::dice::question::Question;
+use crate::dice::record::{Entry, Seen};
 use crate::dice::selector::Selector;
 use crate::dice::table::{Mode, Table};
-use crate::dice::trace::{Entry, Seen};
-use crate::error::Result;
-use crate::limits::SIDES;
 use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::word::Word;
 
@@ -31,7 +31,7 @@ pub(crate) struct Chain {
     pub(super) steps: Vec<Step>,
     pub(super) end: End,
     /// What it asks while exploring, if that is always the same.
-    pub(super) question: Option<OnceLock<Arc<Question>>>,
+    pub(super) inquiry: Option<OnceLock<Arc<Inquiry>>>,
 }
 
 impl Chain {
@@ -44,7 +44,7 @@ impl Chain {
         let plan = shape
             .filter(|_| matches!(end, End::Total) || end.known_score().is_some())
             .and_then(|shape| Plan::new(shape, steps.iter().map(Step::known), end.known_score()));
-        Chain { plan, start, steps, end, question: written_out.then(Default::default) }
+        Chain { plan, start, steps, end, inquiry: written_out.then(Default::default) }
     }
 
     #[inline(always)]
@@ -55,7 +55,7 @@ impl Chain {
         {
             match rt.host.mode {
                 Mode::Plain => return plan.roll(rt, count as u32),
-                Mode::Traced => {
+                Mode::Recorded => {
                     return match plan.plain_sides() {
                         Some(sides) if self.steps.is_empty() && count < 1 << 12 => {
                             record_sum(rt, count as usize, sides.get().into(), *tag)
@@ -69,7 +69,7 @@ impl Chain {
         self.run_open(rt, arguments)
     }
 
-    /// Rolls a chain that has a plan, and so nothing to compute or to wait for, into the trace.
+    /// Rolls a chain that has a plan, and so nothing to compute or to wait for, into the record.
     #[inline(never)]
     fn record(&self, rt: &mut Runtime<Table>, dice: (usize, &Shape), tag: u16) -> Res {
         let changes = self.steps.iter().filter_map(Step::known);
@@ -83,7 +83,7 @@ impl Chain {
     fn run_open(&self, rt: &mut Runtime<Table>, arguments: &[Word]) -> Res {
         let Start::Dice { count, sides, tag } = &self.start else {
             if let (Some(plan), &Start::Members { first, tag }) = (&self.plan, &self.start)
-                && (tag == 0 || rt.host.mode != Mode::Traced)
+                && (tag == 0 || rt.host.mode != Mode::Recorded)
                 && let Some(number) = plan.of_members(rt, &arguments[first..])
             {
                 return number;
@@ -102,7 +102,7 @@ impl Chain {
             },
         };
         let count = count.get(arguments).as_int().and_then(|count| usize::try_from(count).ok());
-        let (Some(count), Mode::Plain | Mode::Traced) = (count, rt.host.mode) else {
+        let (Some(count), Mode::Plain | Mode::Recorded) = (count, rt.host.mode) else {
             return self.run_on_values(rt, arguments);
         };
         self.roll(rt, arguments, (count, shape), *tag)
@@ -129,7 +129,7 @@ impl Chain {
             let mut computed = computed.iter();
             let changes =
                 self.steps.iter().filter_map(|step| step.known().or_else(|| computed.next()));
-            let tag = (table.mode == Mode::Traced).then_some(tag);
+            let tag = (table.mode == Mode::Recorded).then_some(tag);
             roll_into(table, tag, (count, shape), changes, both(&score))
         })?;
         Ok(integer(rt, value))
@@ -163,10 +163,10 @@ impl Chain {
     ) -> Res {
         let changes =
             self.steps.iter().map(|step| step.get(rt, arguments)).collect::<Result<_>>()?;
-        let question =
-            Arc::new(Question::Outcomes { fresh, changes, reading: self.reading(rt, arguments)? });
-        self.question.iter().for_each(|kept| drop(kept.set(question.clone())));
-        Question::ask_shared(question, about)
+        let inquiry =
+            Arc::new(Inquiry::Outcomes { fresh, changes, reading: self.reading(rt, arguments)? });
+        self.inquiry.iter().for_each(|kept| drop(kept.set(inquiry.clone())));
+        Inquiry::ask_shared(inquiry, about)
     }
 
     /// A group of small integers, which rank as dice do.
@@ -187,8 +187,10 @@ impl Chain {
                     pool.apply(change, &mut table.dealer)?;
                 }
             }
-            if tag != 0 && table.mode == Mode::Traced {
-                table.trace.note(tag, Seen::Kept(pool.dice.iter().map(|die| die.kept).collect()));
+            if tag != 0 && table.mode == Mode::Recorded {
+                table
+                    .record
+                    .observe(tag, Seen::Kept(pool.dice.iter().map(|die| die.kept).collect()));
             }
             read(pool, both(&score), &mut table.dealer)
         })?;
@@ -199,11 +201,11 @@ impl Chain {
     #[inline(never)]
     fn run_on_values(&self, rt: &mut Runtime<Table>, arguments: &[Word]) -> Res {
         let exploring = rt.host.mode == Mode::Exploring;
-        let known = self.question.as_ref().and_then(OnceLock::get).filter(|_| exploring);
+        let known = self.inquiry.as_ref().and_then(OnceLock::get).filter(|_| exploring);
         let (mut value, tag) = match &self.start {
             Start::Dice { count, sides, tag } => {
-                if let Some(question) = known {
-                    return Question::ask_shared(question.clone(), Word::FALSE);
+                if let Some(inquiry) = known {
+                    return Inquiry::ask_shared(inquiry.clone(), Word::FALSE);
                 }
                 let (count, shape) = match sides {
                     Sides::Known(shape) => {
@@ -221,8 +223,8 @@ impl Chain {
                     return self.roll_whole(rt, arguments, (count, shape), *tag);
                 }
                 let pool = operate::roll(rt, count, shape)?;
-                if *tag != 0 && rt.host.mode == Mode::Traced {
-                    operate::note(rt, *tag, pool)?;
+                if *tag != 0 && rt.host.mode == Mode::Recorded {
+                    operate::observe(rt, *tag, pool)?;
                 }
                 (pool, 0)
             }
@@ -241,7 +243,7 @@ impl Chain {
                 let draws = || is_pool(&rt.heap, subject) && self.steps.iter().any(Step::draws);
                 if exploring && (is_unrolled(&rt.heap, subject) || draws()) {
                     return match known {
-                        Some(question) => Question::ask_shared(question.clone(), subject),
+                        Some(inquiry) => Inquiry::ask_shared(inquiry.clone(), subject),
                         None => self.ask(rt, arguments, None, subject),
                     };
                 }
@@ -252,8 +254,8 @@ impl Chain {
             let change = step.get(rt, arguments)?;
             value = operate::change(rt, &change, value)?;
         }
-        if tag != 0 && rt.host.mode == Mode::Traced {
-            operate::note(rt, tag, value)?;
+        if tag != 0 && rt.host.mode == Mode::Recorded {
+            operate::observe(rt, tag, value)?;
         }
         self.reading(rt, arguments)?.map_or(Ok(value), |reading| operate::read(rt, &reading, value))
     }
@@ -273,8 +275,8 @@ impl Chain {
             table.dealer.draw(count, &pool.shape, &mut pool.dice)?;
             let changed =
                 changes.iter().try_for_each(|change| pool.apply(change, &mut table.dealer));
-            if table.mode == Mode::Traced {
-                table.trace.open(pool.clone(), tag);
+            if table.mode == Mode::Recorded {
+                table.record.open(pool.clone(), tag);
             }
             changed.map(|()| pool)
         })?;
@@ -283,16 +285,16 @@ impl Chain {
     }
 }
 
-/// Rolls a few dice that are only added up into the trace. Their cost is known, so they need no meter.
+/// Rolls a few dice that are only added up into the record. Their cost is known, so they need no meter.
 #[inline(never)]
 fn record_sum(rt: &mut Runtime<Table>, count: usize, sides: i64, tag: u16) -> Res {
     rt.charge(count / 4)?;
-    let Table { dealer, trace, .. } = &mut rt.host;
-    let pool = trace.entries.next(tag);
+    let Table { dealer, record, .. } = &mut rt.host;
+    let pool = record.entries.next(tag);
     pool.reuse(&Shape::Sides(sides));
     let sum = dealer.record_sum(count, sides, &mut pool.dice)?;
-    trace.bytes += size_of::<Entry>() + count * size_of::<Die>();
-    Table::pay_for_trace(rt)?;
+    record.bytes += size_of::<Entry>() + count * size_of::<Die>();
+    Table::pay_for_record(rt)?;
     Ok(Word::int(sum))
 }
 
@@ -305,7 +307,7 @@ fn both<'a>(score: &'a Option<[Cow<'_, Selector>; 2]>) -> Option<(&'a Selector, 
     score.as_ref().map(|[hit, miss]| (&**hit, &**miss))
 }
 
-/// Rolls, changes and reads dice in room that is reused: an entry of the trace if there is a tag.
+/// Rolls, changes and reads dice in room that is reused: an entry of the record if there is a tag.
 #[inline(always)]
 fn roll_into<'a>(
     table: &mut Table,
@@ -315,7 +317,7 @@ fn roll_into<'a>(
     score: Option<(&Selector, &Selector)>,
 ) -> Result<i128> {
     let pool = match tag {
-        Some(tag) => table.trace.entries.next(tag),
+        Some(tag) => table.record.entries.next(tag),
         None => &mut table.scratch,
     };
     pool.reuse(shape);
@@ -331,7 +333,7 @@ fn roll_into<'a>(
         read(pool, score, &mut table.dealer)
     };
     if tag.is_some() {
-        table.trace.bytes += size_of::<Entry>() + pool.size();
+        table.record.bytes += size_of::<Entry>() + pool.size();
     } else if pool.dice.capacity() > 1 << 12 {
         *pool = Pool::empty(Shape::Mixed);
     }

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 
 use super::chain::Chain;
 use super::steps::{End, Operand, Sides, Start, Step, Which};
+use crate::base::limits::SIDES;
 use crate::dice::arguments::{self, Pick};
 use crate::dice::change::{Change, Verb};
 use crate::dice::pool::{Rerolls, Shape};
 use crate::dice::selector::{Clause, Comparison, Selector};
-use crate::limits::SIDES;
 use crate::scheme::builtins::Language;
 use crate::scheme::ir::Ir;
 use crate::scheme::syntax::{Kind, Syntax};
+use crate::scheme::value::Value;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 /// What must be done about an operand before it can be an argument of the chain.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use crate::dice::arguments::Pick;
 use crate::dice::operate;
 use crate::dice::table::{Mode, Table};
 
-use crate::error::Span;
+use crate::base::error::Span;
 
 use crate::scheme::ir::Ir;
 use crate::scheme::runtime::{Res, Runtime, Signal};
@@ -18,9 +18,9 @@ use crate::scheme::word::Word;
 #[expect(clippy::large_enum_variant, reason = "a box would put one more load before every roll")]
 pub(crate) enum Kernel {
     Chain(Chain),
-    /// Its operand, which the trace records under this tag.
-    Note(u16),
-    /// Its operand, which the trace adds to this label's subtotal.
+    /// Its operand, which the record records under this tag.
+    Observation(u16),
+    /// Its operand, which the record adds to this label's subtotal.
     Label(Arc<str>),
     /// The result for the operands, after which comes the procedure to call if they are not small.
     Arithmetic(Arithmetic),
@@ -38,8 +38,10 @@ impl Kernel {
     pub fn run(&self, rt: &mut Runtime<Table>, arguments: &[Word]) -> Res {
         match self {
             Kernel::Chain(chain) => chain.run(rt, arguments),
-            Kernel::Label(_) | Kernel::Note(_) if rt.host.mode != Mode::Traced => Ok(arguments[0]),
-            Kernel::Note(tag) => note(rt, *tag, arguments[0]),
+            Kernel::Label(_) | Kernel::Observation(_) if rt.host.mode != Mode::Recorded => {
+                Ok(arguments[0])
+            }
+            Kernel::Observation(tag) => observe(rt, *tag, arguments[0]),
             Kernel::Label(name) => label(rt, name, arguments[0]),
             _ => self.run_other(rt, arguments),
         }
@@ -62,24 +64,24 @@ impl Kernel {
 }
 
 #[inline(always)]
-fn note(rt: &mut Runtime<Table>, tag: u16, value: Word) -> Res {
+fn observe(rt: &mut Runtime<Table>, tag: u16, value: Word) -> Res {
     match value.as_int() {
         Some(n) => {
-            rt.host.trace.note_integer(tag, n);
-            Table::pay_for_trace(rt)?;
+            rt.host.record.observe_integer(tag, n);
+            Table::pay_for_record(rt)?;
         }
-        None => operate::note(rt, tag, value)?,
+        None => operate::observe(rt, tag, value)?,
     }
     Ok(value)
 }
 
 #[inline(never)]
 fn label(rt: &mut Runtime<Table>, name: &Arc<str>, value: Word) -> Res {
-    let trace = &mut rt.host.trace;
+    let record = &mut rt.host.record;
     // A few labels are within any limit, and the first use of one has nothing to add to.
     match value.as_int() {
-        Some(n) if trace.labels.len() < 4 && trace.labels.iter().all(|(own, _)| own != name) => {
-            trace.add_label(name, n)
+        Some(n) if record.labels.len() < 4 && record.labels.iter().all(|(own, _)| own != name) => {
+            record.add_label(name, n)
         }
         _ => operate::label(rt, name, value)?,
     }

@@ -1,12 +1,12 @@
 //! Rewrites of the IR, and the kernels that they call.
 //!
 //! A rewritten program draws the same dice, gives the same value and fails in the same
-//! way as the original, which is what `tests/properties.rs` holds it to.
+//! way as the original, which is what `tests/scheme/properties.rs` holds it to.
 
-mod apart;
 mod arithmetic;
 mod chain;
 mod fuse;
+mod independent;
 mod kernel;
 mod plan;
 mod rewriter;

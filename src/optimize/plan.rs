@@ -5,13 +5,13 @@
 
 use std::num::NonZeroU32;
 
+use crate::base::error::Result;
 use crate::dice::change::{Change, Verb};
 use crate::dice::dealer::DIE_BYTES;
 use crate::dice::hand::{Between, End};
 use crate::dice::selector::{Gist, Selector};
 use crate::dice::shape::Shape;
 use crate::dice::table::Table;
-use crate::error::Result;
 use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::word::Word;
 

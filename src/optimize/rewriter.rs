@@ -1,11 +1,11 @@
 //! The pass over a program, outermost expression first.
 
-use super::apart::{self, MOST_NODES, Steady};
 use super::arithmetic::Arithmetic;
 use super::fuse::{self, Need};
+use super::independent::{self, MOST_NODES, Steady};
 use super::kernel::Kernel;
-use crate::error::Span;
-use crate::limits::deeper;
+use crate::base::error::Span;
+use crate::base::limits::deeper;
 use crate::scheme::builtins::Language;
 use crate::scheme::ir::{Clause, Ir, Lambda, Program, Var, VarInfo};
 use crate::scheme::syntax::{Ident, Kind, Syntax};
@@ -74,7 +74,7 @@ impl Rewriter<'_> {
     }
 
     fn compound(&mut self, ir: &mut Ir, is_last: bool) {
-        if !is_last && self.copies > 0 && self.visible > 0 && self.set_apart(ir) {
+        if !is_last && self.copies > 0 && self.visible > 0 && self.solve_separately(ir) {
             return;
         }
         let visible = self.visible;
@@ -82,7 +82,7 @@ impl Rewriter<'_> {
             Ir::CallBuiltin(..) => self.standard_call(ir),
             Ir::Tagged(tag, form) => {
                 self.expr(form, false);
-                *ir = Kernel::Note(*tag).call(vec![form.take()], Span::NONE);
+                *ir = Kernel::Observation(*tag).call(vec![form.take()], Span::NONE);
             }
             Ir::Lambda(lambda) => {
                 self.visible += lambda.params.len();
@@ -102,7 +102,7 @@ impl Rewriter<'_> {
                         .any(|(_, value)| steady.rolls(self.language, value) > 0)
                 };
                 if self.copies > 0 && self.visible > 0 && self.steady.as_ref().is_some_and(rolls) {
-                    apart::gather(block, self.vars);
+                    independent::gather(block, self.vars);
                 }
                 for (var, value) in &mut block.steps {
                     self.expr(value, false);
@@ -160,7 +160,9 @@ impl Rewriter<'_> {
                     *ir = Kernel::Arithmetic(arithmetic).call(std::mem::take(operands), span);
                 } else {
                     own.last_mut().into_iter().for_each(|pool| self.nest(pool));
-                    if (self.copies > 0 && self.members_apart(ir, span)) || self.fuse(ir, span) {
+                    if (self.copies > 0 && self.solve_members_separately(ir, span))
+                        || self.fuse(ir, span)
+                    {
                         return;
                     }
                 }
@@ -235,7 +237,7 @@ impl Rewriter<'_> {
         }
         let fused = Kernel::Chain(chain).call(arguments, span);
         *ir = if doubtful {
-            Ir::block(bindings, choice(tests, fused, with_notes(ir.take())), false)
+            Ir::block(bindings, choice(tests, fused, with_observations(ir.take())), false)
         } else {
             fused
         };
@@ -262,7 +264,7 @@ impl Rewriter<'_> {
     }
 
     /// Where some of a group or a mapped list is kept or counted, has each member solved alone, as one die of a pool.
-    fn members_apart(&mut self, ir: &mut Ir, span: Span) -> bool {
+    fn solve_members_separately(&mut self, ir: &mut Ir, span: Span) -> bool {
         let language = self.language;
         let Some((name @ ("total" | "count" | "successes"), [selectors @ .., pool], _)) =
             fuse::call(language, ir)
@@ -315,7 +317,7 @@ impl Rewriter<'_> {
     }
 
     /// Gives an expression a procedure of its own, if it rolls more than once and sees less than what is around it.
-    fn set_apart(&mut self, ir: &mut Ir) -> bool {
+    fn solve_separately(&mut self, ir: &mut Ir) -> bool {
         let (language, Some(steady)) = (self.language, &self.steady) else { return false };
         let operands: &[Ir] = match &*ir {
             // These make a running result, whose states merge as it goes.
@@ -332,20 +334,21 @@ impl Rewriter<'_> {
         if rolls < 2 || operands.iter().any(|operand| steady.rolls(language, operand) == rolls) {
             return false;
         }
-        let free = apart::free_variables(ir);
+        let free = independent::free_variables(ir);
         if free.iter().any(|&var| self.vars[var].boxed()) {
             return false;
         }
         let Some(mut second) = self.copy(ir) else { return false };
         let mut bindings = Vec::new();
-        apart::each_bound(language, &mut second, &free, &mut |bound| {
+        independent::each_bound(language, &mut second, &free, &mut |bound| {
             bindings.push(self.hoist(bound))
         });
-        let seen = apart::free_variables(&second).len();
+        let seen = independent::free_variables(&second).len();
         if seen - bindings.len() >= self.visible {
             return false;
         }
-        let numbers = bindings.iter().flat_map(|(_, bound)| apart::free_variables(bound)).collect();
+        let numbers =
+            bindings.iter().flat_map(|(_, bound)| independent::free_variables(bound)).collect();
         let visible = std::mem::replace(&mut self.visible, seen - bindings.len());
         self.expr(&mut second, true);
         self.visible = visible;
@@ -358,11 +361,11 @@ impl Rewriter<'_> {
     }
 }
 
-/// The calls of a chain whose operands have been taken out, with their tags made notes.
-fn with_notes(mut ir: Ir) -> Ir {
-    ir.each_child(|child| *child = with_notes(child.take()));
+/// The calls of a chain whose operands have been taken out, with their tags made observations.
+fn with_observations(mut ir: Ir) -> Ir {
+    ir.each_child(|child| *child = with_observations(child.take()));
     if let Ir::Tagged(tag, form) = ir {
-        Kernel::Note(tag).call(vec![*form], Span::NONE)
+        Kernel::Observation(tag).call(vec![*form], Span::NONE)
     } else {
         ir
     }

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::base::error::{ErrorKind, Result};
 use crate::dice::arguments::{Pick, bound};
 use crate::dice::change::{Change, Verb};
 use crate::dice::pool::{Rerolls, Shape};
 use crate::dice::selector::Selector;
 use crate::dice::table::Table;
-use crate::error::{ErrorKind, Result};
 use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::word::Word;
 
@@ -104,9 +104,9 @@ pub(super) enum Sides {
 
 #[repr(u8)]
 pub(super) enum Start {
-    /// New dice, whose entry in the trace has this tag.
+    /// New dice, whose entry in the record has this tag.
     Dice { count: Operand, sides: Sides, tag: u16 },
-    /// A group of the arguments from this place on. The trace notes which are kept under the tag, unless that is 0.
+    /// A group of the arguments from this place on. The record observations which are kept under the tag, unless that is 0.
     Members { first: usize, tag: u16 },
     /// The last argument, whatever it is.
     Given,

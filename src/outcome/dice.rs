@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::facts::{self, Facts};
 use super::marks::{Mark, Marker};
+use super::terms::{self, Term};
+use crate::base::error::Span;
 use crate::dice::pool::{self, Event, Happened, Shape};
-use crate::dice::trace::{Entry, Trace};
-use crate::error::Span;
+use crate::dice::record::{Entry, Record};
 use crate::notation::ast::{Ast, Id, Kind, Table};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The dice of one roll within an [`Outcome`](crate::Outcome).
 #[derive(Clone, Copy)]
@@ -37,13 +37,13 @@ pub struct Die {
     mark: Mark,
 }
 
-/// Every pool of a trace in the order rolled, each with the node that rolled it.
+/// Every pool of a record in the order rolled, each with the node that rolled it.
 pub(super) fn pools<'a>(
     ast: Option<&'a Ast>,
-    trace: &'a Trace,
-    facts: impl AsRef<[Facts<'a>]>,
+    record: &'a Record,
+    facts: impl AsRef<[Term<'a>]>,
 ) -> impl Iterator<Item = (Option<Id>, Pool<'a>)> {
-    trace.entries.iter().zip(facts::owners(ast, trace)).map(move |(entry, owner)| {
+    record.entries.iter().zip(terms::owners(ast, record)).map(move |(entry, owner)| {
         let loose = Pool {
             pool: &entry.pool,
             span: Span::NONE,
@@ -53,18 +53,18 @@ pub(super) fn pools<'a>(
             table: None,
         };
         let Some((ast, id)) = ast.zip(owner) else { return (None, loose) };
-        let Facts { span, label, counts, counter, .. } = facts.as_ref()[usize::from(id)];
+        let Term { span, label, counts, counter, .. } = facts.as_ref()[usize::from(id)];
         let table = if let Kind::Table(_, table) = &ast[id].kind { Some(&**table) } else { None };
         let marker = counter
             .filter(|_| entry.pool.shape.palette().is_none())
-            .map(|counter| Marker { ast, trace, counter });
+            .map(|counter| Marker { ast, record, counter });
         (owner, Pool { span, label, counts: counts && loose.counts, marker, table, ..loose })
     })
 }
 
 /// About how many bytes the faces that are words take in a breakdown, which writes each as often as it came up.
 #[cold]
-pub(super) fn written_bytes(ast: Option<&Ast>, trace: &Trace) -> usize {
+pub(super) fn written_bytes(ast: Option<&Ast>, record: &Record) -> usize {
     let bytes = |entry: &Entry| {
         let pool = &entry.pool;
         let values = pool
@@ -72,7 +72,7 @@ pub(super) fn written_bytes(ast: Option<&Ast>, trace: &Trace) -> usize {
             .iter()
             .map(|die| die.value)
             .chain(pool.events().iter().map(|event| event.old));
-        let node = ast.and_then(|ast| Some(&ast[facts::node_of(ast, entry.tag)?].kind));
+        let node = ast.and_then(|ast| Some(&ast[terms::node_of(ast, entry.tag)?].kind));
         match (pool.shape.palette(), node) {
             (Some(palette), _) => {
                 let lengths: Vec<_> =
@@ -87,7 +87,7 @@ pub(super) fn written_bytes(ast: Option<&Ast>, trace: &Trace) -> usize {
             _ => 0,
         }
     };
-    trace.entries.iter().map(bytes).fold(0, usize::saturating_add)
+    record.entries.iter().map(bytes).fold(0, usize::saturating_add)
 }
 
 /// What happened to the dice of a pool, die by die.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::tree::{Node, NodeKind};
 use crate::notation::ast::{Ast, Kind, Op};
 use crate::number::Number;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// What a term's value is multiplied by on its way to the total. It is `None` inside a term that
 /// does not add its parts, such as a comparison or a count of dice, where a label has its own value.

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use super::facts::Counter;
+use super::terms::Counter;
 use crate::dice::pool::Pool;
-use crate::dice::trace::Trace;
+use crate::dice::record::Record;
 use crate::language::tag;
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Pick, Verb};
 use crate::number::Number;
@@ -21,14 +21,15 @@ pub(super) struct Mark {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Marker<'a> {
     pub ast: &'a Ast,
-    pub trace: &'a Trace,
+    pub record: &'a Record,
     pub counter: Counter,
 }
 
 impl<'a> Marker<'a> {
     fn notes(self, id: Id) -> impl Iterator<Item = Number> {
-        let notes = self.trace.notes.iter().filter(move |note| note.tag == tag(id));
-        notes.filter_map(|note| note.seen.number())
+        let observations =
+            self.record.observations.iter().filter(move |observation| observation.tag == tag(id));
+        observations.filter_map(|observation| observation.seen.number())
     }
 
     /// What a modifier's number came to.
@@ -41,7 +42,7 @@ impl<'a> Marker<'a> {
                 self.value(inner)
             }
             _ => self
-                .trace
+                .record
                 .entries
                 .iter()
                 .find(|entry| entry.tag == tag(id))

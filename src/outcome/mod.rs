@@ -2,11 +2,12 @@
 
 mod crit;
 mod dice;
-mod facts;
 mod labels;
 mod marks;
 mod render;
+mod rewrite;
 mod style;
+mod terms;
 mod tree;
 
 use std::fmt;
@@ -17,12 +18,12 @@ pub use self::dice::{Die, Pool};
 use self::render::Breakdown;
 pub use self::style::Style;
 pub use self::tree::{Node, NodeKind};
-use crate::dice::trace::{Record, Trace};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::dice::record::{Finished, Record};
 use crate::notation::Audience;
 use crate::notation::ast::Ast;
 use crate::roll::Roll;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// How many bytes one byte of a face may take: escaped for HTML and then for JSON, and as a die's own face.
 const ESCAPED: usize = 10;
@@ -32,7 +33,7 @@ const ESCAPED: usize = 10;
 pub struct Outcome {
     roll: Roll,
     total: Value,
-    trace: Record,
+    record: Finished,
     /// What lenient mode forgave while rolling.
     warning: Option<Box<Error>>,
     /// The subtotals, where they are not just those that the run recorded.
@@ -40,16 +41,17 @@ pub struct Outcome {
 }
 
 /// The tree of a roll that has not been made.
-pub(crate) fn unrolled(ast: &Ast) -> Node<'_> {
-    static NOTHING: std::sync::LazyLock<Trace> = std::sync::LazyLock::new(Trace::default);
+fn unrolled(ast: &Ast) -> Node<'_> {
+    static NOTHING: std::sync::LazyLock<Record> = std::sync::LazyLock::new(Record::default);
     tree::build(ast, &NOTHING, None).0
 }
 
 impl Outcome {
     #[inline(always)]
-    pub(crate) fn new(roll: Roll, total: Value, trace: Record) -> Outcome {
-        let warning = trace.warning.as_ref().map(|warning| Box::new(Error::value(warning.clone())));
-        Outcome { roll, total, trace, warning, subtotals: OnceLock::new() }
+    pub(crate) fn new(roll: Roll, total: Value, record: Finished) -> Outcome {
+        let warning =
+            record.warning.as_ref().map(|warning| Box::new(Error::value(warning.clone())));
+        Outcome { roll, total, record, warning, subtotals: OnceLock::new() }
     }
 
     /// The roll that it is an outcome of, into whose text its spans point.
@@ -59,21 +61,21 @@ impl Outcome {
 
     /// About how many bytes one takes while its breakdown is written, for which a tree lists each pool twice.
     #[inline]
-    pub(crate) fn peak_bytes(roll: &Roll, trace: &Trace) -> usize {
+    pub(crate) fn peak_bytes(roll: &Roll, record: &Record) -> usize {
         let each = if roll.ast().is_some() { 2 * size_of::<Pool>() } else { 0 };
-        let label = trace.labels.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        let label = record.labels.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
         // The items of a table are short enough that a few dice need no counting.
-        let is_long = trace.bytes > 1 << 10
-            || trace.entries.iter().any(|entry| entry.pool.shape.palette().is_some());
+        let is_long = record.bytes > 1 << 10
+            || record.entries.iter().any(|entry| entry.pool.shape.palette().is_some());
 
-        let faces = if is_long { dice::written_bytes(roll.ast(), trace) } else { 0 };
-        (trace.bytes + (each + label) * trace.entries.len())
+        let faces = if is_long { dice::written_bytes(roll.ast(), record) } else { 0 };
+        (record.bytes + (each + label) * record.entries.len())
             .saturating_add(faces.saturating_mul(ESCAPED))
     }
 
     #[cfg(feature = "serde")]
     pub(crate) fn bytes(&self) -> usize {
-        Outcome::peak_bytes(&self.roll, &self.trace)
+        Outcome::peak_bytes(&self.roll, &self.record)
     }
 
     /// The total, or whatever else a script answered with.
@@ -85,14 +87,14 @@ impl Outcome {
     /// Whether the roll is a crit or a fail. If it has no d20s, a pool with Roll20's `cs` or `cf` decides.
     /// The dropped members of a set or group have no say.
     pub fn crit(&self) -> Crit {
-        if facts::has_dropped_members(&self.trace) {
+        if terms::has_dropped_members(&self.record) {
             return Crit::among(
                 self.pools().filter(|pool| pool.counts && pool.is_dice()).map(|pool| pool.pool),
             );
         }
-        let is_table = |tag| self.roll.ast().is_some_and(|ast| facts::is_table(ast, tag));
+        let is_table = |tag| self.roll.ast().is_some_and(|ast| terms::is_table(ast, tag));
         Crit::among(
-            self.trace
+            self.record
                 .entries
                 .iter()
                 .filter(|entry| !entry.rejected && !is_table(entry.tag))
@@ -103,7 +105,7 @@ impl Outcome {
     /// Every face that was drawn, in order. Given to
     /// [`Engine::set_faces`](crate::Engine::set_faces), they make the same roll again.
     pub fn draws(&self) -> &[i64] {
-        &self.trace.draws
+        &self.record.draws
     }
 
     /// Who may see it. Its breakdown hides nothing, so a host must send that to them alone.
@@ -132,7 +134,7 @@ impl Outcome {
 
     /// The subtotal of each label: what its terms add to the total, with the signs and factors around them.
     pub fn labels(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let recorded = &self.trace.labels[..];
+        let recorded = &self.record.labels[..];
         let labels = match self.roll.ast() {
             Some(ast) if !recorded.is_empty() && !labels::are_as_recorded(ast) => {
                 self.subtotals.get_or_init(|| labels::subtotals(ast, &self.tree(), recorded))
@@ -145,8 +147,8 @@ impl Outcome {
     /// Every pool, in the order rolled. Those that a script rolled have the span and label of the call to it.
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         let ast = self.roll.ast();
-        let facts = ast.map_or_else(Vec::new, |ast| facts::of(ast, &self.trace));
-        dice::pools(ast, &self.trace, facts).map(|(_, pool)| pool)
+        let facts = ast.map_or_else(Vec::new, |ast| terms::of(ast, &self.record));
+        dice::pools(ast, &self.record, facts).map(|(_, pool)| pool)
     }
 
     /// Every term of the roll, with its place, its value and its dice.
@@ -161,13 +163,13 @@ impl Outcome {
 
     fn breakdown(&self) -> Breakdown<'_> {
         let (tree, loose) =
-            match self.roll.ast().map(|ast| tree::build(ast, &self.trace, Some(&self.total))) {
+            match self.roll.ast().map(|ast| tree::build(ast, &self.record, Some(&self.total))) {
                 Some((tree, loose)) => (Some(tree), loose),
                 None => (None, Vec::new()),
             };
         Breakdown {
             text: self.roll.text(),
-            script: tree.is_none().then_some(&*self.trace),
+            script: tree.is_none().then_some(&*self.record),
             tree,
             loose,
             total: &self.total,

@@ -6,11 +6,11 @@ use super::crit::Crit;
 use super::dice::{Histories, Pool, pools};
 use super::style::{Marks, Part, Style, UNMARKED};
 use super::tree::{Node, NodeKind};
+use crate::base::limits::deeper;
 use crate::dice::pool::{Die, Event, Happened, Shape};
-use crate::dice::trace::Trace;
-use crate::limits::deeper;
+use crate::dice::record::Record;
 use crate::notation::ast::{Kind, Sides};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// All that a breakdown shows.
 pub(super) struct Breakdown<'a> {
@@ -18,8 +18,8 @@ pub(super) struct Breakdown<'a> {
     pub tree: Option<Node<'a>>,
     /// The pools that the text says nothing of.
     pub loose: Vec<Pool<'a>>,
-    /// The trace of a roll in Scheme. It has no tree, and may have too many pools to list them again.
-    pub script: Option<&'a Trace>,
+    /// The record of a roll in Scheme. It has no tree, and may have too many pools to list them again.
+    pub script: Option<&'a Record>,
     pub total: &'a Value,
     pub crit: Crit,
     pub comment: Option<&'a str>,
@@ -59,7 +59,7 @@ impl Breakdown<'_> {
         };
         renderer.marked(style.part(Part::Roll), |this| {
             self.tree.iter().try_for_each(|tree| this.node(tree))?;
-            let scripted = self.script.into_iter().flat_map(|trace| pools(None, trace, []));
+            let scripted = self.script.into_iter().flat_map(|record| pools(None, record, []));
             this.script_pools(self.loose.iter().copied().chain(scripted.map(|(_, pool)| pool)))?;
             this.put(if this.is_at_start { "" } else { " = " })?;
             this.put(total)?;

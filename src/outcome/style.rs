@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::crit::Crit;
 use super::marks::Mark;
-use crate::text::{grouped, printable};
+use crate::base::text::{grouped, printable};
 
 /// How a breakdown is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! The result tree: each term of a roll with its place, its value and its dice.
 //!
-//! It is made on demand from the syntax tree and the trace. Values are those that the roll itself noted.
+//! It is made on demand from the syntax tree and the record. Values are those that the roll itself noted.
 
 use std::ops::Range;
 
@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::crit::Crit;
 use super::dice::{Pool, pools};
-use super::facts::{self, Counter, Facts};
 use super::marks::{Mark, Marker};
-use crate::dice::trace::{Seen, Trace};
-use crate::error::Span;
-use crate::limits::deeper;
+use super::terms::{self, Counter, Term};
+use crate::base::error::Span;
+use crate::base::limits::deeper;
+use crate::dice::record::{Record, Seen};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides};
 use crate::number::Number;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// What a [`Node`] is, and so what its children are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -206,12 +206,12 @@ impl<'a> Node<'a> {
 /// The tree of dice text, and the pools that belong to none of its nodes.
 pub(super) fn build<'a>(
     ast: &'a Ast,
-    trace: &'a Trace,
+    record: &'a Record,
     total: Option<&Value>,
 ) -> (Node<'a>, Vec<Pool<'a>>) {
-    let facts = facts::of(ast, trace);
-    let (mut owned, mut loose) = (Vec::with_capacity(trace.entries.len().min(16)), Vec::new());
-    for (owner, pool) in pools(Some(ast), trace, &facts) {
+    let facts = terms::of(ast, record);
+    let (mut owned, mut loose) = (Vec::with_capacity(record.entries.len().min(16)), Vec::new());
+    for (owner, pool) in pools(Some(ast), record, &facts) {
         match owner {
             Some(owner) => owned.push((owner, pool)),
             None => loose.push(pool),
@@ -219,14 +219,14 @@ pub(super) fn build<'a>(
     }
     owned.sort_by_key(|&(owner, _)| owner);
     let builder =
-        Builder { ast, trace, facts: &facts, pools: &owned, root: ast.bare(ast.root), total };
+        Builder { ast, record, facts: &facts, pools: &owned, root: ast.bare(ast.root), total };
     (builder.node(ast.root, 0), loose)
 }
 
 struct Builder<'a, 'b> {
     ast: &'a Ast,
-    trace: &'a Trace,
-    facts: &'b [Facts<'a>],
+    record: &'a Record,
+    facts: &'b [Term<'a>],
     pools: &'b [(Id, Pool<'a>)],
     root: Id,
     total: Option<&'b Value>,
@@ -367,7 +367,7 @@ impl<'a> Builder<'a, '_> {
             let values: Vec<_> = group.children.iter().map(value).collect();
             let marker = Marker {
                 ast: self.ast,
-                trace: self.trace,
+                record: self.record,
                 counter: Counter { run, through: None },
             };
             group

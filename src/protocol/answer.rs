@@ -5,13 +5,13 @@ use serde::{Serialize, Serializer};
 use super::json::{List, Warned, write_line};
 use super::request::{Format, Request};
 use super::roll::Detail;
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::message::MessageOutcome;
 use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
 use crate::report::{Page, Report, Rolls};
 use crate::roll::Roll;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// What a request comes to, before it is written.
 #[derive(Clone, Debug)]

@@ -8,9 +8,9 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Remedy};
-use crate::text::is_control;
-use crate::value::Value;
+use crate::base::error::{Error, Remedy};
+use crate::base::text::is_control;
+use crate::scheme::value::Value;
 
 /// Writes an object as one line of JSON. Give it a buffered writer.
 pub fn write_line(mut out: impl Write, object: &impl Serialize) -> io::Result<()> {

@@ -9,7 +9,7 @@ use crate::report::chance::interval;
 use crate::report::distribution::{Basis, Share, Shares, range, sampled_quantile};
 use crate::report::places::Place;
 use crate::report::{Chance, Page};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// A result or an error's message, under the name of its field, and its chance.
 struct Entry<'a, T: ?Sized>(&'static str, &'a T, Share<'a>);

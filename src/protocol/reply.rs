@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::write_line;
-use crate::error::{Error, ErrorKind, Result};
-use crate::interrupt::{Interrupt, check_time};
-use crate::limits::size;
-use crate::platform::Instant;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::interrupt::{Interrupt, check_time};
+use crate::base::limits::size;
+use crate::base::platform::Instant;
 
 /// The bytes between two looks at the clock.
 const SLICE: usize = 64 << 10;

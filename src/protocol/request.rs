@@ -10,12 +10,12 @@ use serde_json::value::RawValue;
 
 use super::roll::Detail;
 use super::scan;
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::notation::{Audience, Dialect};
 use crate::outcome::Style;
 use crate::report::{Question, Sweep, View, fitted};
 use crate::roll::Roll;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The size of any field but `expr`.
 const FIELD_BYTES: usize = 1 << 20;

@@ -6,7 +6,7 @@ use super::json::{List, Members, Warned, span};
 use crate::message::{Line, MessageOutcome};
 use crate::notation::Audience;
 use crate::outcome::{Die, Node, Outcome, Pool, Style};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// How rolls are serialised. By default their text is plain and of any length, and they have no tree.
 #[derive(Clone, Copy, Debug)]

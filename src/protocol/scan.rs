@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::limits::FILE_DEPTH;
+use crate::base::limits::FILE_DEPTH;
 
 /// Hands each member of the JSON object in `text` to `each`, in order, with its value still a slice of `text`.
 /// No tree is built, and members before a syntax error are handed over too.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::figures::{counted, is_number, label};
 use super::view::Order;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// A tail that holds less than this of every distribution would draw no bar, so it may share one row.
 const TAIL: f64 = 0.000_5;

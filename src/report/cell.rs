@@ -1,7 +1,7 @@
 //! One figure of a table, which each format writes in its own way.
 
 use super::figures::{bare, decimal, fitted, percent};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 #[derive(Clone)]
 pub(super) enum Cell {

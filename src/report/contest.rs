@@ -3,7 +3,7 @@
 use super::chance::Chance;
 use super::distribution::{Basis, Distribution};
 use super::figures::{fitted, precise_percent};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::odds::{Budget, Odds};
 
 /// `first` and `second` are places in the report.

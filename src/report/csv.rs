@@ -12,8 +12,8 @@ use super::figures::cumulative;
 use super::page::Page;
 use super::places::Place;
 use super::summary::Summary;
-use crate::text::printable;
-use crate::value::Value;
+use crate::base::text::printable;
+use crate::scheme::value::Value;
 
 pub fn write(page: &Page<'_>, out: &mut Formatter<'_>) -> fmt::Result {
     let view = &page.view;

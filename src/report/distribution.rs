@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use super::chance::{Chance, interval};
 use super::figures::{bare, counted, decimal, fitted, is_number, precise_percent};
 use super::subject::Named;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::grouped;
 use crate::number::Number;
 use crate::odds::{Estimate, Odds, Probability};
 use crate::roll::Roll;
-use crate::text::grouped;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The chances of one roll at one point of a sweep, solved or estimated.
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::text::{grouped, printable};
-use crate::value::Value;
+use crate::base::text::{grouped, printable};
+use crate::scheme::value::Value;
 
 /// A chance as a percentage that tells "never" and "always" from chances that only round to them.
 pub(super) fn percent(chance: f64) -> String {

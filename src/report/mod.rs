@@ -42,7 +42,7 @@ pub use self::question::Question;
 pub use self::subject::{Rolls, top_level_warning};
 pub use self::sweep::Sweep;
 pub use self::view::{Chart, View};
-use crate::error::Result;
+use crate::base::error::Result;
 
 impl Page<'_> {
     /// Tables and bar charts for a terminal.

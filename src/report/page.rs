@@ -9,9 +9,9 @@ use super::figures::bare;
 use super::places::items;
 use super::sweep::Sweep;
 use super::view::View;
-use crate::error::{Error, Result};
-use crate::text::excerpt;
-use crate::value::Value;
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
+use crate::scheme::value::Value;
 
 /// The most names in an order, and the most percentiles.
 const ASKED: usize = 100;

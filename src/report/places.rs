@@ -8,7 +8,7 @@ use super::distribution::Distribution;
 use super::figures::label;
 use super::view::Order;
 use crate::scheme::syntax::Kind;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// A longer list is a sequence of dice, not a record.
 const PLACES: usize = 12;

@@ -9,14 +9,14 @@ use super::distribution::{Basis, Distribution};
 use super::page::Report;
 use super::subject::{Named, Rolls, Subject};
 use super::sweep::Sweep;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{Interrupt, Limits};
+use crate::base::text::excerpt;
 use crate::emit::Export;
 use crate::engine::Engine;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Interrupt, Limits};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
-use crate::text::excerpt;
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// How many outputs of a script are solved in one copy of its engine.
 const OUTPUTS_AT_ONCE: usize = 128;
@@ -183,7 +183,7 @@ impl Question {
         let points = Sweep::points(&self.sweeps)?;
         let mut report = Report::new(self.sweeps.clone());
         self.warnings.iter().for_each(|warning| report.warn(warning.clone()));
-        engine.aside(|engine| {
+        engine.in_a_copy(|engine| {
             for (at, vars) in points.iter().enumerate() {
                 vars.iter().for_each(|(name, value)| bind(engine, name, value));
                 let (all, progress) = (points.len() as f64, progress.clone());

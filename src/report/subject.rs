@@ -1,7 +1,7 @@
 //! What a question is about, and the rolls that this comes to.
 
+use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
 use crate::engine::Engine;
-use crate::error::{Error, ErrorKind, Remedy, Result, Source};
 use crate::notation::Dialect;
 use crate::roll::{Body, Roll};
 
@@ -89,7 +89,7 @@ impl Subject {
             return self.compile(engine).map(|rolls| work(engine, rolls));
         };
         let (supply, mut work) = (engine.copy_supply(), Some(work));
-        let done = engine.aside(|engine| {
+        let done = engine.in_a_copy(|engine| {
             let outputs = engine.outputs(name, text)?;
             let Some(work) = work.take_if(|_| !outputs.is_empty()) else { return Ok(None) };
             let all = outputs.iter().map(|output| Named {
@@ -185,7 +185,7 @@ impl Subject {
     pub fn placed(&self, error: Error) -> Error {
         match (self, error.span()) {
             (Subject::Script { name, text }, Some(span)) if error.text() == Some(text) => {
-                error.moved(span.into()).within(&Source::new(Some(name), text))
+                error.moved(span.into()).within(&NamedText::new(Some(name), text))
             }
             _ => error,
         }

@@ -7,7 +7,7 @@ use super::distribution::Distribution;
 use super::figures::{bare, counted, fitted, is_number, precise_percent};
 use super::page::Page;
 use super::places::{Grid, Place};
-use crate::value::Value;
+use crate::scheme::value::Value;
 
 /// The most named results that get a column each.
 const NAMED: usize = 24;

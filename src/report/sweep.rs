@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
-use crate::text::{excerpt, grouped};
-use crate::value::Value;
+use crate::base::error::{Error, Result};
+use crate::base::text::{excerpt, grouped};
+use crate::scheme::value::Value;
 
 /// The most points in one sweep, or in the grid of several.
 const POINTS: usize = 10_000;

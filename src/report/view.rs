@@ -5,9 +5,9 @@ use std::str::FromStr;
 use super::chance::Chance;
 use super::distribution::Distribution;
 use super::figures::bare;
-use crate::error::{Error, Result};
-use crate::text::excerpt;
-use crate::value::Value;
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
+use crate::scheme::value::Value;
 
 /// What an SVG chart shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

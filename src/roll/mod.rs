@@ -1,14 +1,13 @@
 //! A compiled roll.
 
-mod again;
-mod blame;
+mod errors;
+mod recompile;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use self::blame::{explain, place};
-use crate::anydice;
-use crate::error::{Error, Result, Source, Span};
+use self::errors::{explain, place};
+use crate::base::error::{Error, NamedText, Result, Span};
 use crate::language::{Direct, language};
 use crate::notation::ast::Ast;
 use crate::notation::edit::Edit;
@@ -17,6 +16,7 @@ use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
 use crate::notation::{self, Audience, Dialect, Query, ReadOptions, warnings};
+use crate::programs::anydice;
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Options};
 use crate::scheme::ir::{Ir, Program};
@@ -37,7 +37,7 @@ pub(crate) struct Context<'a> {
 /// The file or message that a roll is part of.
 #[derive(Clone)]
 pub(crate) struct Origin {
-    pub source: Arc<Source>,
+    pub source: Arc<NamedText>,
     /// Where the roll starts: in `spliced` if there is that, and otherwise in the source.
     pub start: usize,
     pub spliced: Option<Arc<Spliced>>,
@@ -64,7 +64,7 @@ struct Inner {
     /// The stamp of the texts that it was read with, or one that no engine has if it depends on more.
     stamp: u64,
     inputs: Option<Box<Inputs>>,
-    /// Its code without and with a trace, each compiled when first needed.
+    /// Its code without and with a record, each compiled when first needed.
     units: [OnceLock<Arc<Unit>>; 2],
 }
 
@@ -102,11 +102,12 @@ pub(crate) fn totalled(program: Program) -> Program {
 pub(crate) fn compile_tree(
     ast: &Ast,
     lenient: bool,
-    traced: bool,
+    recorded: bool,
     scopes: &Scopes,
     options: Options<'_>,
 ) -> Result<Unit> {
-    let form = lower(ast, &Direct { traced, unlabelled: !traced, ..Direct::default() }, lenient)?;
+    let form =
+        lower(ast, &Direct { recorded, unlabelled: !recorded, ..Direct::default() }, lenient)?;
     compile::program(&expand::expression(&form, scopes, options)?, options.language, None)
 }
 
@@ -227,7 +228,7 @@ impl Roll {
             options.for_text(text.len()),
         )
         .map_err(placed)?;
-        let source = Some(Source::new(None, text));
+        let source = Some(NamedText::new(None, text));
         let unit =
             Arc::new(compile::program(&totalled(expansion.program), options.language, source)?);
         Ok(Roll(Arc::new(Inner {
@@ -348,12 +349,12 @@ impl Roll {
     }
 
     #[inline]
-    pub(crate) fn compiled(&self, traced: bool) -> Option<&Arc<Unit>> {
-        self.0.units[usize::from(traced)].get()
+    pub(crate) fn compiled(&self, recorded: bool) -> Option<&Arc<Unit>> {
+        self.0.units[usize::from(recorded)].get()
     }
 
-    pub(crate) fn compile(&self, traced: bool, options: Options<'_>) -> Result<&Arc<Unit>> {
-        let slot = &self.0.units[usize::from(traced)];
+    pub(crate) fn compile(&self, recorded: bool, options: Options<'_>) -> Result<&Arc<Unit>> {
+        let slot = &self.0.units[usize::from(recorded)];
         if let Some(unit) = slot.get() {
             return Ok(unit);
         }
@@ -361,7 +362,7 @@ impl Roll {
         let unit = compile_tree(
             self.ast().unwrap_or(&zero),
             self.is_lenient(),
-            traced,
+            recorded,
             &self.0.scopes,
             options.for_text(self.text().len()),
         )?;

@@ -14,7 +14,7 @@ use super::ir::{Builtin, Program};
 use super::rules::Macro;
 use super::runtime::Native;
 use super::syntax::Syntax;
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub(crate) const LISTS: &str = include_str!("../../stdlib/lists.scm");
 pub(super) const SOURCES: [&str; 4] = [
@@ -107,7 +107,7 @@ pub(crate) struct Library {
 pub(crate) struct Hooks {
     pub(super) spellings: fn(&str) -> [String; 2],
     pub(super) expand: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
-    pub(super) vet: fn(&Language, &mut Program) -> Vec<crate::error::Error>,
+    pub(super) vet: fn(&Language, &mut Program) -> Vec<crate::base::error::Error>,
     pub(super) optimize: fn(&Language, &mut Program, bool),
 }
 

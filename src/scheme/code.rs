@@ -14,7 +14,7 @@ use super::ir::{Builtin, Kernel, Key};
 use super::runtime::Native;
 use super::syntax::Syntax;
 use super::word::Word;
-use crate::error::{Source, Span};
+use crate::base::error::{NamedText, Span};
 
 pub(crate) type Reg = u16;
 
@@ -329,7 +329,7 @@ pub(crate) struct Unit {
     pub procedures: Vec<Procedure>,
     /// The most registers that any of its frames has.
     pub largest_frame: usize,
-    pub source: Option<Arc<Source>>,
+    pub source: Option<Arc<NamedText>>,
 }
 
 impl Unit {

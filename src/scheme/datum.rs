@@ -11,10 +11,10 @@ use super::heap::{Blob, Heap};
 use super::runtime::Runtime;
 use super::syntax::{Kind, Syntax};
 use super::word::{CLOSURE, Class, PAIR, Word};
-use crate::error::{Error, Result, Span};
-use crate::limits::{FILE_DEPTH, deeper, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{FILE_DEPTH, deeper, too_deep};
+use crate::base::text::excerpt;
 use crate::number::product_cost;
-use crate::text::excerpt;
 
 type Labels = HashMap<u32, Word>;
 

@@ -7,7 +7,7 @@ use super::ir::Program;
 use super::runtime::{Res, Runtime};
 use super::syntax::Syntax;
 use super::word::Word;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Names, rewrites and state of the layer above. A value of the type is that state, one for each machine.
 pub(crate) trait Extension: Any + Send + Sized {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::syntax::{Ident, Kind, Syntax};
-use crate::error::Span;
+use crate::base::error::Span;
 use crate::number::Number;
 
 /// The number of a standard name in its [`Language`](super::builtins::Language).

@@ -21,6 +21,7 @@ pub(crate) mod scope;
 pub(crate) mod sexp;
 pub(crate) mod standard;
 pub(crate) mod syntax;
+pub(crate) mod value;
 pub(crate) mod variables;
 pub(crate) mod vm;
 pub(crate) mod word;

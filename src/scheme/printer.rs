@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::reader::CHAR_NAMES;
 use super::syntax::{Kind, Syntax};
-use crate::limits::deeper;
+use crate::base::limits::deeper;
+use crate::base::text::is_control;
 use crate::number::Number;
-use crate::text::is_control;
 
 /// As `write` prints it; with `{:#}`, as `display` does.
 impl fmt::Display for Syntax {
@@ -38,7 +38,9 @@ impl fmt::Display for Syntax {
             }
             Kind::Reference(label) => write!(f, "#{label}#"),
             Kind::Unspecified => f.write_str("#<unspecified>"),
-            Kind::Opaque(description) => write!(f, "#<{}>", crate::text::printable(description)),
+            Kind::Opaque(description) => {
+                write!(f, "#<{}>", crate::base::text::printable(description))
+            }
         }
     }
 }

@@ -8,10 +8,10 @@ use foldhash::HashSet;
 use logos::{Lexer, Logos};
 
 use super::syntax::{Ident, Kind, Syntax};
-use crate::error::{Error, Result, Span};
-use crate::limits::{FILE_DEPTH, check_file_size, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{FILE_DEPTH, check_file_size, too_deep};
+use crate::base::text::excerpt;
 use crate::number::Number;
-use crate::text::excerpt;
 
 /// An alias, since logos would give any lifetime written in the enum to the text.
 type Keyword = &'static str;

@@ -10,8 +10,8 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::syntax::{Alias, Ident, Kind, Place, Syntax};
-use crate::error::{Error, Result, Span};
-use crate::limits::{EXPANSION_DEPTH, FILE_DEPTH, deeper, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{EXPANSION_DEPTH, FILE_DEPTH, deeper, too_deep};
 
 /// What a macro needs from the expander.
 pub(crate) trait Context {
@@ -289,7 +289,7 @@ impl Macro {
                 tail.cloned().unwrap_or(Syntax::list([], Span::NONE)),
                 Span::NONE,
             );
-            crate::text::excerpt(&written.to_string()).into_owned()
+            crate::base::text::excerpt(&written.to_string()).into_owned()
         };
         let shapes: Vec<String> = self.rules.iter().take(3).map(shape).collect();
         let error = Error::syntax(format!("this does not match any form of `{name}`"), form.span);

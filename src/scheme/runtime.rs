@@ -9,8 +9,8 @@ use super::heap::{Foreign, Heap};
 use super::syntax::Syntax;
 use super::variables::Variables;
 use super::word::Word;
-use crate::error::{Error, Result};
-use crate::limits::{Interrupt, Limits};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{Interrupt, Limits};
 use crate::number::Number;
 
 /// Why a primitive has no value to give.
@@ -31,12 +31,12 @@ pub(crate) enum Signal {
     /// Stop, and let the driver supply the value.
     Pause(Pause),
     /// Stop with this question, and when the driver says so, call the primitive again. It has had no effect.
-    Wait(Question),
+    Wait(AnyInquiry),
     /// Collect garbage, and call the primitive again. It has had no effect.
     Crowded,
 }
 
-pub(crate) type Question = Arc<dyn Any + Send + Sync>;
+pub(crate) type AnyInquiry = Arc<dyn Any + Send + Sync>;
 
 impl Signal {
     /// The error of a primitive that was called from outside a run, where it can signal nothing else.
@@ -51,7 +51,7 @@ impl Signal {
 
 /// A question for the driver, and the value that it is about.
 pub(crate) struct Pause {
-    pub question: Question,
+    pub inquiry: AnyInquiry,
     pub about: Word,
 }
 

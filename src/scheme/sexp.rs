@@ -1,10 +1,10 @@
 //! [`Syntax`] to and from `lexpr::Value`, the type that hosts exchange.
 
 use super::syntax::{Kind, Syntax};
-use crate::error::{Error, Result, Span};
-use crate::limits::{FILE_DEPTH, deeper, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{FILE_DEPTH, deeper, too_deep};
+use crate::base::text::excerpt;
 use crate::number::Number;
-use crate::text::excerpt;
 
 /// lexpr drops a list by recursing along it, so a longer one could overflow the host's stack.
 const CELLS: usize = 10_000;

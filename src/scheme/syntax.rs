@@ -6,7 +6,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use crate::error::Span;
+use crate::base::error::Span;
 use crate::number::Number;
 
 #[derive(Clone, Debug)]

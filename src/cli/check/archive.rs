@@ -10,7 +10,7 @@ use lambdice::{Error, ErrorKind, Result};
 use zip::ZipArchive;
 
 use super::kind::Kind;
-use crate::input::{self, Source};
+use crate::input::{self, TextFile};
 use crate::problem::cannot;
 
 const MEMBERS: usize = 50_000;
@@ -18,7 +18,7 @@ const MEMBERS: usize = 50_000;
 const UNPACKED: u64 = 128 << 20;
 
 /// Hands over each member that can be checked, in the order of their names, each named as if the archive were a folder.
-pub fn search(path: &Path, check: &mut dyn FnMut(&str, Result<Source>)) -> Result<()> {
+pub fn search(path: &Path, check: &mut dyn FnMut(&str, Result<TextFile>)) -> Result<()> {
     let name = input::name_of(path);
     let over = |what| Error::new(ErrorKind::Limit, format!("{name} is over the limit of {what}"));
     let file = File::open(path).map_err(|error| cannot("read", &name, &error))?;

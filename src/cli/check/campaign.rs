@@ -10,7 +10,7 @@ use lambdice::{Engine, Error, ErrorKind, OddsOptions, Remedy, Roll, Value};
 
 use super::field::{Campaign, Field, needs_markers};
 use super::finding::{self, Cursor, Extra, Fault, FieldName, Finding};
-use crate::input::Source;
+use crate::input::TextFile;
 use crate::problem::{Problem, Severity};
 
 /// A finding, and the bytes of the file that it is about.
@@ -24,7 +24,7 @@ pub fn check(
     engine: &mut Engine,
     ranges: Option<&OddsOptions>,
     keys: Option<&HashSet<String>>,
-    source: &Source,
+    source: &TextFile,
     mut campaign: Campaign,
 ) -> Vec<Finding> {
     let mut found: Vec<Unplaced> = Vec::new();

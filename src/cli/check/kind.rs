@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lambdice::Dialect;
 
-use crate::subject::program_dialect;
+use crate::source::program_dialect;
 
 #[derive(Clone, Copy)]
 pub enum Kind {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, RollLine, protocol};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::input::{self, Source};
+use crate::input::{self, TextFile};
 use crate::options::{Setup, TextOrJson};
 use crate::problem::{Failure, Problem, Result, Severity, cannot};
 use crate::terminal::{self, counted};
@@ -90,7 +90,7 @@ pub fn run(args: &Args) -> Result<()> {
     for (path, reached) in found {
         let (name, before) = (input::name_of(&path), files);
         let own = (args.setup.markers && is_archive(&path)).then(|| keys([&*path]));
-        let mut check = |name: &str, source: Result<Source, Error>| {
+        let mut check = |name: &str, source: Result<TextFile, Error>| {
             files += 1;
             let kind = Kind::of(Path::new(name)).unwrap_or(Kind::Rolls);
             let findings =
@@ -124,7 +124,7 @@ pub fn run(args: &Args) -> Result<()> {
 fn keys<'a>(paths: impl IntoIterator<Item = &'a Path>) -> HashSet<String> {
     let mut keys = HashSet::from(field::BUILT_IN_KEYS.map(String::from));
     let mut gather =
-        |name: &str, source: Result<Source, Error>| match (Kind::of(Path::new(name)), source) {
+        |name: &str, source: Result<TextFile, Error>| match (Kind::of(Path::new(name)), source) {
             (Some(Kind::Yaml), Ok(source)) => keys.extend(yaml::read(&source.text).into_keys()),
             (Some(Kind::Json), Ok(source)) => keys.extend(json::read(&source.text).into_keys()),
             _ => {}
@@ -204,7 +204,7 @@ impl Checker {
     fn check(
         &mut self,
         kind: Kind,
-        source: &Source,
+        source: &TextFile,
         keys: Option<&HashSet<String>>,
     ) -> Vec<Finding> {
         let mut campaign =
@@ -219,7 +219,7 @@ impl Checker {
         }
     }
 
-    fn program(&mut self, dialect: Dialect, source: &Source) -> Vec<Finding> {
+    fn program(&mut self, dialect: Dialect, source: &TextFile) -> Vec<Finding> {
         let usual = self.engine.dialect();
         self.engine.set_dialect(dialect);
         let errors = self.engine.check_script(&source.name, &source.text);
@@ -235,7 +235,7 @@ impl Checker {
         self.lenient && !strict
     }
 
-    fn rolls(&mut self, source: &Source) -> Vec<Finding> {
+    fn rolls(&mut self, source: &TextFile) -> Vec<Finding> {
         let lines = match self.engine.compile_file(&source.name, &source.text) {
             Ok(lines) => lines,
             Err(error) => return vec![Finding::error(error.into())],

@@ -9,10 +9,10 @@ use foldhash::HashMap;
 
 use super::chances::distribution;
 use super::rounding::{self, Operation, Weights, may_be_rounded, settled, total};
+use crate::base::error::{Error, Result};
 use crate::dice::distribution::Distribution;
 use crate::dice::polynomial;
 use crate::dice::pool::overflow;
-use crate::error::{Error, Result};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
 use crate::scheme::word::Word;
 

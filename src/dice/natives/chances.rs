@@ -8,18 +8,18 @@ use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_ratio::RBig;
 
 use super::rounding::may_be_rounded;
+use crate::base::error::Error;
 use crate::dice::arguments;
 use crate::dice::distribution::Distribution;
-use crate::dice::question::Question;
+use crate::dice::inquiry::Inquiry;
 use crate::dice::table::AtTable;
-use crate::error::Error;
 use crate::number::{Number, product_cost};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
 use crate::scheme::word::Word;
 
 pub(super) const TABLE: &[Native] = &[
-    native("%odds", 1, 1, |_, a| Question::Odds.ask(a[0])),
-    native("%output", 3, 3, |rt, a| Question::Output.ask(rt.heap.list(a))),
+    native("%odds", 1, 1, |_, a| Inquiry::Odds.ask(a[0])),
+    native("%output", 3, 3, |rt, a| Inquiry::Output.ask(rt.heap.list(a))),
     native("distribution?", 1, 1, |rt, a| {
         Ok(Word::bool(rt.heap.peek::<Distribution>(a[0]).is_some()))
     }),

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use crate::base::error::Error;
 use crate::dice::arguments::{self, Pick, bound, group_of, selector};
 use crate::dice::change::{Change, Reading, Verb};
 use crate::dice::handle::{self, View, is_pool, rolled};
+use crate::dice::inquiry::Inquiry;
 use crate::dice::operate::{self, change, read, store, value_list};
 use crate::dice::palette::{Palette, as_integer};
 use crate::dice::pool::{Pool, Rerolls};
-use crate::dice::question::Question;
 use crate::dice::selector::{Clause, Comparison, Selector};
 use crate::dice::shape::{Origin, Shape};
 use crate::dice::table::{AtTable, Mode, Table};
-use crate::error::Error;
 use crate::scheme::heap::foreign;
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native, rounding};
+use crate::scheme::value::Value;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 pub(super) const TABLE: &[Native] = &[
     native("%roll", 2, 2, |rt, a| {
@@ -44,7 +44,7 @@ pub(super) const TABLE: &[Native] = &[
     }),
     native("label", 2, 2, |rt, a| {
         rt.chars(a[0])?;
-        if rt.table().mode == Mode::Traced {
+        if rt.table().mode == Mode::Recorded {
             let name = rt.text(a[0])?.into();
             operate::label(rt, &name, a[1])?;
         }
@@ -100,7 +100,7 @@ pub(super) const TABLE: &[Native] = &[
     native("%warn", 1, 1, |rt, a| {
         let message = rt.text(a[0])?;
         let table = rt.table();
-        table.trace.warning = (table.mode == Mode::Traced).then_some(message);
+        table.record.warning = (table.mode == Mode::Recorded).then_some(message);
         Ok(Word::UNSPECIFIED)
     }),
     native("%mark", 0, 0, mark),
@@ -126,8 +126,8 @@ fn called(rt: &mut Runtime, arguments: &[Word]) -> Res {
         pool.dice.iter_mut().for_each(|die| die.place = die.value as u32);
     }
     let (table, count) = (rt.table(), pool.dice.len());
-    if table.mode == Mode::Traced {
-        table.trace.assign_calls(count, &mut pool, 0, 0);
+    if table.mode == Mode::Recorded {
+        table.record.assign_calls(count, &mut pool, 0, 0);
     }
     table.enter(&mut pool);
     let pool = store(rt, pool)?;
@@ -177,7 +177,7 @@ fn deal(rt: &mut Runtime, arguments: &[Word]) -> Res {
 
 fn undealt(rt: &mut Runtime, arguments: &[Word]) -> Res {
     let Some(Pool { shape, .. }) = rolled(&rt.heap, arguments::pool(rt, arguments[0])?) else {
-        return Question::Undealt.ask(arguments[0]);
+        return Inquiry::Undealt.ask(arguments[0]);
     };
     let shape = shape.clone();
     let Some(Origin::Deck { left: Some(left), .. }) = shape.origin() else {
@@ -235,7 +235,7 @@ fn select(rt: &mut Runtime, verb: Verb, arguments: &[Word]) -> Res {
 fn new_faces(rt: &mut Runtime, arguments: &[Word]) -> Res {
     match rolled(&rt.heap, arguments::pool(rt, arguments[0])?).map(|pool| pool.shape.clone()) {
         Some(shape) => operate::new_faces(rt, &shape),
-        None => Question::NewFaces.ask(arguments[0]),
+        None => Inquiry::NewFaces.ask(arguments[0]),
     }
 }
 
@@ -269,7 +269,7 @@ fn join(rt: &mut Runtime, list: Word, together: bool) -> Res {
         .collect::<Res<Vec<_>>>()?;
     let size = |&part: &Word| rolled(&rt.heap, part).map(Pool::size);
     let Some(size) = parts.iter().map(size).sum::<Option<usize>>() else {
-        return Question::SETTLE.ask(View::Joined.of(&mut rt.heap, &parts));
+        return Inquiry::SETTLE.ask(View::Joined.of(&mut rt.heap, &parts));
     };
     rt.afford(2 * size)?;
     let mut pools = Vec::new();
@@ -294,7 +294,7 @@ fn split(rt: &mut Runtime, arguments: &[Word]) -> Res {
     Ok(rt.heap.list(&parts))
 }
 
-/// How far a trace had got.
+/// How far a record had got.
 #[derive(PartialEq, Hash)]
 struct Mark {
     entries: usize,
@@ -311,10 +311,10 @@ impl Mark {
 
 fn mark(rt: &mut Runtime, _: &[Word]) -> Res {
     let table = rt.table();
-    if table.mode != Mode::Traced {
+    if table.mode != Mode::Recorded {
         return Ok(Word::FALSE);
     }
-    let mark = Mark { entries: table.trace.entries.len(), labels: table.trace.labels.clone() };
+    let mark = Mark { entries: table.record.entries.len(), labels: table.record.labels.clone() };
     rt.afford(4 * mark.size())?;
     Ok(rt.heap.foreign(Arc::new(mark)))
 }
@@ -322,11 +322,11 @@ fn mark(rt: &mut Runtime, _: &[Word]) -> Res {
 /// Strikes out what has been rolled since a mark.
 fn reject(rt: &mut Runtime, arguments: &[Word]) -> Res {
     if let Some(mark) = rt.heap.as_foreign::<Mark>(arguments[0]) {
-        let trace = &mut rt.table().trace;
+        let record = &mut rt.table().record;
         let dice: usize =
-            trace.entries.iter().skip(mark.entries).map(|entry| 4 + entry.pool.dice.len()).sum();
-        trace.reject(mark.entries..usize::MAX);
-        trace.labels.clone_from(&mark.labels);
+            record.entries.iter().skip(mark.entries).map(|entry| 4 + entry.pool.dice.len()).sum();
+        record.reject(mark.entries..usize::MAX);
+        record.labels.clone_from(&mark.labels);
         rt.charge(dice / 16)?;
     }
     Ok(Word::UNSPECIFIED)
@@ -335,9 +335,9 @@ fn reject(rt: &mut Runtime, arguments: &[Word]) -> Res {
 /// Notes that what has been rolled since a mark was for one result of a procedure.
 fn end_call(rt: &mut Runtime, arguments: &[Word]) -> Res {
     if let Some(mark) = rt.heap.as_foreign::<Mark>(arguments[0]) {
-        let trace = &mut rt.table().trace;
-        trace.end_call(mark.entries..trace.entries.len(), &mark.labels);
-        Table::pay_for_trace(rt)?;
+        let record = &mut rt.table().record;
+        record.end_call(mark.entries..record.entries.len(), &mark.labels);
+        Table::pay_for_record(rt)?;
     }
     Ok(Word::UNSPECIFIED)
 }

@@ -8,10 +8,10 @@ use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 use foldhash::HashMap;
 
+use crate::base::error::{Error, Result};
 use crate::dice::distribution::merge_sorted;
 use crate::dice::pool::overflow;
 use crate::dice::table::AtTable;
-use crate::error::{Error, Result};
 use crate::scheme::runtime::{Res, Runtime};
 
 /// Each outcome with its weight, ascending.

@@ -2,29 +2,29 @@
 
 use crate::dice::arguments;
 use crate::dice::handle::{self, View, is_pool, is_unrolled};
-use crate::dice::question::Question;
+use crate::dice::inquiry::Inquiry;
 use crate::dice::table::{AtTable, Mode};
 use crate::scheme::runtime::{Native, Res, Runtime, native};
 use crate::scheme::word::Word;
 
 pub(super) const TABLE: &[Native] = &[
     native("%rolled", 1, 1, |rt, a| {
-        if is_unrolled(&rt.heap, a[0]) { Question::Rolled.ask(a[0]) } else { Ok(a[0]) }
+        if is_unrolled(&rt.heap, a[0]) { Inquiry::Rolled.ask(a[0]) } else { Ok(a[0]) }
     }),
-    native("%support", 1, 1, |rt, a| ask_if(is_unrolled(&rt.heap, a[0]), Question::Support, a[0])),
-    native("%harmless?", 1, 1, |rt, a| ask_if(is_exploring(rt), Question::Harmless, a[0])),
+    native("%support", 1, 1, |rt, a| ask_if(is_unrolled(&rt.heap, a[0]), Inquiry::Support, a[0])),
+    native("%harmless?", 1, 1, |rt, a| ask_if(is_exploring(rt), Inquiry::Harmless, a[0])),
     native("%unrolled-calls", 2, 2, |rt, a| {
         let count = arguments::count(rt, a[0])?;
-        ask_if(is_exploring(rt) && count > 0, Question::Calls { count, members: false }, a[1])
+        ask_if(is_exploring(rt) && count > 0, Inquiry::Calls { count, members: false }, a[1])
     }),
-    native("%same-die?", 1, 1, |rt, a| ask_if(is_exploring(rt), Question::SameDie, a[0])),
+    native("%same-die?", 1, 1, |rt, a| ask_if(is_exploring(rt), Inquiry::SameDie, a[0])),
     native("%unrolled-member", 1, 1, |rt, a| {
-        ask_if(is_exploring(rt), Question::Calls { count: 1, members: true }, a[0])
+        ask_if(is_exploring(rt), Inquiry::Calls { count: 1, members: true }, a[0])
     }),
     native("%unrolled-fold", 4, 4, |rt, a| {
         let (pools, about) = (rt.items(a[3])?, rt.heap.list_onto(&a[1..3], a[3]));
         if any_unrolled(rt, &pools) {
-            Question::Fold { upward: a[0] != Word::FALSE }.ask(about)
+            Inquiry::Fold { upward: a[0] != Word::FALSE }.ask(about)
         } else {
             Ok(a[3])
         }
@@ -32,7 +32,7 @@ pub(super) const TABLE: &[Native] = &[
     native("%unrolled?", 2, 2, |rt, a| Ok(Word::bool(any_unrolled(rt, a)))),
     native("%unrolled-cancel", 2, 2, |rt, a| {
         let view = View::Cancelled.of(&mut rt.heap, a);
-        Question::SETTLE.ask(handle::rewrap(&mut rt.heap, a[1], view))
+        Inquiry::SETTLE.ask(handle::rewrap(&mut rt.heap, a[1], view))
     }),
 ];
 
@@ -46,6 +46,6 @@ fn any_unrolled(rt: &Runtime, values: &[Word]) -> bool {
         && values.iter().any(|&value| is_unrolled(&rt.heap, value))
 }
 
-fn ask_if(worthwhile: bool, question: Question, about: Word) -> Res {
-    if worthwhile { question.ask(about) } else { Ok(Word::FALSE) }
+fn ask_if(worthwhile: bool, inquiry: Inquiry, about: Word) -> Res {
+    if worthwhile { inquiry.ask(about) } else { Ok(Word::FALSE) }
 }

@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::notation::ast::Pick::{self, Above, AtLeast, AtMost, Below, Equal, Highest, Lowest};
 use crate::notation::ast::{Id, Modifier, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word, first};

@@ -2,7 +2,7 @@
 //!
 //! Its later manual adds markers, `$key` and `@key`, which are a second set of rules.
 
-use crate::error::{Error, Remedy, Result};
+use crate::base::error::{Error, Remedy, Result};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Node, Op, Pick, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
@@ -123,7 +123,7 @@ fn check_characters(text: &str, markers: bool) -> Result<()> {
         };
     };
     let place = at..at + c.len_utf8();
-    let shown = crate::text::printable(&text[place.clone()]);
+    let shown = crate::base::text::printable(&text[place.clone()]);
     let error =
         Error::syntax(format!("INVALID_DICE: invalid character '{shown}' at position {at}"), place);
     Err(match c {
@@ -151,7 +151,7 @@ fn surprises(ast: &Ast, text: &str) -> Vec<Error> {
                 | (Op::Modulo, Op::Multiply | Op::Divide)
         )
         .then(|| {
-            let excerpt = |range| crate::text::excerpt(&text[range]);
+            let excerpt = |range| crate::base::text::excerpt(&text[range]);
             let (head, tail) = (
                 excerpt(node.span.start as usize..ast[right].span.start as usize),
                 excerpt(ast[right].span.range()),

@@ -1,13 +1,13 @@
 //! PCGen's compact notation and its formulas. It rerolls before it keeps, and never keeps more dice than it has.
 
-use crate::error::{Error, Result, Span};
+use crate::base::error::{Error, Result, Span};
+use crate::base::text::dice;
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{DiceCall, Function, Meaning, Percent, Quantities, Total};
 use crate::notation::lowering::{Forms, Lower, Lowering, Step, Steps};
 use crate::notation::rules::{Chat, Rules};
 use crate::notation::token::{Bracket, Token};
-use crate::text::dice;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused, missing_docs)]

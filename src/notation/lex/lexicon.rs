@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use logos::Logos;
 
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::notation::ast::{Op, Pick, Verb};
 use crate::notation::audience::Audience;
 use crate::notation::token::{Bracket, Token};

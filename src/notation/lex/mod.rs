@@ -14,8 +14,8 @@ use super::ast::{Op, Sides, Verb};
 use super::audience::Audience;
 use super::pasted::Plain;
 use super::token::{Bracket, Token};
-use crate::error::{Error, Result, Span};
-use crate::text::excerpt;
+use crate::base::error::{Error, Result, Span};
+use crate::base::text::excerpt;
 
 /// The tokens that mean the same wherever they stand.
 #[derive(Logos)]

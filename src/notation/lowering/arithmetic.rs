@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::meaning::Meaning;
 use super::{Forms, Lowering, Step};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::notation::ast::{Id, Op};
 
 pub(super) fn is_comparison(name: &str) -> bool {

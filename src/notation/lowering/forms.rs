@@ -5,7 +5,7 @@
 
 use lexpr::Value;
 
-use crate::error::Span;
+use crate::base::error::Span;
 use crate::notation::ast::Id;
 use crate::number::Number;
 

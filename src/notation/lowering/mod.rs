@@ -14,8 +14,8 @@ use smallvec::SmallVec;
 pub(crate) use self::forms::{Forms, Nothing, Sexps};
 use self::meaning::{Function, Meaning, Quantities, Total, View};
 use super::ast::{Ast, Id, Kind, Modifier, Op};
-use crate::error::{Error, Result, Span};
-use crate::limits::deeper;
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::deeper;
 use crate::number::Number;
 
 /// Lowering's own variables: the value so far in a long chain, a die, a pool, a count, and lists of pools and numbers.

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::meaning::{Percent, Quantities};
 use super::{Forms, Lowering, Step, Steps};
-use crate::error::{Error, Result, Span};
+use crate::base::error::{Error, Result, Span};
+use crate::base::text::excerpt;
 use crate::notation::ast::{Id, Kind, Modifier, Pick, Sides, Table, Verb};
 use crate::number::Number;
-use crate::text::excerpt;
 
 impl<F: Forms> Lowering<'_, F> {
     /// A node as something that modifiers act on: a pool, or a group of numbers.

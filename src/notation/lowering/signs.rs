@@ -2,7 +2,7 @@
 
 use super::meaning::{Quantities, View};
 use super::{COUNT, Forms, Lowering};
-use crate::error::{Result, Span};
+use crate::base::error::{Result, Span};
 use crate::notation::ast::{Ast, Id, Kind, Op, Sides, Verb};
 
 /// Whether it is plain from how a node is written that it is never negative.

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::budget::Budget;
+use super::arithmetic::budget::Budget;
 pub(crate) use super::explore::EPSILON;
 use super::explore::{Explorer, Knowledge, Memo, odds_of};
+use crate::base::error::Result;
 use crate::dice::distribution::Distribution;
+use crate::dice::inquiry::Inquiry;
 use crate::dice::operate::misplaced_output;
-use crate::dice::question::Question;
 use crate::dice::table::{Mode, Table};
-use crate::drive::{Machine, drive};
-use crate::error::Result;
+use crate::language::drive::{Machine, drive};
 use crate::scheme::word::Word;
 
 /// A roll's odds, and the steps that the budget has spent by then.
@@ -24,8 +24,8 @@ pub(crate) fn solve(
     vm.rt.refuel();
     Table::begin(&mut vm.rt, Mode::Exploring);
     let (steps, stop) = (vm.rt.steps_left(), vm.start(entry));
-    let halt = drive(&mut vm, stop, |vm, question, about| match **question {
-        Question::Odds => distribution_of(vm, about, &mut budget).map(Some),
+    let halt = drive(&mut vm, stop, |vm, inquiry, about| match **inquiry {
+        Inquiry::Odds => distribution_of(vm, about, &mut budget).map(Some),
         _ => Ok(None),
     });
     budget.spend((steps - vm.rt.steps_left()) as usize / 2)?;
@@ -43,13 +43,9 @@ fn distribution_of(vm: &mut Machine, thunk: Word, budget: &mut Budget) -> Result
 }
 
 /// Serves the pauses of a machine that is rolling. Solving `odds` comes out of the evaluation's own limits.
-pub(crate) fn serve(
-    vm: &mut Machine,
-    question: &Arc<Question>,
-    about: Word,
-) -> Result<Option<Word>> {
-    match **question {
-        Question::Odds => {
+pub(crate) fn serve(vm: &mut Machine, inquiry: &Arc<Inquiry>, about: Word) -> Result<Option<Word>> {
+    match **inquiry {
+        Inquiry::Odds => {
             let mut budget = Budget::new(
                 vm.rt.steps_left(),
                 vm.rt.limits.memory().saturating_sub(vm.bytes() as u64),
@@ -58,7 +54,7 @@ pub(crate) fn serve(
             let odds = distribution_of(vm, about, &mut budget);
             vm.rt.charge(usize::try_from(budget.spent).unwrap_or(usize::MAX)).and(odds).map(Some)
         }
-        Question::Output => Err(misplaced_output()),
+        Inquiry::Output => Err(misplaced_output()),
         _ => Ok(None),
     }
 }

@@ -3,8 +3,8 @@
 //! The image has its own background and no styles or scripts, so it looks the same on any forum. All text goes
 //! through `escaped`.
 
+use crate::base::text::printable;
 use crate::report::figures::fitted;
-use crate::text::printable;
 
 pub const WIDTH: f64 = 800.0;
 pub const LEFT: f64 = 72.0;

@@ -15,7 +15,7 @@ use super::page::Page;
 use super::places::{Grid, Place};
 use super::summary::{Figure, MAIN, Summary};
 use super::view::Chart;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The most lines that colours and marks can tell apart.
 const LINES: usize = 50;

@@ -1,7 +1,7 @@
 //! Conditionals. A test compiles to jumps, and makes no boolean on the way.
 
 use super::{Compiler, To, immediate};
-use crate::error::{Result, Span};
+use crate::base::error::{Result, Span};
 use crate::scheme::code::{EQUAL, GREATER, LESS, Op, UNORDERED};
 use crate::scheme::ir::{Clause, Ir};
 use crate::scheme::word::Word;

@@ -2,7 +2,7 @@
 
 use super::branch::test_named;
 use super::{Compiler, Home, To};
-use crate::error::{Result, Span};
+use crate::base::error::{Result, Span};
 use crate::scheme::builtins::Meaning;
 use crate::scheme::code::{Link, Op, Reg};
 use crate::scheme::ir::{Builtin, Ir};

@@ -16,15 +16,15 @@ use super::code::{ARGS, Link, Op, Reg, Unit};
 use super::ir::{Block, Builtin, Ir, Program, Var, VarInfo};
 use super::syntax::{Kind, Syntax};
 use super::word::Word;
-use crate::error::{Error, Result, Source, Span};
-use crate::limits::deeper;
+use crate::base::error::{Error, NamedText, Result, Span};
+use crate::base::limits::deeper;
 use crate::number::Number;
 
 /// Compiles a program to a procedure of no arguments.
 pub(crate) fn program(
     program: &Program,
     language: &'static Language,
-    source: Option<Arc<Source>>,
+    source: Option<Arc<NamedText>>,
 ) -> Result<Unit> {
     let mut compiler = Compiler::new(program, language, false);
     compiler.frame(0, false, |compiler| compiler.expr(&program.body, To::Return))?;

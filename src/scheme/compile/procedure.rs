@@ -3,7 +3,7 @@
 //! A procedure's code lies within that of the one around it, which jumps over it.
 
 use super::{Compiler, Frame, Home, To};
-use crate::error::{Error, Result, Span};
+use crate::base::error::{Error, Result, Span};
 use crate::scheme::code::{ARGS, Op, Procedure, Reg, SELF};
 use crate::scheme::ir::{Ir, Lambda, Var};
 

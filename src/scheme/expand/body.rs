@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::forms::bindings;
 use super::names::identifier;
 use super::{Expander, Head, malformed};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::builtins::Form;
 use crate::scheme::ir::{Ir, Var};
 use crate::scheme::rules::Macro;

@@ -2,7 +2,7 @@
 
 use super::names::identifier;
 use super::{Expander, malformed};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::builtins::Form;
 use crate::scheme::ir::{Clause, Ir, Lambda, Var};
 use crate::scheme::rules::Context;

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Expander, malformed};
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::scheme::ir::Ir;
 use crate::scheme::reader::read_all;
 use crate::scheme::rules::Context;

@@ -20,8 +20,8 @@ use super::reader::read_all;
 use super::rules::{Context, Macro};
 use super::scope::{Binding, Scopes};
 use super::syntax::{Ident, Kind, Place, Syntax, Table};
-use crate::error::{Error, Result, Span};
-use crate::limits::{EXPANSION_DEPTH, Interrupt, Limits, deeper, too_deep};
+use crate::base::error::{Error, Result, Span};
+use crate::base::limits::{EXPANSION_DEPTH, Interrupt, Limits, deeper, too_deep};
 
 /// How to expand, and how much it may cost.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::Expander;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::ir::{Builtin, Key, Var, VarInfo};
 use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
 use crate::scheme::syntax::{Ident, Place, Syntax, Table};

@@ -1,7 +1,7 @@
 //! `quasiquote`, as calls to `list`, `append` and `list->vector`.
 
 use super::Expander;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scheme::ir::Ir;
 use crate::scheme::rules::Context;
 use crate::scheme::syntax::{Kind, Syntax};

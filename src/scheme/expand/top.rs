@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::names::identifier;
 use super::{Expander, Head};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::scheme::builtins::{Form, Meaning};
 use crate::scheme::ir::{Ir, Key};
 use crate::scheme::rules::Context;
@@ -36,7 +36,7 @@ impl Expander<'_> {
         for name in names {
             let (had_one, ident) =
                 (self.scopes.get(table).names.contains_key(&name), Ident::Symbol(name));
-            let old = self.reference(&ident, crate::error::Span::NONE)?;
+            let old = self.reference(&ident, crate::base::error::Span::NONE)?;
             let key = self.declare(&ident);
             let old =
                 if let Ir::Fallback { builtin, .. } = old { Ir::Builtin(builtin) } else { old };

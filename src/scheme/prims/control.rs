@@ -3,8 +3,8 @@
 //! These only signal the machine. `stdlib/control.scm` builds the rest of control on them.
 
 use super::truth;
-use crate::error::{Error, ErrorKind};
-use crate::platform;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::platform;
 use crate::scheme::runtime::{HostFunction, MANY, Native, REGISTERS, Res, Runtime, Signal, native};
 use crate::scheme::standard::FEATURES;
 use crate::scheme::word::{CLOSURE, Class, Word};

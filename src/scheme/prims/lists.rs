@@ -2,7 +2,7 @@
 
 use super::equality::equal;
 use super::truth;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, native};
 use crate::scheme::word::{PAIR, Word};
 

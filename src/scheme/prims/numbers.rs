@@ -4,7 +4,7 @@
 
 pub(crate) use super::integers::{modulo, quotient, remainder};
 use super::{bit, fractions, ordered, truth};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::number::Number::{self, Big, Float, Int, Ratio};
 use crate::number::{Rounding, product_cost};
 use crate::scheme::code::{EQUAL, GREATER, LESS, UNORDERED};

@@ -5,7 +5,7 @@
 use super::sequences::{Item, afford, overwrite, slice, view};
 use super::strings::{string, text_between};
 use super::truth;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::scheme::datum::Sharing;
 use crate::scheme::heap::{Blob, Port};
 use crate::scheme::reader::Reader;

@@ -9,7 +9,7 @@ use dashu_int::ops::{BitTest, UnsignedAbs};
 
 use super::integers::is_odd;
 use super::numbers::{float, gcd_cost, paid, ratio};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::number::Number::{self, Big, Float, Int, Ratio};
 use crate::number::{division_by_zero, product_cost};
 use crate::scheme::runtime::{Native, Res, Runtime, Signal, native};

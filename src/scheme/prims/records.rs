@@ -4,9 +4,9 @@
 //! the stdlib's own. A *field* is a pair of a type and the index of a word.
 
 use super::truth;
+use crate::base::text::excerpt;
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native};
 use crate::scheme::word::{Class, Word};
-use crate::text::excerpt;
 
 pub(super) const TABLE: &[Native] = &[
     native("%record", 1, MANY, |rt, a| Ok(rt.heap.object(Class::Record, a))),

@@ -2,7 +2,7 @@
 
 use super::lists::PAIR_BYTES;
 use super::truth;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::scheme::heap::{Blob, Heap};
 use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::word::{Class, Word};

@@ -6,7 +6,7 @@
 
 use super::Vm;
 use super::link::Code;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::scheme::extension::Extension;
 use crate::scheme::heap::{Blob, Heap};
 use crate::scheme::scope::PRIVATE;

@@ -1,7 +1,7 @@
 //! The inner loop. Each instruction does its common case here and leaves the rest to its primitive.
 
 use super::{Again, Next, Vm};
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::scheme::builtins::Meaning;
 use crate::scheme::code::{ARGS, Op, SELF};
 use crate::scheme::extension::Extension;

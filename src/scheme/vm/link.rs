@@ -10,7 +10,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Vm;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::scheme::code::{Link, Op, Unit};
 use crate::scheme::compile;
 use crate::scheme::extension::Extension;

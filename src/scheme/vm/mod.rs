@@ -21,12 +21,12 @@ use super::expand::{self, Options};
 use super::extension::Extension;
 use super::ir::{Key, key_name};
 use super::runtime::{
-    HANDLERS, HostFunction, PARAMETERS, Pause, Question, RAISE, REGISTERS, Res, Runtime, Signal,
+    AnyInquiry, HANDLERS, HostFunction, PARAMETERS, Pause, RAISE, REGISTERS, Res, Runtime, Signal,
 };
 use super::scope::Scopes;
 use super::syntax::Syntax;
 use super::word::{CLOSURE, Class, Word};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// Where the lowest frame starts. The two words below it lead to the frames that `call/cc` has moved away.
 const FLOOR: usize = 2;
@@ -41,7 +41,7 @@ pub(crate) enum Stop {
     /// It goes on with `resume` or `fail`.
     Paused(Pause),
     /// It goes on with `retry`.
-    Waiting(Question),
+    Waiting(AnyInquiry),
     /// `eval` made code that an exploring machine must `pin` before it tries again.
     Needs(String, Arc<Unit>),
 }
@@ -94,7 +94,7 @@ enum Next {
     Bottom,
     Done(Word),
     /// Call a primitive again, after a collection or once a question has been dealt with.
-    Retry(Again, Option<Question>),
+    Retry(Again, Option<AnyInquiry>),
 }
 
 impl Next {
@@ -103,7 +103,7 @@ impl Next {
     fn after(signal: Box<Signal>, slot: usize, again: Again) -> Next {
         match &*signal {
             Signal::Crowded => Next::Retry(again, None),
-            Signal::Wait(question) => Next::Retry(again, Some(question.clone())),
+            Signal::Wait(inquiry) => Next::Retry(again, Some(inquiry.clone())),
             _ => Next::Signal { slot, signal },
         }
     }
@@ -180,7 +180,7 @@ impl<H: Extension> Vm<H> {
         Vm { fence: vm.rt.heap.words.len(), ..vm }
     }
 
-    pub fn set_limits(&mut self, limits: crate::limits::Limits) {
+    pub fn set_limits(&mut self, limits: crate::base::limits::Limits) {
         self.rt.limits = limits;
         self.threshold = 0;
     }
@@ -294,9 +294,9 @@ impl<H: Extension> Vm<H> {
                     return Ok(Stop::Done(self.stack[FLOOR]));
                 }
                 Next::Bottom => self.reinstate(self.stack[0], self.stack[1], self.stack[FLOOR]),
-                Next::Retry(again, Some(question)) => {
+                Next::Retry(again, Some(inquiry)) => {
                     self.waiting = Some(again);
-                    return Ok(Stop::Waiting(question));
+                    return Ok(Stop::Waiting(inquiry));
                 }
                 Next::Retry(again, None) => {
                     self.collect(match again {

@@ -1,11 +1,11 @@
 //! Turning a failure into an error with a place and a call trace.
 
 use super::Vm;
-use crate::error::{Error, Span};
+use crate::base::error::{Error, Span};
+use crate::base::text::excerpt;
 use crate::scheme::extension::Extension;
 use crate::scheme::runtime::{Runtime, Signal};
 use crate::scheme::word::{Class, Word};
-use crate::text::excerpt;
 
 /// The most lines in a trace, and the most frames searched for them.
 const LINES: usize = 8;

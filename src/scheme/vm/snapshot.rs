@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{FLOOR, Vm, return_to_bottom};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::scheme::code::{Reg, Unit};
 use crate::scheme::extension::Extension;
 use crate::scheme::heap::{Blob, Heap};

@@ -1,11 +1,11 @@
 //! Foundry's modifiers run in the order written, and those that count say what each die is worth at the end.
 
-use crate::error::{Error, Result, Span};
+use crate::base::error::{Error, Result, Span};
+use crate::base::text::excerpt;
 use crate::notation::ast::Pick::{Above, AtLeast, AtMost, Below, Even, Highest, Odd};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Verb};
 use crate::notation::lowering::meaning::{Test, View};
 use crate::notation::lowering::{DIE, Forms, Lower, Lowering, POOL, Step, Steps, TERMS};
-use crate::text::excerpt;
 
 fn is_count(modifier: &Modifier) -> bool {
     matches!(
@@ -229,7 +229,7 @@ fn tested<F: Forms>(
         }
         [hit, miss]
             if (hit.verb, miss.verb) == (Verb::Success, Verb::Failure)
-                && are_apart(view, hit, miss) =>
+                && are_disjoint(view, hit, miss) =>
         {
             lowering.counted(pool, base, &[hit.modifier], &[miss.modifier], span)?
         }
@@ -238,7 +238,7 @@ fn tested<F: Forms>(
 }
 
 /// Whether it is sure that no number passes both tests.
-fn are_apart(view: View<'_>, hit: Test, miss: Test) -> bool {
+fn are_disjoint(view: View<'_>, hit: Test, miss: Test) -> bool {
     // Doubled, so that an open end is a whole number too.
     let range = |test: Test| {
         let n = 2 * i128::from(view.ast.literal(test.modifier.amount.filter(|_| !test.inverted)?)?);

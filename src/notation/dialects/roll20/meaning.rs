@@ -1,6 +1,6 @@
 //! Roll20's order of modifiers, its successes, and its groups of one roll.
 
-use crate::error::{Error, Result, Span};
+use crate::base::error::{Error, Result, Span};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Sides, Verb};
 use crate::notation::lowering::meaning::View;
 use crate::notation::lowering::{DIE, Forms, Lower, Lowering, PARTS, POOL, Step, Steps, TERMS};

@@ -5,7 +5,8 @@ mod meaning;
 use logos::Logos;
 
 pub(super) use self::meaning::Roll20;
-use crate::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::text::excerpt;
 use crate::notation::ast::Pick::{self, Any, AtLeast, AtMost, Equal, Highest, Lowest};
 use crate::notation::ast::{Op, Verb};
 use crate::notation::audience::Audience::{All, Blind, Gm};
@@ -14,7 +15,6 @@ use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
 use crate::notation::rules::{Chat, Rules};
 use crate::notation::splice::{Reference, References};
 use crate::notation::token::{Bracket, Token};
-use crate::text::excerpt;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused, missing_docs)]

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::super::replies::{Answer, Ask, Reply, least_redrawn};
-use super::super::subject::{Leaves, Objects, Subject, identify, learn};
+use crate::odds::exact::pools::replies::{Answer, Ask, Reply, least_redrawn};
+use crate::odds::exact::pools::views::{Leaves, Objects, Subject, identify, learn};
 
-use super::super::weights::Weights;
-use super::{Apart, Explorer, Knowledge};
+use super::{Explorer, Knowledge, Nesting};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::Read;
 use crate::dice::distribution::Distribution;
 use crate::dice::handle::{self, Unrolled, View};
+use crate::dice::inquiry::Inquiry;
 use crate::dice::operate;
-use crate::dice::question::Question;
-use crate::drive::Machine;
-use crate::error::{Error, ErrorKind, Result};
+use crate::language::drive::Machine;
+use crate::odds::exact::arithmetic::weights::Weights;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::{Class, Word};
@@ -46,7 +46,7 @@ impl Given {
         if let Given::Folded(_, leaves) = self
             && !leaves.is_empty()
         {
-            let mut objects = objects(vm, known, &Question::Fold { upward: true }, about)?.1;
+            let mut objects = objects(vm, known, &Inquiry::Fold { upward: true }, about)?.1;
             learn(&mut vm.rt.heap, &mut objects, leaves, &known.replier.registry);
         }
         let heap = &mut vm.rt.heap;
@@ -79,19 +79,19 @@ fn items(vm: &Machine, list: Word) -> impl Iterator<Item = Word> + '_ {
 pub(super) fn objects(
     vm: &Machine,
     known: &mut Knowledge,
-    question: &Question,
+    inquiry: &Inquiry,
     about: Word,
 ) -> Result<(SmallVec<[Subject; 1]>, Objects)> {
     let mut objects = Objects::new();
     let mut read = |pool| Subject::read(&vm.rt.heap, pool, &mut objects, known.budget());
-    let subjects = match question {
-        Question::Outcomes { fresh: None, .. }
-        | Question::Rolled
-        | Question::Undealt
-        | Question::Support
-        | Question::SameDie
-        | Question::NewFaces => SmallVec::from_buf([read(about)?]),
-        Question::Fold { .. } => items(vm, about).skip(2).map(read).collect::<Result<_>>()?,
+    let subjects = match inquiry {
+        Inquiry::Outcomes { fresh: None, .. }
+        | Inquiry::Rolled
+        | Inquiry::Undealt
+        | Inquiry::Support
+        | Inquiry::SameDie
+        | Inquiry::NewFaces => SmallVec::from_buf([read(about)?]),
+        Inquiry::Fold { .. } => items(vm, about).skip(2).map(read).collect::<Result<_>>()?,
         _ => SmallVec::new(),
     };
     Ok((subjects, objects))
@@ -102,13 +102,13 @@ pub(super) fn objects(
 pub(super) fn give(
     vm: &mut Machine,
     known: &mut Knowledge,
-    question: &Question,
+    inquiry: &Inquiry,
     about: Word,
     reply: &Reply,
 ) -> Result<Stop> {
     let mut objects = Objects::new();
     if !reply.leaves.is_empty() {
-        objects = self::objects(vm, known, question, about)?.1;
+        objects = self::objects(vm, known, inquiry, about)?.1;
         learn(&mut vm.rt.heap, &mut objects, &reply.leaves, &known.replier.registry);
     }
     let value = match &reply.answer {
@@ -131,11 +131,11 @@ pub(super) fn give(
 pub(super) fn at_once(
     vm: &mut Machine,
     known: &mut Knowledge,
-    (apart, drawn): (&mut Option<Apart>, &mut u64),
-    question: &Arc<Question>,
+    (nesting, drawn): (&mut Option<Nesting>, &mut u64),
+    inquiry: &Arc<Inquiry>,
     about: Word,
 ) -> Result<Option<Word>> {
-    if let Question::Outcomes { fresh: Some((count, shape)), changes, reading } = &**question {
+    if let Inquiry::Outcomes { fresh: Some((count, shape)), changes, reading } = &**inquiry {
         if *count as u64 > vm.rt.limits.dice() {
             return Err(vm.rt.limits.too_many_dice());
         }
@@ -143,37 +143,37 @@ pub(super) fn at_once(
             return Ok(None);
         }
         vm.rt.charge(8 + shape.size() / 32)?;
-        let pool = match known.fresh.get(question) {
+        let pool = match known.fresh.get(inquiry) {
             Some(&pool) => pool,
             None => {
                 let pool = known.replier.solver.fresh(*count, shape)?;
                 let pool = known.replier.registry.number(pool, &mut known.replier.solver.budget)?;
-                *known.fresh.entry(question.clone()).or_insert(pool)
+                *known.fresh.entry(inquiry.clone()).or_insert(pool)
             }
         };
         *drawn = drawn.saturating_add(*count as u64);
         return Ok(Some(vm.rt.heap.foreign(known.replier.registry.object(pool))));
     }
-    if **question == Question::Output {
+    if **inquiry == Inquiry::Output {
         return Err(operate::misplaced_output());
     }
-    let (subjects, objects) = objects(vm, known, question, about)?;
-    if let Some(apart) = apart
+    let (subjects, objects) = objects(vm, known, inquiry, about)?;
+    if let Some(nesting) = nesting
         && let Some(&outer) = objects.iter().find(|&&leaf| {
             vm.rt.heap.is_frozen(leaf) && vm.rt.heap.peek::<Unrolled>(leaf).is_some()
         })
     {
-        apart.outer = Some(outer);
+        nesting.outer = Some(outer);
         return Err(Error::new(ErrorKind::Unsupported, "these dice belong to the run outside"));
     }
-    let (Question::Support | Question::NewFaces, [subject]) = (&**question, &subjects[..]) else {
+    let (Inquiry::Support | Inquiry::NewFaces, [subject]) = (&**inquiry, &subjects[..]) else {
         return Ok(None);
     };
     let replier = &mut known.replier;
     let leaves =
         identify(&vm.rt.heap, &objects, &mut replier.registry, &mut replier.solver.budget)?;
-    let faces = match **question {
-        Question::Support => replier
+    let faces = match **inquiry {
+        Inquiry::Support => replier
             .support(subject, &leaves)
             .map(|(values, shape)| operate::import(&mut vm.rt, &Read::Faces(values), &shape))?,
         _ => operate::new_faces(&mut vm.rt, &replier.shape(subject, &leaves)),
@@ -187,13 +187,13 @@ pub(super) fn at_once(
 impl Explorer<'_> {
     /// The answers to the question that a state waits on, and a number of dice that each of them draws.
     pub(super) fn answers(&mut self, image: &Image, number: u32) -> Result<(Answers, u64)> {
-        let asked = self.known.questions.all[number as usize].clone();
-        let (question, shared) = (&*asked.0, &asked.1[..]);
+        let asked = self.known.inquiries.all[number as usize].clone();
+        let (inquiry, shared) = (&*asked.0, &asked.1[..]);
         let (mut subjects, mut leaves) = (SmallVec::new(), Leaves::new());
-        if !matches!(question, Question::Outcomes { fresh: Some(_), .. }) {
+        if !matches!(inquiry, Inquiry::Outcomes { fresh: Some(_), .. }) {
             let about = self.vm.restore(image);
             let objects;
-            (subjects, objects) = self::objects(&self.vm, self.known, question, about)?;
+            (subjects, objects) = self::objects(&self.vm, self.known, inquiry, about)?;
             let replier = &mut self.known.replier;
             leaves = identify(
                 &self.vm.rt.heap,
@@ -201,20 +201,20 @@ impl Explorer<'_> {
                 &mut replier.registry,
                 &mut replier.solver.budget,
             )?;
-            let values = match question {
-                Question::Harmless => {
+            let values = match inquiry {
+                Inquiry::Harmless => {
                     Some((Weights::sure(Given::Word(Word::bool(self.is_harmless(about)?))), 0))
                 }
-                Question::SameDie => {
+                Inquiry::SameDie => {
                     let shape = self.known.replier.shape(&subjects[0], &leaves);
                     Some((
                         Weights::sure(Given::Word(Word::bool(self.is_same_die(about, &shape)?))),
                         0,
                     ))
                 }
-                Question::Odds => Some((Weights::sure(self.odds(about)?), 0)),
-                &Question::Calls { count, members } => Some(self.results(about, count, members)?),
-                &Question::Fold { upward } => {
+                Inquiry::Odds => Some((Weights::sure(self.odds(about)?), 0)),
+                &Inquiry::Calls { count, members } => Some(self.results(about, count, members)?),
+                &Inquiry::Fold { upward } => {
                     Some((self.fold(about, upward, &subjects, &leaves, shared)?, 0))
                 }
                 _ => None,
@@ -225,19 +225,19 @@ impl Explorer<'_> {
         }
         let key = (number, subjects.pop(), leaves);
         let replier = &mut self.known.replier;
-        let dice = match (question, &key.1) {
-            (Question::Outcomes { fresh: Some((count, _)), changes, .. }, _)
+        let dice = match (inquiry, &key.1) {
+            (Inquiry::Outcomes { fresh: Some((count, _)), changes, .. }, _)
                 if changes.is_empty() =>
             {
                 *count
             }
-            (Question::Outcomes { fresh: Some((count, shape)), changes, .. }, _) => {
+            (Inquiry::Outcomes { fresh: Some((count, shape)), changes, .. }, _) => {
                 let die = (*count > 0 && shape.palette().is_none())
                     .then(|| replier.solver.die(shape))
                     .transpose()?;
                 count + least_redrawn(*count, die.as_deref(), changes)
             }
-            (Question::Outcomes { changes, .. }, Some(subject)) => {
+            (Inquiry::Outcomes { changes, .. }, Some(subject)) => {
                 least_redrawn(replier.size(subject, &key.2).unwrap_or(0), None, changes)
             }
             _ => 0,
@@ -245,8 +245,8 @@ impl Explorer<'_> {
         if let Some(replies) = self.known.replies.get(&key) {
             return Ok((Answers::Replies(replies.clone()), dice));
         }
-        let replies = Rc::new(match (question, &key.1) {
-            (Question::Outcomes { fresh, changes, reading }, subject) => {
+        let replies = Rc::new(match (inquiry, &key.1) {
+            (Inquiry::Outcomes { fresh, changes, reading }, subject) => {
                 let ask = Ask { changes, reading: reading.as_ref(), shared };
                 match (fresh, subject) {
                     (Some((count, shape)), _) => replier
@@ -258,7 +258,7 @@ impl Explorer<'_> {
                     }
                 }
             }
-            (Question::Undealt, Some(subject)) => replier.undealt(subject, &key.2),
+            (Inquiry::Undealt, Some(subject)) => replier.undealt(subject, &key.2),
             (_, subject) => {
                 replier.rolled(subject.as_ref().unwrap_or(&Subject::Leaf(0)), &key.2, shared)
             }

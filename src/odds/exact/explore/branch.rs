@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
-use super::super::budget::words;
-use super::super::cycles::Target;
-use super::super::graph::{End, Graph, State, Waits};
-use super::super::weights::Weights;
 use super::answers::{Answers, at_once, give, objects};
 use super::{Endings, Explorer, ending};
-use crate::dice::question::Question;
-use crate::drive::{Halt, Machine, drive};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::dice::inquiry::Inquiry;
+use crate::language::drive::{Halt, Machine, drive};
+use crate::odds::exact::arithmetic::budget::words;
+use crate::odds::exact::arithmetic::weights::Weights;
+use crate::odds::exact::markov::cycles::Target;
+use crate::odds::exact::markov::graph::{End, Graph, State, Waits};
 use crate::scheme::runtime::Pause;
+use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 /// What a branch costs at the least.
 pub(super) const LEAST_STEPS: usize = 5;
@@ -27,13 +27,13 @@ const HUGE: usize = 4 << 20;
 impl Explorer<'_> {
     /// Runs from the question that a program or a call starts at.
     pub(super) fn enter(&mut self, graph: &mut Graph, start: &State) -> Result<Target> {
-        let Waits::Question(question) = start.waits else {
+        let Waits::Inquiry(inquiry) = start.waits else {
             return Err(Error::new(ErrorKind::Internal, "a call must start at a question"));
         };
-        let question = self.known.questions.all[question as usize].0.clone();
+        let inquiry = self.known.inquiries.all[inquiry as usize].0.clone();
         self.branch(graph, |this| {
             Ok(Stop::Paused(Pause {
-                question: question.clone(),
+                inquiry: inquiry.clone(),
                 about: this.vm.restore(&start.image),
             }))
         })
@@ -55,12 +55,12 @@ impl Explorer<'_> {
             .unwrap_or(self.site);
         let outer = std::mem::replace(&mut self.site, site);
         let (result, spent, asked) = match state.waits {
-            Waits::Question(question) => {
+            Waits::Inquiry(inquiry) => {
                 let spent = self.known.budget().spent;
                 (
-                    self.answered(graph, state, question),
+                    self.answered(graph, state, inquiry),
                     spent,
-                    Some(self.known.questions.all[question as usize].clone()),
+                    Some(self.known.inquiries.all[inquiry as usize].clone()),
                 )
             }
             Waits::Call(call) => {
@@ -86,13 +86,13 @@ impl Explorer<'_> {
         &mut self,
         graph: &mut Graph,
         state: &State,
-        question: u32,
+        inquiry: u32,
     ) -> Result<(Weights<Target>, u64)> {
-        let (answers, dice) = self.answers(&state.image, question)?;
-        let asked = self.known.questions.all[question as usize].clone();
+        let (answers, dice) = self.answers(&state.image, inquiry)?;
+        let asked = self.known.inquiries.all[inquiry as usize].clone();
         let (edges, more) = match &answers {
             Answers::Replies(replies) => {
-                if matches!(*asked.0, Question::Outcomes { fresh: Some(_), .. }) {
+                if matches!(*asked.0, Inquiry::Outcomes { fresh: Some(_), .. }) {
                     self.widths.insert(state.waits, replies.items.len());
                 }
                 self.each(graph, replies, |this, graph, reply| {
@@ -187,9 +187,9 @@ impl Explorer<'_> {
         stop: Result<Stop>,
         steps: u64,
     ) -> Result<Option<Target>> {
-        let Explorer { vm, known, drawn, apart, .. } = self;
-        let serve = |vm: &mut Machine, question: &Arc<Question>, about| {
-            at_once(vm, known, (apart, drawn), question, about)
+        let Explorer { vm, known, drawn, nesting, .. } = self;
+        let serve = |vm: &mut Machine, inquiry: &Arc<Inquiry>, about| {
+            at_once(vm, known, (nesting, drawn), inquiry, about)
         };
         let halt = drive(vm, stop, serve);
         if self.vm.jumped && !self.whole_stacks {
@@ -201,7 +201,7 @@ impl Explorer<'_> {
                 self.known.budget().hold(2 * key.len() + unit.bytes())?;
                 return self.vm.pin(key, unit).map(|()| None);
             }
-            Ok(Halt::Asked(question, about)) => self.state(graph, &question, about)?,
+            Ok(Halt::Asked(inquiry, about)) => self.state(graph, &inquiry, about)?,
             Ok(Halt::Done(value)) if !graph.outermost => {
                 let (image, budget) = (&mut self.scratch[0].image, self.known.budget());
                 self.vm.save(true, value, image, &mut []);
@@ -233,23 +233,18 @@ impl Explorer<'_> {
 
     /// The state that the machine has paused in.
     #[inline]
-    fn state(
-        &mut self,
-        graph: &mut Graph,
-        question: &Arc<Question>,
-        about: Word,
-    ) -> Result<Target> {
+    fn state(&mut self, graph: &mut Graph, inquiry: &Arc<Inquiry>, about: Word) -> Result<Target> {
         let [state, call] = &mut self.scratch;
         if !self.whole_stacks && self.vm.split(about, &mut state.image, &mut call.image) {
-            self.scratch[1].waits = Waits::Question(self.question(question, Default::default())?);
+            self.scratch[1].waits = Waits::Inquiry(self.inquiry(inquiry, Default::default())?);
             let [state, call] = &mut self.scratch;
             state.waits =
                 Waits::Call(self.calls.number(call, || call.image.bytes(), self.known.budget())?);
         } else {
-            let mut leaves = objects(&self.vm, self.known, question, about)?.1;
+            let mut leaves = objects(&self.vm, self.known, inquiry, about)?.1;
             self.vm.save(false, about, &mut state.image, &mut leaves);
             let shared = leaves.iter().map(|&leaf| leaf != Word::FALSE).collect();
-            self.scratch[0].waits = Waits::Question(self.question(question, shared)?);
+            self.scratch[0].waits = Waits::Inquiry(self.inquiry(inquiry, shared)?);
         }
         graph.state(&self.scratch[0], self.known.budget())
     }

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::super::fold::{Folder, Tabulated};
-use super::super::replies::Replier;
-use super::super::subject::{Leaves, Subject};
-use super::super::unrolled::{Direction, Probe, Recipe};
-use super::super::weights::Weights;
 use super::Explorer;
 use super::answers::Given;
+use super::fold_steps::{Folder, Tabulated};
+use crate::base::error::Result;
 use crate::dice::shape::Shape;
-use crate::error::Result;
+use crate::odds::exact::arithmetic::weights::Weights;
+use crate::odds::exact::pools::replies::Replier;
+use crate::odds::exact::pools::unrolled::{Direction, Probe, Recipe};
+use crate::odds::exact::pools::views::{Leaves, Subject};
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::Word;
 

@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use super::super::chain;
-use super::super::cycles::Target;
-use super::super::graph::{End, Graph, State, Waits};
-use super::super::weights::{Weights, ratio};
 use super::branch::LEAST_STEPS;
 use super::{Endings, Explorer};
-use crate::error::{ErrorKind, Result};
-use crate::limits::deeper;
-use crate::platform::STACK_GROWS;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits::deeper;
+use crate::base::platform::STACK_GROWS;
+use crate::odds::exact::arithmetic::weights::{Weights, ratio};
+use crate::odds::exact::markov::cycles::Target;
+use crate::odds::exact::markov::endings;
+use crate::odds::exact::markov::graph::{End, Graph, State, Waits};
 
 /// Calls nested deeper than this are taken to go on for ever.
 const DEEPEST: usize = if STACK_GROWS { 20_000 } else { 300 };
@@ -44,7 +44,7 @@ impl Explorer<'_> {
         let budget = self.known.budget();
         budget.release(graph.states.bytes);
         drop(graph);
-        let chances = chain::solve(edges, ends.len(), budget)?;
+        let chances = endings::solve(edges, ends.len(), budget)?;
         budget.release(bytes);
         ends.push(End::Failure("the roll never ends".into()));
         Ok(Endings { ends: Rc::new(chances.map(|end| ends[end as usize].clone())), dice })
@@ -145,7 +145,7 @@ impl Explorer<'_> {
 
     fn add_edges(&mut self, graph: &mut Graph, number: usize, tolerance: f64) -> Result<()> {
         let state = graph.states.all[number].clone();
-        let reusable = !graph.outermost && matches!(state.waits, Waits::Question(_));
+        let reusable = !graph.outermost && matches!(state.waits, Waits::Inquiry(_));
         let (edges, dice) = match self.last_steps.get(&state).filter(|_| reusable) {
             Some(Endings { ends, dice }) => {
                 let budget = self.known.budget();

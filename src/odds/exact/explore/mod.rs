@@ -6,10 +6,12 @@
 //! `call/cc` cannot be cut into frames, and each of its states is a whole stack.
 
 mod answers;
-mod apart;
 mod branch;
+mod fold_steps;
 mod folds;
 mod follow;
+mod nested;
+mod refusal;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -17,27 +19,27 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-pub(crate) use self::apart::EPSILON;
-pub(super) use self::apart::{Apart, Memo, odds_of};
-use super::blame::Ledger;
-use super::budget::Budget;
-use super::fold::Tabulated;
-use super::graph::{End, Numbering, State, Waits};
-use super::pools::PoolSolver;
-use super::replies::{Replier, Reply};
-use super::subject::{Leaves, Subject};
-use super::unrolled::Recipe;
-use super::weights::{Weights, ratio};
+use self::fold_steps::Tabulated;
+pub(crate) use self::nested::EPSILON;
+pub(super) use self::nested::{Memo, Nesting, odds_of};
+use self::refusal::Ledger;
+use crate::base::error::{ErrorKind, Result};
 use crate::dice::change::NOT_WHOLE;
 use crate::dice::distribution::Distribution;
 use crate::dice::handle::Unrolled;
-use crate::dice::question::Question;
+use crate::dice::inquiry::Inquiry;
 use crate::dice::shape::Shape;
-use crate::drive::{Halt, Machine};
-use crate::error::{ErrorKind, Result};
+use crate::language::drive::{Halt, Machine};
+use crate::odds::exact::arithmetic::budget::Budget;
+use crate::odds::exact::arithmetic::weights::{Weights, ratio};
+use crate::odds::exact::markov::graph::{End, Numbering, State, Waits};
+use crate::odds::exact::pools::replies::{Replier, Reply};
+use crate::odds::exact::pools::solver::PoolSolver;
+use crate::odds::exact::pools::unrolled::Recipe;
+use crate::odds::exact::pools::views::{Leaves, Subject};
+use crate::scheme::value::Value;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::Word;
-use crate::value::Value;
 
 /// The endings of a run, and a number of dice that it is sure to draw.
 #[derive(Clone)]
@@ -47,15 +49,15 @@ pub(super) struct Endings {
 }
 
 /// A question, and for each leaf of its pools whether the run can still reach that.
-type Asked = (Arc<Question>, SmallVec<[bool; 4]>);
+type Asked = (Arc<Inquiry>, SmallVec<[bool; 4]>);
 
 /// What does not depend on the machine, and so serves a copy of it too.
 pub(super) struct Knowledge {
     replier: Replier,
-    questions: Numbering<Asked>,
+    inquiries: Numbering<Asked>,
     /// The numbers of questions that a kernel always asks, by their addresses.
-    standing: HashMap<*const Question, (Arc<Question>, u32)>,
-    fresh: HashMap<Arc<Question>, Unrolled>,
+    standing: HashMap<*const Inquiry, (Arc<Inquiry>, u32)>,
+    fresh: HashMap<Arc<Inquiry>, Unrolled>,
     replies: HashMap<(u32, Option<Subject>, Leaves), Rc<Weights<Reply>>>,
     ledger: Ledger,
     memo: Memo,
@@ -71,7 +73,7 @@ impl Knowledge {
         let (standing, fresh, replies, ledger, memo) = Default::default();
         Knowledge {
             replier,
-            questions: Numbering::new(),
+            inquiries: Numbering::new(),
             standing,
             fresh,
             replies,
@@ -111,7 +113,7 @@ pub(super) struct Explorer<'k> {
     /// Whether a call has been found to make itself again, so that there is no end to reach.
     recurs: bool,
     /// Set when this is a copy of a paused run.
-    apart: Option<Apart>,
+    nesting: Option<Nesting>,
     /// The dice that the branch being run has drawn.
     drawn: u64,
     scratch: [State; 2],
@@ -159,7 +161,7 @@ impl<'k> Explorer<'k> {
             site: 0,
             cuts: 0,
             recurs: false,
-            apart: None,
+            nesting: None,
             drawn: 0,
             scratch,
         }
@@ -167,8 +169,8 @@ impl<'k> Explorer<'k> {
 
     /// The distribution of a run that has gone as far as it can without dice, with less than `epsilon` of it unresolved.
     pub fn finish(&mut self, halt: Result<Halt>, epsilon: f64) -> Result<Distribution> {
-        let (question, about) = match halt {
-            Ok(Halt::Asked(question, about)) => (question, about),
+        let (inquiry, about) = match halt {
+            Ok(Halt::Asked(inquiry, about)) => (inquiry, about),
             other => {
                 let end =
                     ending(other.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?)))?;
@@ -178,9 +180,11 @@ impl<'k> Explorer<'k> {
         };
         // Up to here every run is the same, so none of it need be in any state.
         self.whole_stacks = self.vm.jumped;
-        self.apart.iter_mut().for_each(|apart| apart.has_written |= self.vm.rt.heap.is_disturbed());
+        self.nesting
+            .iter_mut()
+            .for_each(|nesting| nesting.has_written |= self.vm.rt.heap.is_disturbed());
         self.vm.freeze(true);
-        let (start, mut tolerance) = (self.start(&question, about)?, epsilon / 8.0);
+        let (start, mut tolerance) = (self.start(&inquiry, about)?, epsilon / 8.0);
         loop {
             self.known.replier.solver.tolerance = tolerance;
             let Endings { ends, dice } = self
@@ -209,10 +213,10 @@ impl<'k> Explorer<'k> {
     }
 
     /// The state that a frozen machine has paused in, as a whole stack.
-    fn start(&mut self, question: &Arc<Question>, about: Word) -> Result<State> {
+    fn start(&mut self, inquiry: &Arc<Inquiry>, about: Word) -> Result<State> {
         let mut start = State { image: Image::default(), waits: Waits::Call(0) };
         self.vm.save(false, about, &mut start.image, &mut []);
-        start.waits = Waits::Question(self.question(question, SmallVec::new())?);
+        start.waits = Waits::Inquiry(self.inquiry(inquiry, SmallVec::new())?);
         Ok(start)
     }
 
@@ -234,19 +238,19 @@ impl<'k> Explorer<'k> {
         self.cuts = 0;
     }
 
-    fn question(&mut self, question: &Arc<Question>, shared: SmallVec<[bool; 4]>) -> Result<u32> {
-        let standing = shared.is_empty() && Arc::strong_count(question) > 1;
+    fn inquiry(&mut self, inquiry: &Arc<Inquiry>, shared: SmallVec<[bool; 4]>) -> Result<u32> {
+        let standing = shared.is_empty() && Arc::strong_count(inquiry) > 1;
         if let Some((_, number)) =
-            self.known.standing.get(&Arc::as_ptr(question)).filter(|_| standing)
+            self.known.standing.get(&Arc::as_ptr(inquiry)).filter(|_| standing)
         {
             return Ok(*number);
         }
-        let Knowledge { questions, replier, standing: known, .. } = &mut *self.known;
-        let size = question.size();
+        let Knowledge { inquiries, replier, standing: known, .. } = &mut *self.known;
+        let size = inquiry.size();
         replier.solver.budget.spend(2 + size / 32)?;
         let number =
-            questions.number(&(question.clone(), shared), || size, &mut replier.solver.budget)?;
-        known.extend(standing.then(|| (Arc::as_ptr(question), (question.clone(), number))));
+            inquiries.number(&(inquiry.clone(), shared), || size, &mut replier.solver.budget)?;
+        known.extend(standing.then(|| (Arc::as_ptr(inquiry), (inquiry.clone(), number))));
         Ok(number)
     }
 }

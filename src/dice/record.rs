@@ -1,0 +1,235 @@
+//! The record of a roll, kept only when a breakdown is wanted.
+//!
+//! Each `roll` opens an entry, and each pool made from its pool takes the
+//! entry over, so that what is left at the end is the last state of those dice.
+
+use std::cell::Cell;
+use std::fmt;
+use std::iter::once_with;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, LazyLock};
+
+use super::pool::{Call, Pool, Shape};
+use crate::number::Number;
+use crate::scheme::value::Value;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub pool: Pool,
+    /// The tag of the form that rolled it, or 0.
+    pub tag: u16,
+    /// Whether it was part of a try that `given` rejected. Its dice are then dropped.
+    pub rejected: bool,
+}
+
+/// What a tagged form came to.
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    pub tag: u16,
+    /// How many entries there were by then.
+    pub entries: usize,
+    pub seen: Seen,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Seen {
+    Number(Number),
+    /// A numerator and a denominator, which are made a number only if they are looked at.
+    Fraction(i64, i64),
+    /// A group, and which of its members are kept.
+    Kept(smallvec::SmallVec<[bool; 16]>),
+    Other,
+}
+
+impl Seen {
+    pub fn number(&self) -> Option<Number> {
+        match self {
+            Seen::Number(n) => Some(n.clone()),
+            Seen::Fraction(top, bottom) => Some(Number::fraction(*top, *bottom)),
+            _ => None,
+        }
+    }
+}
+
+/// The entries of a record. Those of an earlier roll lie behind them, as room to roll into.
+#[derive(Default)]
+pub(crate) struct Entries {
+    all: Vec<Entry>,
+    used: usize,
+}
+
+impl Entries {
+    /// A new entry, whose pool is an old one to be [reused](Pool::reuse).
+    #[inline(always)]
+    pub fn next(&mut self, tag: u16) -> &mut Pool {
+        if self.used == self.all.len() {
+            self.grow();
+        }
+        self.used += 1;
+        let entry = &mut self.all[self.used - 1];
+        (entry.tag, entry.rejected, entry.pool.entry, entry.pool.version) = (tag, false, 0, 0);
+        &mut entry.pool
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.all.push(Entry { pool: Pool::empty(Shape::Mixed), tag: 0, rejected: false });
+    }
+
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.used = length;
+    }
+}
+
+impl Deref for Entries {
+    type Target = [Entry];
+
+    #[inline]
+    fn deref(&self) -> &[Entry] {
+        &self.all[..self.used]
+    }
+}
+
+impl DerefMut for Entries {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [Entry] {
+        &mut self.all[..self.used]
+    }
+}
+
+impl Clone for Entries {
+    fn clone(&self) -> Entries {
+        Entries { all: self.to_vec(), used: self.used }
+    }
+}
+
+impl fmt::Debug for Entries {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self[..].fmt(f)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub entries: Entries,
+    pub observations: Vec<Observation>,
+    /// The subtotal of each label, in order of first use.
+    pub labels: Vec<(Arc<str>, Value)>,
+    /// What to give as faces to roll the same again.
+    pub draws: Vec<i64>,
+    /// What lenient mode forgave.
+    pub warning: Option<String>,
+    /// The calls that have ended and belong to no pool yet, and whether there have been any.
+    pub(super) calls: Vec<Call>,
+    pub(super) has_calls: bool,
+    pub bytes: usize,
+}
+
+thread_local! {
+    /// The last small record to be dropped, emptied, so that most rolls allocate nothing.
+    static SPARE: Cell<Option<Box<Record>>> = const { Cell::new(None) };
+}
+
+/// The record of a roll that is over. It is `None` only while being dropped.
+#[derive(Clone, Debug)]
+pub(crate) struct Finished(Option<Box<Record>>);
+
+impl Finished {
+    /// Takes a record, and leaves an empty one.
+    #[inline]
+    pub fn take(record: &mut Box<Record>) -> Finished {
+        let empty = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        Finished(Some(std::mem::replace(record, empty)))
+    }
+}
+
+impl Deref for Finished {
+    type Target = Record;
+
+    #[inline]
+    fn deref(&self) -> &Record {
+        static EMPTY: LazyLock<Record> = LazyLock::new(Record::default);
+        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+    }
+}
+
+impl Drop for Finished {
+    #[inline]
+    fn drop(&mut self) {
+        let small =
+            |record: &mut Box<Record>| record.entries.all.len() <= 8 && record.bytes <= 1 << 12;
+        let Some(mut record) = self.0.take_if(small) else { return };
+        (record.entries.used, record.bytes, record.warning) = (0, 0, None);
+        if !(record.observations.is_empty() && record.labels.is_empty()) {
+            record.observations.clear();
+            record.labels.clear();
+        }
+        // While its thread is ending there is nowhere to keep it, and no need.
+        let _ = SPARE.try_with(|spare| spare.set(Some(record)));
+    }
+}
+
+impl Record {
+    /// Gives a pool an entry of its own.
+    #[inline]
+    pub fn open(&mut self, pool: Pool, tag: u16) {
+        self.bytes += size_of::<Entry>() + pool.size();
+        *self.entries.next(tag) = pool;
+    }
+
+    /// Records what a tagged form came to.
+    #[inline(always)]
+    pub fn observe(&mut self, tag: u16, seen: Seen) {
+        self.bytes +=
+            size_of::<Observation>() + if let Seen::Kept(kept) = &seen { kept.len() } else { 0 };
+        self.observations.push(Observation { tag, entries: self.entries.len(), seen });
+    }
+
+    /// As `note`. It is made in its place, since `push` would copy it while its parts are still being written, which stalls.
+    #[inline(always)]
+    pub fn observe_integer(&mut self, tag: u16, n: i64) {
+        self.bytes += size_of::<Observation>();
+        let entries = self.entries.len();
+        self.observations.extend(once_with(|| Observation {
+            tag,
+            entries,
+            seen: Seen::Number(Number::Int(n)),
+        }));
+    }
+
+    #[inline(always)]
+    pub fn add_label(&mut self, name: &Arc<str>, subtotal: impl Into<Value>) {
+        self.bytes += 64 + name.len();
+        self.labels.extend(once_with(|| (name.clone(), subtotal.into())));
+    }
+
+    /// Strikes out the pools of these entries.
+    pub fn reject(&mut self, entries: std::ops::Range<usize>) {
+        for entry in self.entries.iter_mut().take(entries.end).skip(entries.start) {
+            (entry.rejected, entry.pool.version) = (true, 0);
+            entry.pool.dice.iter_mut().for_each(|die| die.kept = false);
+        }
+    }
+
+    /// The entry that this very pool is the latest state of.
+    pub fn current(&mut self, pool: &Pool) -> Option<&mut Entry> {
+        self.entries.get_mut(pool.entry).filter(|entry| entry.pool.version == pool.version)
+    }
+
+    /// Records a pool that has just been changed, and gives it its new version.
+    pub fn update(&mut self, pool: &mut Pool, version: u64, drew: bool) {
+        if !pool.parts().is_empty() {
+            let mut parts = pool.split();
+            parts.iter_mut().for_each(|part| self.update(part, version, false));
+            pool.extra().parts = parts;
+        } else if let Some(entry) = self.current(pool) {
+            pool.version = version;
+            let old = std::mem::replace(&mut entry.pool, pool.clone());
+            self.bytes = self.bytes + pool.size() - old.size();
+        } else if drew {
+            // Two pools were made from one. The dice that the second drew must show too.
+            (pool.entry, pool.version) = (self.entries.len(), version);
+            self.open(pool.clone(), 0);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! `fold-faces` for every way that some pools can fall, calling the script's procedure once for each distinct step.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::dice::shape::Shape;
+use crate::dice::table::{Mode, Table};
+use crate::language::drive::Machine;
+use crate::odds::exact::arithmetic::budget::{Budget, search_cost};
+use crate::odds::exact::arithmetic::weights::Weights;
+use crate::odds::exact::markov::graph::Numbering;
+use crate::odds::exact::pools::lattice::{Circuit, Fold};
+use crate::odds::exact::pools::unrolled::{Automaton, Direction, Recipe};
+use crate::scheme::value::Value;
+use crate::scheme::vm::Stop;
+use crate::scheme::vm::snapshot::Image;
+use crate::scheme::word::Word;
+
+/// A copy of the paused machine in which to call the procedure, and the values that it has given so far.
+pub(crate) struct Folder {
+    vm: Machine,
+    combine: Word,
+    results: Numbering<Image>,
+    image: Image,
+    shape: Shape,
+    face: Value,
+    labels: Vec<Vec<Word>>,
+    /// For each result so far and each label, the next result, or `UNKNOWN`.
+    steps: Vec<Vec<u32>>,
+    /// Whether the procedure has drawn dice, failed or changed anything, so that it must be called in earnest.
+    harmful: bool,
+    value: i64,
+    /// The steps taken so far, if they are wanted.
+    taken: Option<HashMap<(u32, i64, u32), u32>>,
+}
+
+/// A fold as an automaton, and the value that each of its states stands for.
+pub(crate) struct Tabulated {
+    pub automaton: Arc<Automaton>,
+    pub results: Vec<Rc<Image>>,
+}
+
+const UNKNOWN: u32 = u32::MAX;
+
+impl Folder {
+    pub fn new(
+        paused: &Machine,
+        combine: Word,
+        start: Word,
+        budget: &mut Budget,
+    ) -> Result<Folder> {
+        budget.spend(64 + paused.bytes() / 64)?;
+        budget.fit(paused.bytes() / 96, 0)?;
+        let mut vm = paused.fork_paused();
+        // A procedure that rolls then pauses, and is seen to be harmful.
+        Table::begin(&mut vm.rt, Mode::Exploring);
+        vm.freeze(true);
+        let (mut image, mut results) = (Image::default(), Numbering::new());
+        vm.save_value(start, &mut image);
+        results.number(&image, || image.bytes(), budget)?;
+        Ok(Folder {
+            vm,
+            combine,
+            results,
+            image,
+            shape: Shape::Mixed,
+            face: 0.into(),
+            labels: Vec::new(),
+            steps: Vec::new(),
+            harmful: false,
+            value: 0,
+            taken: None,
+        })
+    }
+
+    /// The distribution of the result, as images for the paused machine, unless the procedure is harmful.
+    pub fn fold(
+        &mut self,
+        recipes: &[Recipe],
+        shape: Shape,
+        direction: Direction,
+        budget: &mut Budget,
+    ) -> Result<Option<Weights<Rc<Image>>>> {
+        let mut circuit = Circuit::default();
+        circuit.outputs = recipes.iter().map(|recipe| circuit.add(recipe)).collect();
+        self.shape = shape;
+        match circuit.lattice(budget)?.fold(Some(direction), 0, self, budget) {
+            Err(_) if self.harmful => Ok(None),
+            results => Ok(Some(results?.map(|result| self.results.all[result as usize].clone()))),
+        }
+    }
+
+    /// The fold over one pool as a table, unless the procedure is harmful.
+    pub fn tabulate(
+        mut self,
+        recipe: Recipe,
+        shape: Shape,
+        direction: Direction,
+        budget: &mut Budget,
+    ) -> Result<Option<Tabulated>> {
+        self.taken = Some(HashMap::default());
+        let steps = self.fold(&[recipe], shape, direction, budget)?.and(self.taken);
+        let (states, results) = (self.results.all.len(), self.results.all);
+        Ok(steps.map(|steps| Tabulated {
+            automaton: Arc::new(Automaton { direction, states, steps }),
+            results,
+        }))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.results.bytes
+    }
+
+    #[inline(never)]
+    fn call(&mut self, so_far: u32, label: usize, budget: &mut Budget) -> Result<u32> {
+        let vm = &mut self.vm;
+        vm.rewind();
+        vm.rt.refuel();
+        let (steps, face) = (vm.rt.steps_left(), self.face.import(&mut vm.rt.heap)?);
+        let so_far = vm.restore_value(&self.results.all[so_far as usize]);
+        let arguments: smallvec::SmallVec<[Word; 8]> =
+            [face].into_iter().chain(self.labels[label].iter().copied()).chain([so_far]).collect();
+        let stop = vm.call(self.combine, &arguments);
+        budget.spend(
+            4 + (steps - vm.rt.steps_left()) as usize / 2
+                + std::mem::take(&mut vm.rt.heap.traffic) / 128,
+        )?;
+        match stop {
+            Ok(Stop::Done(result)) if !vm.jumped && !vm.rt.heap.is_disturbed() => {
+                vm.save_value(result, &mut self.image);
+                // What numbering charges for its search is too little to keep a large fold within its time.
+                budget.spend(3 * search_cost(self.results.all.len()))?;
+                self.results.number(&self.image, || self.image.bytes(), budget)
+            }
+            Err(error) if !error.kind().is_catchable() => Err(error),
+            _ => {
+                self.harmful = true;
+                Err(Error::new(ErrorKind::Unsupported, "the procedure does more than give a value"))
+            }
+        }
+    }
+}
+
+impl Fold for Folder {
+    type State = u32;
+
+    fn enter(&mut self, value: i128, labels: &[impl AsRef<[u32]>]) {
+        (self.value, self.face) = (value as i64, self.shape.face(value as i64));
+        self.labels = labels
+            .iter()
+            .map(|counts| counts.as_ref().iter().map(|&count| Word::int(count.into())).collect())
+            .collect();
+        self.steps.clear();
+    }
+
+    #[inline]
+    fn step(&mut self, &so_far: &u32, label: usize, budget: &mut Budget) -> Result<u32> {
+        if self.steps.len() <= so_far as usize {
+            budget.spend((so_far as usize - self.steps.len()) / 8)?;
+            self.steps.resize(so_far as usize + 1, Vec::new());
+        }
+        if self.steps[so_far as usize].is_empty() {
+            budget.spend(self.labels.len() / 16)?;
+            budget.fit(self.steps.len() * (1 + self.labels.len() / 24) / 4, 0)?;
+            self.steps[so_far as usize] = vec![UNKNOWN; self.labels.len()];
+        }
+        if self.steps[so_far as usize][label] == UNKNOWN {
+            let next = self.call(so_far, label, budget)?;
+            self.steps[so_far as usize][label] = next;
+            if let Some(taken) = &mut self.taken {
+                budget.hold(48)?;
+                taken.insert(
+                    (so_far, self.value, self.labels[label][0].as_int().unwrap_or(0) as u32),
+                    next,
+                );
+            }
+        }
+        Ok(self.steps[so_far as usize][label])
+    }
+}

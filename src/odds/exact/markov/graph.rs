@@ -1,0 +1,136 @@
+//! The states that a program pauses in, and how it can end.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::cycles::{Edges, Target};
+use crate::base::error::Result;
+use crate::odds::exact::arithmetic::budget::{Budget, search_cost};
+use crate::scheme::value::Value;
+use crate::scheme::vm::snapshot::Image;
+
+/// Gives each distinct thing a number.
+pub(crate) struct Numbering<T> {
+    numbers: HashMap<Rc<T>, u32>,
+    pub all: Vec<Rc<T>>,
+    pub bytes: usize,
+}
+
+impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
+    pub fn new() -> Numbering<T> {
+        Numbering { numbers: HashMap::default(), all: Vec::new(), bytes: 0 }
+    }
+
+    pub fn number(
+        &mut self,
+        thing: &T,
+        bytes: impl FnOnce() -> usize,
+        budget: &mut Budget,
+    ) -> Result<u32> {
+        budget.spend(search_cost(self.all.len()))?;
+        if let Some(&number) = self.numbers.get(thing) {
+            return Ok(number);
+        }
+        let bytes = 160 + bytes();
+        budget.hold(bytes)?;
+        budget.spend(12 + bytes / 64)?;
+        self.bytes += bytes;
+        self.all.push(Rc::new(thing.clone()));
+        self.numbers.extend(self.all.last().map(|new| (new.clone(), self.all.len() as u32 - 1)));
+        Ok(self.all.len() as u32 - 1)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Waits {
+    /// On a question by number, which also says what of its pool the run can still reach.
+    Inquiry(u32),
+    Call(u32),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct State {
+    pub image: Image,
+    pub waits: Waits,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum End {
+    /// The program's result.
+    Value(Value),
+    /// A call's result with all that it changed, by number.
+    Return(u32),
+    Failure(Rc<str>),
+}
+
+/// The chain of the program or of one call.
+pub(crate) struct Graph {
+    pub outermost: bool,
+    pub states: Numbering<State>,
+    pub edges: Vec<Edges>,
+    /// For each state, a number of dice that every way on from it draws.
+    pub dice: Vec<u64>,
+    pub ends: IndexSet<End, RandomState>,
+    /// The size of its edges and its endings.
+    pub bytes: usize,
+}
+
+impl Graph {
+    pub fn new(outermost: bool) -> Graph {
+        let (edges, dice, ends) = Default::default();
+        Graph { outermost, states: Numbering::new(), edges, dice, ends, bytes: 0 }
+    }
+
+    pub fn state(&mut self, state: &State, budget: &mut Budget) -> Result<Target> {
+        let number = self.states.number(state, || 160 + state.image.bytes(), budget)?;
+        if number as usize == self.edges.len() {
+            self.edges.push(None);
+            self.dice.push(0);
+        }
+        Ok(Target::State(number))
+    }
+
+    pub fn end(&mut self, end: End, budget: &mut Budget) -> Result<Target> {
+        let size = match &end {
+            End::Value(value) if value.as_i64().is_none() => value.size(),
+            End::Failure(message) => 16 + message.len(),
+            _ => 0,
+        };
+        budget.spend(size / 32)?;
+        let (number, is_new) = self.ends.insert_full(end);
+        if is_new {
+            self.bytes += 88 + size;
+            budget.spend(4)?;
+            budget.hold(88 + size)?;
+        }
+        Ok(Target::End(number as u32))
+    }
+
+    /// A number of dice that every run draws before it ends or is left unfollowed.
+    pub fn least_dice(&self) -> u64 {
+        let (mut before, mut least) = (vec![u64::MAX; self.edges.len()], u64::MAX);
+        let mut pending = BinaryHeap::from([Reverse((0, 0))]);
+        while let Some(Reverse((drawn, state))) =
+            pending.pop().filter(|Reverse((drawn, _))| *drawn < least)
+        {
+            let drawn = self.dice[state].saturating_add(drawn);
+            let Some(edges) = &self.edges[state] else { return least.min(drawn) };
+            for (target, _) in &edges.items {
+                match *target {
+                    Target::State(to) if drawn < before[to as usize] => {
+                        before[to as usize] = drawn;
+                        pending.push(Reverse((drawn, to as usize)));
+                    }
+                    Target::State(_) => {}
+                    Target::End(_) => least = least.min(drawn),
+                }
+            }
+        }
+        if least == u64::MAX { 0 } else { least }
+    }
+}

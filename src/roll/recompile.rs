@@ -1,0 +1,153 @@
+//! One roll from another: edited, or read again because a variable or a script has changed.
+
+use std::sync::Arc;
+
+use super::errors::place;
+use super::{Body, Context, Inner, Roll};
+use crate::base::error::Result;
+use crate::language::language;
+use crate::notation::ast::Ast;
+use crate::notation::edit::Edit;
+use crate::notation::names::{Answering, Assumed, Names, Written};
+use crate::scheme::expand::Options;
+use crate::scheme::scope::Scopes;
+
+impl Roll {
+    /// While an engine's texts have this stamp, the roll need not be [read again](Roll::read_again).
+    #[inline]
+    pub(crate) fn stamp(&self) -> u64 {
+        self.0.stamp
+    }
+
+    /// Whether it would be read and compiled just as it was, with these variables and these scripts.
+    pub(crate) fn holds(&self, names: &dyn Names, scopes: &Scopes) -> bool {
+        self.has_macros_of(scopes) && self.reads_the_same(names)
+    }
+
+    fn has_macros_of(&self, scopes: &Scopes) -> bool {
+        let edition = scopes.get(0).edition;
+        edition == 0 || edition == self.0.scopes.get(0).edition
+    }
+
+    fn reads_the_same(&self, names: &dyn Names) -> bool {
+        self.ast().is_none_or(|ast| match &self.0.inputs {
+            Some(inputs) => inputs.is_fixed || inputs.assumed.holds(ast, names),
+            None => Assumed::default().holds(ast, names),
+        })
+    }
+
+    /// The roll as it reads with these variables, if that is not as it was read.
+    pub(crate) fn read_again(
+        &self,
+        names: &dyn Names,
+        options: Options<'_>,
+    ) -> Result<Option<Roll>> {
+        if self.reads_the_same(names) {
+            return Ok(None);
+        }
+        let context = Context { reading: self.0.reading, scopes: &self.0.scopes, options, names };
+        let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
+        let mut edits = self.0.inputs.iter().flat_map(|inputs| &inputs.edits);
+        edits.try_fold(roll, |roll, &edit| roll.edited(edit)).map(Some)
+    }
+
+    /// The roll as it reads with numbers for answers, which matters where a query's default was spliced in.
+    pub(crate) fn answered(&self, answer: impl Fn(&str) -> Option<String>) -> Result<Roll> {
+        let Some(inputs) = self.0.inputs.as_deref().filter(|inputs| inputs.assumed.has_values())
+        else {
+            return Ok(self.clone());
+        };
+        let is_asked = |name: &str| inputs.queries.iter().any(|query| query.prompt() == name);
+        let answer = |name: &str| {
+            Some(Written { text: is_asked(name).then(|| answer(name))??, is_number: true })
+        };
+        let names = Answering { assumed: &inputs.assumed, answer: &answer };
+        Ok(self.read_again(&names, Options::new(language()))?.unwrap_or_else(|| self.clone()))
+    }
+
+    /// This roll with its first single d20 rolled twice, and the better kept.
+    /// A d20 that has a keep or a drop is passed over. If there is none, the roll gets a warning.
+    pub fn advantage(&self) -> Result<Roll> {
+        self.edited(Edit::Advantage)
+    }
+
+    /// As [`advantage`](Roll::advantage), keeping the worse.
+    pub fn disadvantage(&self) -> Result<Roll> {
+        self.edited(Edit::Disadvantage)
+    }
+
+    /// This roll as the damage of a critical hit: each pool has twice the dice, and keeps or drops
+    /// twice as many. Dice that compute a count or a size stay as they are, and so do a script's own.
+    pub fn critical(&self) -> Result<Roll> {
+        self.edited(Edit::Critical)
+    }
+
+    fn edited(&self, edit: Edit) -> Result<Roll> {
+        self.changed(Some(edit), |ast| edit.apply(ast))
+    }
+
+    /// A copy with its tree changed. `change` says whether it found anything to do.
+    pub(crate) fn changed(
+        &self,
+        edit: Option<Edit>,
+        change: impl FnOnce(&mut Ast) -> Result<bool>,
+    ) -> Result<Roll> {
+        let Inner {
+            text,
+            reading,
+            body,
+            scopes,
+            warnings,
+            is_forgiven,
+            origin,
+            stamp,
+            inputs,
+            units,
+        } = &*self.0;
+        let (mut body, mut warnings, mut inputs) =
+            (body.clone(), warnings.clone(), inputs.clone().unwrap_or_default());
+        let is_changed = match &mut body {
+            Body::Dice(ast) => change(ast).map_err(|error| place(error, text, origin.as_ref()))?,
+            Body::Scheme(_) => false,
+        };
+        warnings.extend(edit.filter(|_| !is_changed).map(|edit| {
+            match body {
+                Body::Dice(_) => edit.warning(),
+                Body::Scheme(_) => edit
+                    .warning()
+                    .with_hint("only dice notation can be changed, and not a script or program"),
+            }
+        }));
+        inputs.edits.extend(edit);
+        inputs.is_fixed |= edit.is_none() && is_changed;
+        Ok(Roll(Arc::new(Inner {
+            text: text.clone(),
+            reading: *reading,
+            body,
+            scopes: scopes.clone(),
+            warnings,
+            is_forgiven: *is_forgiven,
+            origin: origin.clone(),
+            stamp: *stamp,
+            inputs: Some(inputs),
+            units: if is_changed { Default::default() } else { units.clone() },
+        })))
+    }
+
+    /// This roll with the macros of an engine that has replaced a script since it was compiled, if it could call any.
+    pub(crate) fn for_scripts(&self, context: Context<'_>) -> Result<Option<Roll>> {
+        if self.has_macros_of(context.scopes) {
+            return Ok(None);
+        }
+        if self.ast().is_none() {
+            let context = Context { reading: self.0.reading, ..context };
+            let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
+            return Ok(Some(match self.line() {
+                Some(line) => roll.sent(line, self.audience().clone()),
+                None => roll,
+            }));
+        }
+        let (scopes, units) = (context.scopes.clone(), Default::default());
+        Ok(Some(Roll(Arc::new(Inner { scopes, units, ..Inner::clone(&self.0) }))))
+    }
+}

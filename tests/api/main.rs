@@ -1,0 +1,12 @@
+//! The Rust API, as a host uses it.
+
+mod breakdown;
+#[path = "../common/mod.rs"]
+mod common;
+mod engine;
+mod hosting;
+mod limits;
+mod manual;
+mod protocol;
+mod tree;
+mod types;

@@ -1,0 +1,13 @@
+//! The command, as a user runs it.
+#![cfg(feature = "cli")]
+
+mod check;
+mod command;
+mod memory;
+mod messages;
+mod odds;
+mod questions;
+mod repl;
+mod roll;
+mod serve;
+mod stored;

@@ -1,0 +1,8 @@
+//! Exact odds and simulation.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod exact;
+mod mechanics;
+#[path = "../common/replay.rs"]
+mod replay;

@@ -1,0 +1,199 @@
+//! Standalone output under Guile and MIT Scheme, which evaluate arguments in opposite orders.
+//!
+//! These need `guile` and `mit-scheme`: `cargo test --test scheme standalone -- --ignored`.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::common::{Generator, NOTATIONS, engine};
+use lambdice::{Dialect, Engine, Export};
+
+/// What a file prints under each Scheme.
+fn printed(file: &Path) -> [String; 2] {
+    let start = |command: &mut Command| {
+        let command = command.current_dir(file.parent().unwrap()).env("LC_ALL", "C.UTF-8");
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("the Scheme is installed")
+    };
+    let guile = start(Command::new("guile").args(["--r7rs", "--no-auto-compile"]).arg(file));
+    let mit = start(
+        Command::new("mit-scheme").args(["--quiet", "--load"]).arg(file).args(["--eval", "(exit)"]),
+    );
+    [guile, mit].map(|child| {
+        let output = child.wait_with_output().unwrap();
+        String::from_utf8_lossy(
+            &[output.stdout, if output.status.success() { Vec::new() } else { output.stderr }]
+                .concat(),
+        )
+        .into_owned()
+    })
+}
+
+fn run(program: &str) -> [String; 2] {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("roll.scm"), program).unwrap();
+    printed(&folder.path().join("roll.scm"))
+}
+
+/// Whether there was a total to compare.
+fn assert_same_total(engine: &mut Engine, export: &Export, text: &str, seed: u64) -> bool {
+    engine.set_seed(seed);
+    let Ok((total, roll)) = engine.compile(text).and_then(|roll| Ok((engine.total(&roll)?, roll)))
+    else {
+        return false;
+    };
+    let Ok(program) = export.clone().standalone(true).seed(seed).roll(&roll) else { return false };
+    assert_eq!(
+        run(&program),
+        [format!("{total}\n"), format!("{total}\n")],
+        "{text} with seed {seed}"
+    );
+    true
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn generated_rolls_give_the_same_total() {
+    let export = Export::new().var("dex", 3).var("total", 2);
+    for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
+        let (mut generator, mut engine) = (Generator::new(5, (6, 10)), engine(dialect, 0));
+        let wanted = if dialect == Dialect::Scheme { 20 } else { 50 };
+        assert_eq!(
+            (0..200)
+                .filter(|&seed| assert_same_total(
+                    &mut engine,
+                    &export,
+                    &generator.roll(dialect, 3),
+                    seed
+                ))
+                .take(wanted)
+                .count(),
+            wanted
+        );
+    }
+}
+
+const HOUSE: &str = r#"
+    (define (total x) 'mine)
+    (define (list . items) items)
+    (define-record-type hit (make-hit a b) hit? (a hit-a set-hit-a!) (b hit-b))
+    (define-syntax twice (syntax-rules () ((_ e) (let ((t 1)) (cons e (cons e t))))))
+    (define depth (make-parameter 1 (lambda (n) (* n 2))))
+    (define calls 0)
+    (define (d n) (set! calls (+ calls 1)) (roll "1d100"))
+    (define-values (Low low) (values (d 1) (d 2)))
+    (define pick (case-lambda ((a) a) ((a b . more) (- a b))))
+    (define (everything pool)
+      (let ((t (d 1)) (h (make-hit (d 1) (d 2))) (later (delay (d 3))))
+        (define (even? n) (if (= n 0) calls (odd? (- n 1))))
+        (define (odd? n) (if (= n 0) (d 4) (even? (- n 1))))
+        (set-hit-a! h (- (d 1) (d 2)))
+        (list (total pool) (faces pool) (twice (+ t (d 1))) (hit-a h) (hit-b h) calls (d 5) calls (- Low low)
+              (map d '(1 2 3)) (vector-map d #(1 2)) (force later) (even? 3) (pick (d 1) (d 2))
+              (parameterize ((depth (d 1))) (depth)) `(,(d 1) ,@(list (d 2)) . ,(d 3))
+              (guard (e ((number? e) (+ e (d 1)))) (raise (d 2)))
+              (let-values (((a b) (values (d 1) (d 2))) ((c) (d 3))) (list a b c))
+              (do ((i 0 (+ i 1)) (a (d 1) (d 2)) (b (d 1) (d 2))) ((= i 2) (- a b)))
+              (sort (map d '(1 2 3)) >) (case (modulo (d 1) 2) ((0) 'even) (else => -)) (roll "4d6/3" 'pcgen))))"#;
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn scripts_and_games_are_compiled_in() {
+    for seed in 0..3 {
+        let mut engine = engine(Dialect::D20, seed);
+        engine.load("house.scm", HOUSE).unwrap();
+        let roll = engine.compile("everything(3d6)").unwrap();
+        let total = format!("{}\n", engine.total(&roll).unwrap());
+        assert_eq!(
+            run(&Export::new()
+                .standalone(true)
+                .seed(seed)
+                .load("house.scm", HOUSE)
+                .roll(&roll)
+                .unwrap()),
+            [total.clone(), total]
+        );
+    }
+    let mut engine = Engine::new();
+    engine.load_game("dnd5e").unwrap();
+    assert!(assert_same_total(
+        &mut engine,
+        &Export::new().load_game("dnd5e"),
+        "great_weapon(8d6)+4",
+        1
+    ));
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn a_users_text_stays_text() {
+    let text = "1d6[\") (display 1) \\ |é\u{1b}] + @{a b)|;} # end\n(display 2)\r#|";
+    let mut engine = engine(Dialect::Roll20, 0);
+    engine.set_var("a b)|;", 100);
+    assert!(assert_same_total(&mut engine, &Export::new().var("a b)|;", 100), text, 1));
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn without_a_seed_each_run_rolls_afresh() {
+    let program = Export::new()
+        .standalone(true)
+        .roll(&Engine::new().compile("1d1000000000000").unwrap())
+        .unwrap();
+    let totals: std::collections::HashSet<u64> = [run(&program), run(&program)]
+        .concat()
+        .iter()
+        .map(|total| total.trim().parse().unwrap())
+        .collect();
+    assert_eq!(totals.len(), 4);
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn a_roll_file_can_be_included() {
+    let lines = Engine::new()
+        .compile_file("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n")
+        .unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let main = "(import (scheme base) (scheme time) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
+    std::fs::write(folder.path().join("main.scm"), main).unwrap();
+    for export in [Export::new().seed(1), Export::new()] {
+        std::fs::write(
+            folder.path().join("rolls.scm"),
+            export.standalone(true).rolls(&lines).unwrap(),
+        )
+        .unwrap();
+        assert_eq!(printed(&folder.path().join("main.scm")), ["(14 5)", "(14 5)"]);
+    }
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn numbers_are_compared_and_printed_as_here() {
+    let floats =
+        ["3.0", "-0.5", "(sqrt 0.5)", "2e21", "1e20", "1.5e-7", "0.0001", "0.0", "(/ 1.0 0.0)"];
+    let same = ["(if (assq (/ 1 4) '((1/4 . 1))) 1 0)", "(if (eq? (expt 9 40) (expt 9 40)) 1 0)"];
+    for text in floats.iter().chain(&same).chain(&["-7/8", "1/3"]) {
+        assert!(
+            assert_same_total(&mut engine(Dialect::Scheme, 0), &Export::new(), text, 0),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn faces_are_copies_and_a_program_may_end_with_a_definition() {
+    let mut engine = engine(Dialect::Scheme, 1);
+    for text in [
+        "(let* ((c (list 'a)) (p (roll 1 (list c c)))) (set-car! c 'z) (faces p))",
+        "(let ((p (deal 1 '((a) (a))))) (set-car! (car (faces p)) 'z) (set-car! (undealt p) 'z) (list (faces p) (undealt p)))",
+        "(define (f) 1)",
+    ] {
+        assert!(assert_same_total(&mut engine, &Export::new(), text, 1));
+    }
+}
