@@ -33,9 +33,9 @@
 ;; The results of n calls.
 (define (%calls n procedure)
   (do ((left n (- left 1))
-       (results '() (let* ((mark (%mark))
+       (results '() (let* ((checkpoint (%checkpoint))
                            (result (%one-result procedure)))
-                      (%end-call mark)
+                      (%end-call checkpoint)
                       (cons result results))))
       ((= left 0) (reverse results))))
 

@@ -111,10 +111,10 @@
 ;; The tries that fail are struck out of the breakdown.
 (define (%given ok? thunk)
   (let again ()
-    (let* ((mark (%mark))
+    (let* ((checkpoint (%checkpoint))
            (value (thunk)))
       (cond ((if (procedure? ok?) (ok? value) (%passes? ok? value)) value)
-            (else (%reject mark) (again))))))
+            (else (%reject checkpoint) (again))))))
 
 ;; A table to roll on, from a list of entries such as (3 goblin): a weight and a face.
 (define (weighted entries)

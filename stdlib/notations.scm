@@ -45,14 +45,18 @@
        (pool pool (explode-once which pool)))
       ((>= added (min n (count which pool))) pool)))
 
-;; How many values at least `size` dice show. With a selector, only values that it picks count.
-(define (count-matches size which pool)
-  (let next ((rest (faces pool)) (run 1) (found 0))
+;; The values that at least `size` dice show. With a selector, only those that it picks.
+(define (%matches size which pool)
+  (let next ((rest (faces pool)) (run 1) (found '()))
     (cond ((null? rest) found)
           ((and (pair? (cdr rest)) (= (car rest) (cadr rest))) (next (cdr rest) (+ run 1) found))
           ((and (>= run size) (or (not which) (positive? (count which (car rest)))))
-           (next (cdr rest) 1 (+ found 1)))
+           (next (cdr rest) 1 (cons (car rest) found)))
           (else (next (cdr rest) 1 found)))))
+
+;; How many such values there are.
+(define (count-matches size which pool)
+  (length (%matches size which pool)))
 
 ;; The sum of the rows that dice pick from a table, where a row takes as many faces as it weighs.
 (define (table-total weights amounts pool)
@@ -163,3 +167,35 @@
 ;; Each outcome of a distribution paired with its weight, a whole number, ascending.
 (define (outcome-weights distribution)
   (%weights distribution))
+
+;;; When a breakdown is wanted, dice text counts its dice with the procedures
+;;; below. Each gives the same number as its plain form, and marks the dice
+;;; that it counted.
+
+;; As `successes`.
+(define (%marked-successes hit miss pool)
+  (let* ((hit (%each-die hit pool))
+         (miss (%each-die miss pool)))
+    (%score hit miss (%mark-dice hit miss pool))))
+
+;; As `total-by`, where `judge` pairs a verdict with what a face is worth.
+;; The verdict is 1 for a success, -1 for a failure and 0 for neither.
+(define (%marked-total-by judge pool)
+  (let ((judged (map judge (faces pool))))
+    (define (dice-with verdict)
+      (%places (filter-map (lambda (die place) (and (= (car die) verdict) place))
+                           judged
+                           (iota (length judged)))))
+    (%mark-dice (dice-with 1) (dice-with -1) pool)
+    (fold + 0 (map cdr judged))))
+
+;; As `count-matches`.
+(define (%marked-count-matches size which pool)
+  (let ((matched (%matches size which pool)))
+    (%mark-dice (%among matched) #f pool)
+    (length matched)))
+
+;; Marks the same dice, and gives back the pool.
+(define (%mark-matches size which pool)
+  (%marked-count-matches size which pool)
+  pool)

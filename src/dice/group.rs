@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 
 use super::change::{Change, Verb};
-use super::pool::{Die, HINT, Pool, Shape};
+use super::pool::{Die, HINT, Mark, Pool, Shape};
 use super::selector::Selector;
 use crate::base::error::{Error, Result};
 use crate::number::Number;
 use crate::scheme::heap::foreign;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Group {
     /// Each member, and whether it is kept.
     pub members: Vec<(Number, bool)>,
@@ -60,6 +60,13 @@ impl Group {
 
     pub fn count(&self, selector: &Selector) -> Result<i64> {
         self.ranked(selector).and_then(|(pool, selector)| pool.count(&selector))
+    }
+
+    /// The mark of each member, when these selectors pick the hits and the misses.
+    pub fn marks(&self, (hit, miss): (&Selector, &Selector)) -> Result<Vec<Mark>> {
+        let ((mut pool, hit), (_, miss)) = (self.ranked(hit)?, self.ranked(miss)?);
+        let mut marks = Vec::new();
+        pool.mark((&hit, &miss), &mut marks).map(|()| marks)
     }
 
     pub fn changed(&self, change: &Change) -> Result<Group> {

@@ -9,6 +9,7 @@ use super::handle::{is_pool, is_unrolled, rewrap, rolled};
 use super::inquiry::Inquiry;
 use super::pool::{Pool, Shape};
 use super::record::Seen;
+use super::selector::Selector;
 use super::supply::{Given, Supply};
 use super::table::{AtTable, Mode, Table};
 use crate::base::error::{Error, Result};
@@ -227,15 +228,34 @@ pub(crate) fn label(rt: &mut Runtime, name: &Arc<str>, value: Word) -> Res<()> {
     Ok(Table::pay_for_record(rt)?)
 }
 
+/// Records which dice or members are counted as hits and as misses, if there is a record.
+pub(crate) fn mark(rt: &mut Runtime, score: (&Selector, &Selector), counted: Word) -> Res<()> {
+    if rt.table().mode != Mode::Recorded {
+        return Ok(());
+    }
+    if let Some(mut pool) = rolled(&rt.heap, counted).cloned() {
+        rt.charge(
+            pool.size() / 64 + score.0.cost(pool.dice.len()) + score.1.cost(pool.dice.len()),
+        )?;
+        let mut marks = Vec::new();
+        pool.mark(score, &mut marks)?;
+        rt.table().record.mark(&pool, &marks);
+    } else if let Some(group) = rt.heap.as_foreign::<Group>(counted) {
+        let looked = rt.table().record.mark_members(&group, group.marks(score)?);
+        rt.charge(group.size() / 8 + looked / 16)?;
+    }
+    Ok(Table::pay_for_record(rt)?)
+}
+
 /// Records what a tagged form came to.
 pub(crate) fn observe(rt: &mut Runtime, tag: u16, value: Word) -> Result<(), Error> {
     if let Some((top, bottom @ 2..)) = value.as_fraction() {
         rt.table().record.observe(tag, Seen::Fraction(top, bottom));
         return Table::pay_for_record(rt);
     }
-    let seen = match (rt.heap.as_number(value), rt.heap.peek::<Group>(value)) {
+    let seen = match (rt.heap.as_number(value), rt.heap.as_foreign::<Group>(value)) {
         (Some(n), _) => Seen::Number(n),
-        (_, Some(group)) => Seen::Kept(group.members.iter().map(|(_, kept)| *kept).collect()),
+        (_, Some(group)) => Seen::Group(group),
         _ => Seen::Other,
     };
     let pool = rt.heap.as_foreign::<Pool>(super::handle::unwrap(&rt.heap, value).0);

@@ -39,6 +39,13 @@ impl Die {
     }
 }
 
+/// What a die, or a member of a group, was counted as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Mark {
+    pub success: bool,
+    pub failure: bool,
+}
+
 /// Something that happened to a die, which showed `old` just before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Event {
@@ -179,7 +186,7 @@ impl Pool {
         faces
     }
 
-    /// Marks the kept dice that an aimed selector picks. Among equal dice, the earlier go first.
+    /// Sets `picked` on the kept dice that an aimed selector picks. Among equal dice, the earlier go first.
     #[inline(always)]
     pub(super) fn pick(&mut self, selector: &Selector) -> Result<()> {
         match selector.gist() {
@@ -295,6 +302,22 @@ impl Pool {
         let mut picked = Pool { dice: self.dice.clone(), ..Pool::empty(Shape::Mixed) };
         picked.select(selector, true)?;
         Ok(picked.kept().map(|value| selector.times(value).max(1) as i64).sum())
+    }
+
+    /// Adds the mark of each die to `marks`, when these selectors pick the hits and the misses.
+    #[inline]
+    pub fn mark(
+        &mut self,
+        (hit, miss): (&Selector, &Selector),
+        marks: &mut Vec<Mark>,
+    ) -> Result<()> {
+        self.pick(&*hit.aimed(&self.shape)?)?;
+        marks.extend(self.dice.iter().map(|die| Mark { success: die.picked, failure: false }));
+        self.pick(&*miss.aimed(&self.shape)?)?;
+        for (mark, die) in marks.iter_mut().zip(&mut self.dice) {
+            mark.failure = std::mem::take(&mut die.picked);
+        }
+        Ok(())
     }
 
     /// Every face that its dice have or had.

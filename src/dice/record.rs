@@ -9,7 +9,8 @@ use std::iter::once_with;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, LazyLock};
 
-use super::pool::{Call, Pool, Shape};
+use super::group::Group;
+use super::pool::{Call, Mark, Pool, Shape};
 use crate::number::Number;
 use crate::scheme::value::Value;
 
@@ -20,6 +21,10 @@ pub(crate) struct Entry {
     pub tag: u16,
     /// Whether it was part of a try that `given` rejected. Its dice are then dropped.
     pub rejected: bool,
+    /// What each die was counted as. Dice that were never counted may be left off the end.
+    pub marks: Vec<Mark>,
+    /// The version of the pool that opened it, or 0 if no program can hold that pool.
+    opened: u64,
 }
 
 /// What a tagged form came to.
@@ -36,12 +41,33 @@ pub(crate) enum Seen {
     Number(Number),
     /// A numerator and a denominator, which are made a number only if they are looked at.
     Fraction(i64, i64),
-    /// A group, and which of its members are kept.
+    /// Which members of a group are kept.
     Kept(smallvec::SmallVec<[bool; 16]>),
+    /// The same, for a group that the program holds and may go on to count.
+    Group(Arc<Group>),
+    /// What each member of a group was counted as.
+    Marks(Vec<Mark>),
     Other,
 }
 
 impl Seen {
+    /// Whether each member is kept, if it is a group.
+    pub fn kept(&self) -> smallvec::SmallVec<[bool; 16]> {
+        match self {
+            Seen::Kept(kept) => kept.clone(),
+            Seen::Group(group) => group.members.iter().map(|(_, kept)| *kept).collect(),
+            _ => Default::default(),
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Seen::Kept(kept) => kept.len(),
+            Seen::Group(group) => group.size(),
+            Seen::Marks(marks) => size_of_val(&marks[..]),
+            _ => 0,
+        }
+    }
     pub fn number(&self) -> Option<Number> {
         match self {
             Seen::Number(n) => Some(n.clone()),
@@ -61,19 +87,27 @@ pub(crate) struct Entries {
 impl Entries {
     /// A new entry, whose pool is an old one to be [reused](Pool::reuse).
     #[inline(always)]
-    pub fn next(&mut self, tag: u16) -> &mut Pool {
+    pub fn next(&mut self, tag: u16) -> &mut Entry {
         if self.used == self.all.len() {
             self.grow();
         }
         self.used += 1;
         let entry = &mut self.all[self.used - 1];
         (entry.tag, entry.rejected, entry.pool.entry, entry.pool.version) = (tag, false, 0, 0);
-        &mut entry.pool
+        entry.opened = 0;
+        entry.marks.clear();
+        entry
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.all.push(Entry { pool: Pool::empty(Shape::Mixed), tag: 0, rejected: false });
+        self.all.push(Entry {
+            pool: Pool::empty(Shape::Mixed),
+            tag: 0,
+            rejected: false,
+            marks: Vec::new(),
+            opened: 0,
+        });
     }
 
     pub(super) fn truncate(&mut self, length: usize) {
@@ -174,14 +208,37 @@ impl Record {
     #[inline]
     pub fn open(&mut self, pool: Pool, tag: u16) {
         self.bytes += size_of::<Entry>() + pool.size();
-        *self.entries.next(tag) = pool;
+        let entry = self.entries.next(tag);
+        (entry.opened, entry.pool) = (pool.version, pool);
+    }
+
+    /// Records what the dice of a pool were counted as. Dice keep their places, so the pool may have changed since.
+    pub fn mark(&mut self, pool: &Pool, mut marks: &[Mark]) {
+        for part in pool.parts() {
+            let own = marks.split_off(..part.dice.len()).unwrap_or_default();
+            self.mark(part, own);
+        }
+        // A script may have kept the pool from an earlier roll, and then it has no entry.
+        let is_own = |entry: &&mut Entry| (1..=pool.version).contains(&entry.opened);
+        if let Some(entry) = self.entries.get_mut(pool.entry).filter(is_own) {
+            self.bytes += size_of_val(marks);
+            entry.marks = marks.to_vec();
+        }
+    }
+
+    /// The same for a group, if the breakdown shows it. Gives how many observations it looked through.
+    pub fn mark_members(&mut self, group: &Arc<Group>, marks: Vec<Mark>) -> usize {
+        let is_it =
+            |own: &Observation| matches!(&own.seen, Seen::Group(own) if Arc::ptr_eq(own, group));
+        let (all, found) = (self.observations.len(), self.observations.iter().rposition(is_it));
+        found.inspect(|&at| self.observe(self.observations[at].tag, Seen::Marks(marks)));
+        all - found.unwrap_or(0)
     }
 
     /// Records what a tagged form came to.
     #[inline(always)]
     pub fn observe(&mut self, tag: u16, seen: Seen) {
-        self.bytes +=
-            size_of::<Observation>() + if let Seen::Kept(kept) = &seen { kept.len() } else { 0 };
+        self.bytes += size_of::<Observation>() + seen.size();
         self.observations.push(Observation { tag, entries: self.entries.len(), seen });
     }
 

@@ -159,6 +159,10 @@ impl Forms for Direct {
         if self.recorded { Syntax { tag: tag(node), ..form } } else { form }
     }
 
+    fn marks_dice(&self) -> bool {
+        self.recorded
+    }
+
     fn keeps_labels(&self) -> bool {
         !self.unlabelled
     }

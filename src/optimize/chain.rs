@@ -30,6 +30,8 @@ pub(crate) struct Chain {
     /// In the order made.
     pub(super) steps: Vec<Step>,
     pub(super) end: End,
+    /// Whether the record says which dice its score counted.
+    pub(super) marks: bool,
     /// What it asks while exploring, if that is always the same.
     pub(super) inquiry: Option<OnceLock<Arc<Inquiry>>>,
 }
@@ -44,7 +46,7 @@ impl Chain {
         let plan = shape
             .filter(|_| matches!(end, End::Total) || end.known_score().is_some())
             .and_then(|shape| Plan::new(shape, steps.iter().map(Step::known), end.known_score()));
-        Chain { plan, start, steps, end, inquiry: written_out.then(Default::default) }
+        Chain { plan, start, steps, end, marks: false, inquiry: written_out.then(Default::default) }
     }
 
     #[inline(always)]
@@ -74,7 +76,9 @@ impl Chain {
     fn record(&self, rt: &mut Runtime<Table>, dice: (usize, &Shape), tag: u16) -> Res {
         let changes = self.steps.iter().filter_map(Step::known);
         let steps = Table::open_meter(rt);
-        let value = roll_into(&mut rt.host, Some(tag), dice, changes, self.end.known_score());
+        let score = self.end.known_score();
+        let value = roll_into(&mut rt.host, Some(tag), dice, changes, score)
+            .and_then(|value| self.mark_last_entry(&mut rt.host, score).map(|()| value));
         Table::close_meter(rt, steps)?;
         Ok(integer(rt, value?))
     }
@@ -130,9 +134,25 @@ impl Chain {
             let changes =
                 self.steps.iter().filter_map(|step| step.known().or_else(|| computed.next()));
             let tag = (table.mode == Mode::Recorded).then_some(tag);
-            roll_into(table, tag, (count, shape), changes, both(&score))
+            let value = roll_into(table, tag, (count, shape), changes, both(&score))?;
+            self.mark_last_entry(table, both(&score)).map(|()| value)
         })?;
         Ok(integer(rt, value))
+    }
+
+    /// Marks the dice that have just been rolled and counted, if it should.
+    #[inline(always)]
+    fn mark_last_entry(
+        &self,
+        table: &mut Table,
+        score: Option<(&Selector, &Selector)>,
+    ) -> Result<()> {
+        match (score, table.record.entries.last_mut()) {
+            (Some(score), Some(entry)) if self.marks && table.mode == Mode::Recorded => {
+                entry.pool.mark(score, &mut entry.marks)
+            }
+            _ => Ok(()),
+        }
     }
 
     #[inline(always)]
@@ -191,6 +211,11 @@ impl Chain {
                 table
                     .record
                     .observe(tag, Seen::Kept(pool.dice.iter().map(|die| die.kept).collect()));
+                if let Some(score) = both(&score).filter(|_| self.marks) {
+                    let mut marks = Vec::new();
+                    pool.mark(score, &mut marks)?;
+                    table.record.observe(tag, Seen::Marks(marks));
+                }
             }
             read(pool, both(&score), &mut table.dealer)
         })?;
@@ -257,7 +282,11 @@ impl Chain {
         if tag != 0 && rt.host.mode == Mode::Recorded {
             operate::observe(rt, tag, value)?;
         }
-        self.reading(rt, arguments)?.map_or(Ok(value), |reading| operate::read(rt, &reading, value))
+        let Some(reading) = self.reading(rt, arguments)? else { return Ok(value) };
+        if let (Reading::Score(hit, miss), true) = (&reading, self.marks) {
+            operate::mark(rt, (hit, miss), value)?;
+        }
+        operate::read(rt, &reading, value)
     }
 
     /// Rolls dice of any kind and makes every change to them in one go.
@@ -280,6 +309,8 @@ impl Chain {
             }
             changed.map(|()| pool)
         })?;
+        let score = self.score(rt, arguments)?;
+        self.mark_last_entry(&mut rt.host, both(&score))?;
         let reading = self.reading(rt, arguments)?.unwrap_or(Reading::Total);
         operate::read_pool(rt, &reading, &pool)
     }
@@ -290,7 +321,7 @@ impl Chain {
 fn record_sum(rt: &mut Runtime<Table>, count: usize, sides: i64, tag: u16) -> Res {
     rt.charge(count / 4)?;
     let Table { dealer, record, .. } = &mut rt.host;
-    let pool = record.entries.next(tag);
+    let pool = &mut record.entries.next(tag).pool;
     pool.reuse(&Shape::Sides(sides));
     let sum = dealer.record_sum(count, sides, &mut pool.dice)?;
     record.bytes += size_of::<Entry>() + count * size_of::<Die>();
@@ -317,7 +348,7 @@ fn roll_into<'a>(
     score: Option<(&Selector, &Selector)>,
 ) -> Result<i128> {
     let pool = match tag {
-        Some(tag) => table.record.entries.next(tag),
+        Some(tag) => &mut table.record.entries.next(tag).pool,
         None => &mut table.scratch,
     };
     pool.reuse(shape);

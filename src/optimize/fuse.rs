@@ -31,6 +31,7 @@ pub(super) enum Need {
 pub(super) type Operands<'a> = SmallVec<[(&'a mut Ir, Need); 4]>;
 
 const MOST_STEPS: usize = 16;
+const MARKING: &str = "%marked-successes";
 
 fn verb(name: &str) -> Option<Verb> {
     Some(match name {
@@ -135,6 +136,7 @@ fn is_number(language: &Language, ir: &Ir) -> bool {
                 | "round-half-up"
                 | "total"
                 | "count"
+                | MARKING
                 | "length"
         ),
         _ => datum(ir).is_some_and(|datum| datum.number().is_some()),
@@ -277,7 +279,7 @@ pub(super) fn chain<'a>(language: &Language, mut ir: &'a mut Ir) -> Option<(Chai
     let mut reader = Reader { language, operands: Operands::new() };
     let (name, length) = call(language, ir).map(|(name, operands, _)| (name, operands.len()))?;
     let end = match (name, length) {
-        ("total" | "faces", 1) | ("count", 2) | ("successes", 3) => {
+        ("total" | "faces", 1) | ("count", 2) | ("successes" | MARKING, 3) => {
             let (inner, selectors) = operands(ir).split_last_mut()?;
             ir = inner;
             match selectors {
@@ -338,5 +340,7 @@ pub(super) fn chain<'a>(language: &Language, mut ir: &'a mut Ir) -> Option<(Chai
         }
     };
     let written_out = reader.operands.len() == usize::from(matches!(start, Start::Given));
-    Some((Chain::new(start, steps, end, written_out), reader.operands))
+    let mut chain = Chain::new(start, steps, end, written_out);
+    chain.marks = name == MARKING;
+    Some((chain, reader.operands))
 }

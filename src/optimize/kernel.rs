@@ -18,7 +18,7 @@ use crate::scheme::word::Word;
 #[expect(clippy::large_enum_variant, reason = "a box would put one more load before every roll")]
 pub(crate) enum Kernel {
     Chain(Chain),
-    /// Its operand, which the record records under this tag.
+    /// Its operand, which goes into the record under this tag.
     Observation(u16),
     /// Its operand, which the record adds to this label's subtotal.
     Label(Arc<str>),

@@ -106,7 +106,7 @@ pub(super) enum Sides {
 pub(super) enum Start {
     /// New dice, whose entry in the record has this tag.
     Dice { count: Operand, sides: Sides, tag: u16 },
-    /// A group of the arguments from this place on. The record observations which are kept under the tag, unless that is 0.
+    /// A group of the arguments from this place on. Unless the tag is 0, the record says under it which are kept.
     Members { first: usize, tag: u16 },
     /// The last argument, whatever it is.
     Given,

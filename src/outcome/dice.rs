@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::marks::{Mark, Marker};
 use super::terms::{self, Term};
 use crate::base::error::Span;
-use crate::dice::pool::{self, Event, Happened, Shape};
+use crate::dice::pool::{self, Event, Happened, Mark, Shape};
 use crate::dice::record::{Entry, Record};
 use crate::notation::ast::{Ast, Id, Kind, Table};
 use crate::scheme::value::Value;
@@ -20,7 +19,8 @@ pub struct Pool<'a> {
     label: Option<&'a str>,
     /// Whether it is in no dropped member of a set or group, and no try that was rejected.
     pub(super) counts: bool,
-    marker: Option<Marker<'a>>,
+    /// What its first dice were counted as. The rest were not counted.
+    pub(super) marks: &'a [Mark],
     pub(super) table: Option<&'a Table>,
 }
 
@@ -41,7 +41,7 @@ pub struct Die {
 pub(super) fn pools<'a>(
     ast: Option<&'a Ast>,
     record: &'a Record,
-    facts: impl AsRef<[Term<'a>]>,
+    terms: impl AsRef<[Term<'a>]>,
 ) -> impl Iterator<Item = (Option<Id>, Pool<'a>)> {
     record.entries.iter().zip(terms::owners(ast, record)).map(move |(entry, owner)| {
         let loose = Pool {
@@ -49,16 +49,14 @@ pub(super) fn pools<'a>(
             span: Span::NONE,
             label: None,
             counts: !entry.rejected,
-            marker: None,
+            marks: &entry.marks,
             table: None,
         };
         let Some((ast, id)) = ast.zip(owner) else { return (None, loose) };
-        let Term { span, label, counts, counter, .. } = facts.as_ref()[usize::from(id)];
+        let Term { span, label, counts, .. } = terms.as_ref()[usize::from(id)];
         let table = if let Kind::Table(_, table) = &ast[id].kind { Some(&**table) } else { None };
-        let marker = counter
-            .filter(|_| entry.pool.shape.palette().is_none())
-            .map(|counter| Marker { ast, record, counter });
-        (owner, Pool { span, label, counts: counts && loose.counts, marker, table, ..loose })
+
+        (owner, Pool { span, label, counts: counts && loose.counts, table, ..loose })
     })
 }
 
@@ -131,7 +129,7 @@ impl<'a> Pool<'a> {
 
     /// Its dice in the order drawn, dropped ones included.
     pub fn dice(&self) -> Vec<Die> {
-        let (histories, marks) = (Histories::new(self.pool), self.marks());
+        let (histories, marks) = (Histories::new(self.pool), self.marks);
         let die =
             |(at, now)| self.die(now, histories.of(at), marks.get(at).copied().unwrap_or_default());
         self.pool.dice.iter().enumerate().map(die).collect()
@@ -143,11 +141,6 @@ impl<'a> Pool<'a> {
         let mut order: Vec<usize> = (0..dice.len()).collect();
         order.sort_by_key(|&at| if ascending { dice[at].value } else { !dice[at].value });
         Some(order)
-    }
-
-    /// The mark of each die, or nothing if the dice were not counted.
-    pub(super) fn marks(&self) -> Vec<Mark> {
-        self.marker.map_or_else(Vec::new, |marker| marker.dice(self.pool))
     }
 
     /// What a die that holds this value shows, if that is not the value itself.

@@ -3,7 +3,7 @@
 mod crit;
 mod dice;
 mod labels;
-mod marks;
+
 mod render;
 mod rewrite;
 mod style;
@@ -147,8 +147,8 @@ impl Outcome {
     /// Every pool, in the order rolled. Those that a script rolled have the span and label of the call to it.
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         let ast = self.roll.ast();
-        let facts = ast.map_or_else(Vec::new, |ast| terms::of(ast, &self.record));
-        dice::pools(ast, &self.record, facts).map(|(_, pool)| pool)
+        let terms = ast.map_or_else(Vec::new, |ast| terms::of(ast, &self.record));
+        dice::pools(ast, &self.record, terms).map(|(_, pool)| pool)
     }
 
     /// Every term of the roll, with its place, its value and its dice.

@@ -363,14 +363,14 @@ impl Renderer<'_> {
 
     fn pool(&mut self, pool: &Pool<'_>) -> fmt::Result {
         let (histories, sorted, dice) = (Histories::new(pool.pool), pool.sorted(), &pool.pool.dice);
-        let marks = if self.style == Style::Html { pool.marks() } else { Vec::new() };
+
         let order = (0..dice.len()).map(|at| sorted.as_ref().map_or(at, |sorted| sorted[at]));
         self.put(" ")?;
         self.marked(self.style.part(Part::Pool), |this| {
             this.put("(")?;
             this.some_of(order, ", ", |this, at| {
                 this.unless_kept(dice[at].kept, |this| {
-                    let marks = this.style.counted(marks.get(at).copied().unwrap_or_default());
+                    let marks = this.style.counted(pool.marks.get(at).copied().unwrap_or_default());
                     this.marked(marks, |this| this.die(pool, &dice[at], histories.of(at)))
                 })
             })?;

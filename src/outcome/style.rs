@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::crit::Crit;
-use super::marks::Mark;
 use crate::base::text::{grouped, printable};
+use crate::dice::pool::Mark;
 
 /// How a breakdown is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,9 +1,10 @@
-//! What a record says about each node of a roll: its value, whether it was dropped, and what counts its dice.
+//! What a record says about each node of a roll: its value, whether it was dropped, and what it was counted as.
 
 use crate::base::error::Span;
+use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
 use crate::language::tag;
-use crate::notation::ast::{Ast, Id, Kind, Verb};
+use crate::notation::ast::{Ast, Id, Kind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {
@@ -15,21 +16,14 @@ pub(super) struct Term<'a> {
     pub is_struck: bool,
     /// Whether it is not struck, nor inside anything that is.
     pub counts: bool,
-    pub counter: Option<Counter>,
+    /// What a group counted it as.
+    pub mark: Mark,
     /// What it came to, if it was watched and that was always the same.
     pub value: Option<&'a Seen>,
     varies: bool,
-    /// The whole run of modifiers that it is the start of.
-    run: Option<Id>,
-    members: &'a [bool],
-}
-
-/// The modifiers that count some dice as successes or failures.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Counter {
-    pub run: Id,
-    /// The arithmetic that each die goes through before it is tested.
-    pub through: Option<Id>,
+    /// If it is a group, what was seen of its members.
+    members: &'a Seen,
+    marks: &'a [Mark],
 }
 
 pub(super) fn node_of(ast: &Ast, tagged: u16) -> Option<Id> {
@@ -42,48 +36,34 @@ pub(super) fn is_table(ast: &Ast, tagged: u16) -> bool {
 
 /// Whether any set or group dropped a member.
 pub(super) fn has_dropped_members(record: &Record) -> bool {
-    record
-        .observations
-        .iter()
-        .any(|observation| matches!(&observation.seen, Seen::Kept(kept) if kept.contains(&false)))
+    record.observations.iter().any(|observation| observation.seen.kept().contains(&false))
 }
 
-fn is_counting(verb: Verb) -> bool {
-    matches!(
-        verb,
-        Verb::Success
-            | Verb::Failure
-            | Verb::CountFailures
-            | Verb::SubtractFailures
-            | Verb::ShowMatches
-            | Verb::CountMatches
-    )
-}
-
-/// The facts of each node, by its number.
+/// What the record says of each node, by its number.
 pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
     let blank = |span| Term {
         span,
         label: None,
         is_struck: false,
         counts: true,
-        counter: None,
+        mark: Mark::default(),
         value: None,
         varies: false,
-        run: None,
-        members: &[],
+        members: &Seen::Other,
+        marks: &[],
     };
     let mut all: Vec<_> = ast.nodes.iter().map(|node| blank(node.span)).collect();
     for observation in &record.observations {
         let Some(id) = node_of(ast, observation.tag) else { continue };
-        let facts = &mut all[usize::from(id)];
+        let term = &mut all[usize::from(id)];
         match &observation.seen {
             n @ (Seen::Number(_) | Seen::Fraction(..)) => {
-                facts.varies |= facts.value.is_some_and(|old| old != n)
+                term.varies |= term.value.is_some_and(|old| old != n)
                     && !matches!(ast[id].kind, Kind::Variable(_) | Kind::Query(..));
-                facts.value = (!facts.varies).then_some(n);
+                term.value = (!term.varies).then_some(n);
             }
-            Seen::Kept(kept) => facts.members = kept,
+            group @ (Seen::Kept(_) | Seen::Group(_)) => term.members = group,
+            Seen::Marks(marks) => term.marks = marks,
             Seen::Other => {}
         }
     }
@@ -91,35 +71,20 @@ pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
         let (kind, own) = (&ast[id].kind, &mut all[usize::from(id)]);
         let has_members = matches!(kind, Kind::Set(_) | Kind::Group(_));
         // A lone number that modifiers acted on is its own only member.
-        own.is_struck |= !has_members && own.members == [false];
+        let kept = own.members.kept();
+        own.is_struck |= !has_members && kept[..] == [false];
         own.counts &= !own.is_struck;
         let (own, children) = (*own, kind.children());
         for (index, &child) in children.iter().enumerate() {
-            let facts = &mut all[usize::from(child)];
-            facts.label =
+            let term = &mut all[usize::from(child)];
+            term.label =
                 if let Kind::Labelled(_, label) = kind { Some(label.trim()) } else { own.label };
-            facts.is_struck = has_members && own.members.get(index) == Some(&false);
-            facts.counts = own.counts;
-            facts.counter = match kind {
-                Kind::Modified(_, modifier) if index == 0 => {
-                    let whole = own.run.unwrap_or(id);
-                    (facts.span, facts.run) = (own.span, Some(whole));
-                    let counter = is_counting(modifier.head.verb)
-                        .then_some(Counter { run: whole, through: None });
-                    counter.or(own.counter)
-                }
-                Kind::Round(_) | Kind::Labelled(..) | Kind::Named(..) => own.counter,
-                Kind::Group(_) if children.len() == 1 && ast.rules().meaning.groups_reach_dice => {
-                    let through = (!ast.view().is_pool(child)).then(|| ast.bare(child));
-                    own.counter
-                        .filter(|counter| counter.through.is_none())
-                        .map(|counter| Counter { through, ..counter })
-                }
-                Kind::Binary(..) | Kind::Signed(..) | Kind::Call(..) => {
-                    own.counter.filter(|counter| counter.through.is_some())
-                }
-                _ => None,
-            };
+            term.is_struck = has_members && kept.get(index) == Some(&false);
+            term.mark = own.marks.get(index).copied().filter(|_| has_members).unwrap_or_default();
+            term.counts = own.counts;
+            if matches!(kind, Kind::Modified(..)) && index == 0 {
+                term.span = own.span;
+            }
         }
     }
     all

@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 
 use super::crit::Crit;
 use super::dice::{Pool, pools};
-use super::marks::{Mark, Marker};
-use super::terms::{self, Counter, Term};
+
+use super::terms::{self, Term};
 use crate::base::error::Span;
 use crate::base::limits::deeper;
+use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides};
 use crate::number::Number;
@@ -209,24 +210,22 @@ pub(super) fn build<'a>(
     record: &'a Record,
     total: Option<&Value>,
 ) -> (Node<'a>, Vec<Pool<'a>>) {
-    let facts = terms::of(ast, record);
+    let terms = terms::of(ast, record);
     let (mut owned, mut loose) = (Vec::with_capacity(record.entries.len().min(16)), Vec::new());
-    for (owner, pool) in pools(Some(ast), record, &facts) {
+    for (owner, pool) in pools(Some(ast), record, &terms) {
         match owner {
             Some(owner) => owned.push((owner, pool)),
             None => loose.push(pool),
         }
     }
     owned.sort_by_key(|&(owner, _)| owner);
-    let builder =
-        Builder { ast, record, facts: &facts, pools: &owned, root: ast.bare(ast.root), total };
+    let builder = Builder { ast, terms: &terms, pools: &owned, root: ast.bare(ast.root), total };
     (builder.node(ast.root, 0), loose)
 }
 
 struct Builder<'a, 'b> {
     ast: &'a Ast,
-    record: &'a Record,
-    facts: &'b [Term<'a>],
+    terms: &'b [Term<'a>],
     pools: &'b [(Id, Pool<'a>)],
     root: Id,
     total: Option<&'b Value>,
@@ -238,7 +237,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn term(&self, id: Id, depth: usize) -> Node<'a> {
-        let (ast, facts) = (self.ast, &self.facts[usize::from(id)]);
+        let (ast, term) = (self.ast, &self.terms[usize::from(id)]);
         let base = ast.modifiers(id).0;
         let mut node = Node::new(NodeKind::Modified, ast[id].span);
         if base == id || matches!(ast[base].kind, Kind::Dice(..) | Kind::Set(_) | Kind::Group(_)) {
@@ -246,12 +245,10 @@ impl<'a> Builder<'a, '_> {
         } else {
             node.children.push(self.node(base, depth));
         }
-        if node.kind == NodeKind::Group && base != id {
-            self.mark_members(&mut node, id, base);
-        }
-        (node.id, node.is_struck, node.counts) = (id, facts.is_struck, facts.counts);
+        (node.id, node.is_struck, node.counts, node.mark) =
+            (id, term.is_struck, term.counts, term.mark);
         node.value =
-            match (self.total.filter(|_| id == self.root), facts.value.and_then(Seen::number)) {
+            match (self.total.filter(|_| id == self.root), term.value.and_then(Seen::number)) {
                 (Some(total), noted) => {
                     node.unrounded = noted.map(Value::of_number);
                     Some(total.clone())
@@ -354,35 +351,11 @@ impl<'a> Builder<'a, '_> {
             own.iter().take_while(|(owner, _)| *owner == id).map(|&(_, pool)| pool).collect();
     }
 
-    fn mark_members(&self, group: &mut Node<'a>, run: Id, base: Id) {
-        let is_counted =
-            self.facts[usize::from(base)].counter.is_some_and(|counter| counter.run == run);
-        let reaches_dice = self.ast.rules().meaning.groups_reach_dice
-            && group.children.len() == 1
-            && self.ast[base].draws;
-        if is_counted && !reaches_dice {
-            let value = |member: &Node<'a>| {
-                member.value.as_ref().filter(|_| !member.is_struck)?.as_number()
-            };
-            let values: Vec<_> = group.children.iter().map(value).collect();
-            let marker = Marker {
-                ast: self.ast,
-                record: self.record,
-                counter: Counter { run, through: None },
-            };
-            group
-                .children
-                .iter_mut()
-                .zip(marker.values(&values, None))
-                .for_each(|(member, mark)| member.mark = mark);
-        }
-    }
-
     fn modifier(&self, id: Id, modifier: &'a Modifier, depth: usize) -> Node<'a> {
         let span = self.ast.span_of(modifier);
         let mut node = Node {
             id,
-            counts: self.facts[usize::from(id)].counts,
+            counts: self.terms[usize::from(id)].counts,
             ..Node::new(NodeKind::Modifier, span)
         };
         node.words.push(modifier.head.word());

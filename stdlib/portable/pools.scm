@@ -261,11 +261,11 @@
     (if parts (map part parts (iota (length parts))) (list pool))))
 
 ;; There is no breakdown here to strike tries out of.
-(define (%mark) #f)
+(define (%checkpoint) #f)
 
-(define (%reject mark) #f)
+(define (%reject checkpoint) #f)
 
-(define (%end-call mark) #f)
+(define (%end-call checkpoint) #f)
 
 ;; Odds are not solved here, so every pool is rolled, and every shortcut declines.
 (define (%rolled pool) pool)

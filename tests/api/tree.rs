@@ -106,6 +106,15 @@ fn dice_and_members_say_how_they_were_counted() {
         (Foundry, "3d6cs>3df", &[6, 1, 3], "sff"),
         (Foundry, "3d6odd", &[1, 2, 3], "s.s"),
         (Foundry, "2d6sf<3", &[2, 3], "f."),
+        (Foundry, "3d6cf<3", &[2, 3, 1], "f.f"),
+        // The total adds the face of a die that was drawn after the count.
+        (Foundry, "3d6cs<=2r1", &[1, 3, 6, 2], "..."),
+        (Foundry, "3d6cs<=2r1", &[1, 2, 6, 1], ".s."),
+        (Foundry, "2d6cs>=5x6", &[6, 1, 5], "s.."),
+        (Roll20, "4d6m", &[2, 3, 2, 5], "s.s."),
+        (Roll20, "2d6>(1d2+1d2)", &[3, 4, 2, 2], ".s.."),
+        (Roll20, "3d6>(-dex+7)", &[3, 4, 6], ".ss"),
+        (Roll20, "smite(3)>5", &[5, 4, 8], "s.s"),
         (Foundry, "(1d2)d6cs>(1d4)", &[2, 4, 1, 1], ".s.."),
     ] {
         let outcome = rolled(dialect, text, faces);
@@ -126,6 +135,35 @@ fn dice_and_members_say_how_they_were_counted() {
         rolled(Roll20, "3d6sd", &[2, 6, 4]).pools().next().unwrap().sorted(),
         Some(vec![1, 2, 0])
     );
+}
+
+#[test]
+fn the_marks_add_up_to_the_count() {
+    let pools = ["6d6", "(1d4)d6", "5dF", "smite(4)", "{1d6, 2d4, 3, 1d6/2}", "{1d4, 1d4, 1d4}"];
+    let counts = [
+        (Roll20, &[">3", "<dex", ">(1d4)f1", "=2f<3", "k2>2", "d1>(1d3+1)f<(1d2)"][..]),
+        (Foundry, &["cs>3", "cs<dex", "cs>=(1d4)", "cs>2df<4", "cs>3df", "kh2cs>2df=1", "odd"]),
+    ];
+    for (dialect, counts) in counts {
+        for text in pools.iter().flat_map(|pool| counts.iter().map(move |own| [pool, *own].concat())) {
+            let mut engine = crate::common::engine(dialect, 1);
+            engine.eval("(define (smite n) (roll n 8))").unwrap();
+            let text = text.replace("dex", "@{dex}");
+            for _ in 0..20 {
+                let Ok(outcome) = engine.roll(&text) else {
+                    // Only whole numbers are odd.
+                    assert!(text.ends_with("/2}odd"), "{text}");
+                    continue;
+                };
+                let tree = outcome.tree();
+                let dice = outcome.pools().flat_map(|pool| pool.dice());
+                let marks = (dice.map(|die| (die.success(), die.failure())))
+                    .chain(tree.walk().map(|node| (node.success(), node.failure())));
+                let sum: i64 = marks.map(|(hit, miss)| i64::from(hit) - i64::from(miss)).sum();
+                assert_eq!(outcome.total().as_i64(), Some(sum), "{outcome}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -12,8 +12,7 @@ use crate::dice::palette::{Palette, as_integer};
 use crate::dice::pool::{Pool, Rerolls};
 use crate::dice::selector::{Clause, Comparison, Selector};
 use crate::dice::shape::{Origin, Shape};
-use crate::dice::table::{AtTable, Mode, Table};
-use crate::scheme::heap::foreign;
+use crate::dice::table::{AtTable, Mode};
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native, rounding};
 use crate::scheme::value::Value;
 use crate::scheme::word::Word;
@@ -41,14 +40,6 @@ pub(super) const TABLE: &[Native] = &[
     native("group", 0, MANY, |rt, a| {
         let group = group_of(rt, a)?;
         Ok(rt.heap.foreign(Arc::new(group)))
-    }),
-    native("label", 2, 2, |rt, a| {
-        rt.chars(a[0])?;
-        if rt.table().mode == Mode::Recorded {
-            let name = rt.text(a[0])?.into();
-            operate::label(rt, &name, a[1])?;
-        }
-        Ok(a[1])
     }),
     native("answer", 1, 1, |rt, a| {
         let prompt = rt.text(a[0])?;
@@ -97,15 +88,6 @@ pub(super) const TABLE: &[Native] = &[
     native("%join", 1, 1, |rt, a| join(rt, a[0], false)),
     native("%together", 1, 1, |rt, a| join(rt, a[0], true)),
     native("%split", 1, 1, split),
-    native("%warn", 1, 1, |rt, a| {
-        let message = rt.text(a[0])?;
-        let table = rt.table();
-        table.record.warning = (table.mode == Mode::Recorded).then_some(message);
-        Ok(Word::UNSPECIFIED)
-    }),
-    native("%mark", 0, 0, mark),
-    native("%reject", 1, 1, reject),
-    native("%end-call", 1, 1, end_call),
 ];
 
 fn roll_text(rt: &mut Runtime, arguments: &[Word]) -> Res {
@@ -292,52 +274,4 @@ fn split(rt: &mut Runtime, arguments: &[Word]) -> Res {
     };
     let parts = parts.into_iter().map(|part| store(rt, part)).collect::<Res<Vec<_>>>()?;
     Ok(rt.heap.list(&parts))
-}
-
-/// How far a record had got.
-#[derive(PartialEq, Hash)]
-struct Mark {
-    entries: usize,
-    labels: Vec<(Arc<str>, Value)>,
-}
-
-foreign!(Mark, "mark", None);
-
-impl Mark {
-    fn size(&self) -> usize {
-        size_of_val(&self.labels[..])
-    }
-}
-
-fn mark(rt: &mut Runtime, _: &[Word]) -> Res {
-    let table = rt.table();
-    if table.mode != Mode::Recorded {
-        return Ok(Word::FALSE);
-    }
-    let mark = Mark { entries: table.record.entries.len(), labels: table.record.labels.clone() };
-    rt.afford(4 * mark.size())?;
-    Ok(rt.heap.foreign(Arc::new(mark)))
-}
-
-/// Strikes out what has been rolled since a mark.
-fn reject(rt: &mut Runtime, arguments: &[Word]) -> Res {
-    if let Some(mark) = rt.heap.as_foreign::<Mark>(arguments[0]) {
-        let record = &mut rt.table().record;
-        let dice: usize =
-            record.entries.iter().skip(mark.entries).map(|entry| 4 + entry.pool.dice.len()).sum();
-        record.reject(mark.entries..usize::MAX);
-        record.labels.clone_from(&mark.labels);
-        rt.charge(dice / 16)?;
-    }
-    Ok(Word::UNSPECIFIED)
-}
-
-/// Notes that what has been rolled since a mark was for one result of a procedure.
-fn end_call(rt: &mut Runtime, arguments: &[Word]) -> Res {
-    if let Some(mark) = rt.heap.as_foreign::<Mark>(arguments[0]) {
-        let record = &mut rt.table().record;
-        record.end_call(mark.entries..record.entries.len(), &mark.labels);
-        Table::pay_for_record(rt)?;
-    }
-    Ok(Word::UNSPECIFIED)
 }

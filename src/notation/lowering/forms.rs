@@ -27,6 +27,11 @@ pub(crate) trait Forms {
         form
     }
 
+    /// Whether counts also mark the dice that they count, for a breakdown to show.
+    fn marks_dice(&self) -> bool {
+        false
+    }
+
     /// Whether anything could ever read the subtotals of labels.
     fn keeps_labels(&self) -> bool {
         true

@@ -242,6 +242,17 @@ impl<F: Forms> Lowering<'_, F> {
         })
     }
 
+    /// The step that counts the dice which `hit` picks, less those which `miss` picks.
+    pub fn score(&self, hit: F::Form, miss: Option<F::Form>, span: Span) -> Step<F::Form> {
+        match miss {
+            _ if self.forms.marks_dice() => {
+                Step::new("%marked-successes", [hit, miss.unwrap_or_else(|| self.forms.no())], span)
+            }
+            Some(miss) => Step::new("successes", [hit, miss], span),
+            None => Step::new("count", [hit], span),
+        }
+    }
+
     /// How many dice are hits, less how many are misses.
     pub fn counted(
         &mut self,
@@ -251,14 +262,9 @@ impl<F: Forms> Lowering<'_, F> {
         misses: &[Modifier],
         span: Span,
     ) -> Result<F::Form> {
-        let step = match misses {
-            [] => Step::new("count", [self.selector(base, hits)?], span),
-            _ => Step::new(
-                "successes",
-                [self.selector(base, hits)?, self.selector(base, misses)?],
-                span,
-            ),
-        };
+        let hit = self.selector(base, hits)?;
+        let miss = (!misses.is_empty()).then(|| self.selector(base, misses)).transpose()?;
+        let step = self.score(hit, miss, span);
         Ok(self.pipeline(
             pool,
             [step].into_iter(),

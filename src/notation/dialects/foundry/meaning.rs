@@ -224,6 +224,11 @@ fn tested<F: Forms>(
     let view = lowering.view();
     Ok(match *tests {
         [] => lowering.call("total", [pool], span),
+        // Failures count for -1 where they are marked, and `cf` counts each for 1.
+        [only] if only.verb == Verb::CountFailures && lowering.forms.marks_dice() => {
+            let score = lowering.counted(pool, base, &[], &[only.modifier], span)?;
+            lowering.call("-", [score], span)
+        }
         [only] if matches!(only.verb, Verb::Success | Verb::CountFailures) => {
             lowering.counted(pool, base, &[only.modifier], &[], span)?
         }
@@ -263,6 +268,12 @@ fn by_worth<F: Forms>(
 ) -> Result<F::Form> {
     let (view, forms) = (lowering.view(), lowering.forms);
     let die = || forms.builtin(DIE);
+    // Where dice are marked, each worth comes with a verdict: 1 for a success and -1 for a failure.
+    let total_by = if forms.marks_dice() { "%marked-total-by" } else { "total-by" };
+    let judged = |lowering: &Lowering<'_, F>, verdict, worth| match forms.marks_dice() {
+        true => lowering.call("cons", [lowering.int(verdict), worth], span),
+        false => worth,
+    };
     let (mut held, mut targets) = (Vec::new(), Vec::new());
     let (mut clauses, mut otherwise) = (Vec::new(), die());
     for test in tests {
@@ -299,21 +310,22 @@ fn by_worth<F: Forms>(
                 lowering.int(1)
             }
         };
-        clauses.push(forms.list([passes, worth], span));
+        let verdict = if test.verb == Verb::Success { 1 } else { -1 };
+        clauses.push(forms.list([passes, judged(lowering, verdict, worth)], span));
     }
-    let last = forms.list([forms.builtin("else"), otherwise], span);
+    let last = forms.list([forms.builtin("else"), judged(lowering, 0, otherwise)], span);
     let worth = lowering.lambda(
         [DIE],
         lowering.call("cond", clauses.into_iter().rev().chain([last]), span),
         span,
     );
     if targets.is_empty() {
-        return Ok(lowering.call("total-by", [worth, pool], span));
+        return Ok(lowering.call(total_by, [worth, pool], span));
     }
     let bindings = [(POOL, pool), (TERMS, lowering.call("list", targets, span))];
     Ok(lowering.let_star(
         bindings,
-        lowering.call("total-by", [worth, forms.builtin(POOL)], span),
+        lowering.call(total_by, [worth, forms.builtin(POOL)], span),
         span,
     ))
 }

@@ -154,6 +154,18 @@ impl<F: Forms> Lowering<'_, F> {
         {
             steps.push(self.step(base, run)?);
         }
+        // `m` changes no total, so it must neither draw dice nor fail: only written numbers are used.
+        let is_written =
+            |own: &Modifier| own.numbers().all(|id| self.ast.literal(self.ast.bare(id)).is_some());
+        let shown = having(modifiers, &[Verb::ShowMatches]).into_iter().find(is_written);
+        if let Some(matching) = shown.filter(|_| self.forms.marks_dice()) {
+            steps.push(self.matches(
+                "%mark-matches",
+                base,
+                &matching,
+                self.ast.span_of(&matching),
+            )?);
+        }
         Ok(steps)
     }
 
@@ -181,7 +193,15 @@ impl<F: Forms> Lowering<'_, F> {
             [] => {}
             [matching] if hits.is_empty() && single_roll(self.view(), base).is_none() => {
                 let pool = self.modified(base, &others, span)?.0;
-                return self.matches(pool, base, matching, span);
+                let name =
+                    if self.forms.marks_dice() { "%marked-count-matches" } else { "count-matches" };
+                let step = self.matches(name, base, matching, span)?;
+                return Ok(self.pipeline(
+                    pool,
+                    [step].into_iter(),
+                    self.any_draws(&[*matching]),
+                    span,
+                ));
             }
             [.., last] => {
                 return Err(Error::syntax(
@@ -232,22 +252,21 @@ impl<F: Forms> Lowering<'_, F> {
         self.through_arithmetic(roll, &terms, &others, (&hits, &misses), span)
     }
 
-    /// `mt`: how many sets of equal dice there are.
+    /// The step for `m` or `mt`, which look for sets of equal dice.
     fn matches(
         &mut self,
-        pool: F::Form,
+        name: &'static str,
         base: Id,
         matching: &Modifier,
         span: Span,
-    ) -> Result<F::Form> {
+    ) -> Result<Step<F::Form>> {
         let size = matching.cap.map_or(Ok(self.int(2)), |cap| self.number(cap))?;
         let which = if matching.amount.is_some() {
             self.selector(base, &[*matching])?
         } else {
             self.forms.no()
         };
-        let step = Step::new("count-matches", [size, which], span);
-        Ok(self.pipeline(pool, [step].into_iter(), self.any_draws(&[*matching]), span))
+        Ok(Step::new(name, [size, which], span))
     }
 
     fn one_pool(&self, mut pools: Vec<F::Form>, span: Span) -> F::Form {
@@ -344,8 +363,8 @@ impl<F: Forms> Lowering<'_, F> {
                     span,
                 ));
             }
-            let name = if misses.is_empty() { "count" } else { "successes" };
-            ((POOL, pools.remove(0)), self.call(name, counted.into_iter().chain([kept]), span))
+            let step = self.score(counted.remove(0), counted.pop(), span);
+            ((POOL, pools.remove(0)), self.pipeline(kept, [step].into_iter(), false, span))
         };
         self.stand_ins.truncate(outer);
         let held = (!only_pools).then(|| (TERMS, self.call("list", values, span)));
