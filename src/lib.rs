@@ -41,8 +41,8 @@ pub mod protocol;
 #[cfg(feature = "report")]
 pub mod report;
 mod roll;
-mod roll_file;
 mod scheme;
+mod source;
 
 pub use crate::base::error::{Error, ErrorKind, Remedy, Result};
 pub use crate::base::limits::{Interrupt, Limits};
@@ -54,9 +54,31 @@ pub use crate::notation::{Audience, Dialect, Query};
 pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;
-pub use crate::roll_file::RollLine;
 pub use crate::scheme::value::Value;
+pub use crate::source::{Flaw, Rolls, Source, SourceKind};
 pub use {lexpr, rand};
+
+/// What the command and the packages need beyond the API. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(feature = "serde")]
+    pub use crate::{
+        protocol::answer::{Answer, scheme_object},
+        protocol::{json::write_line, members::json_members, request::Request, roll::Detail},
+        report::figures::fitted,
+    };
+
+    /// Whether a file's name ends as a program's does.
+    pub fn is_program_file(name: &str) -> bool {
+        crate::programs::of_file(name).is_some()
+    }
+
+    /// Whether Scheme text stops in the middle of a form, so that a prompt should ask for more.
+    pub fn is_unfinished(scheme: &str) -> bool {
+        use crate::scheme::reader;
+        reader::read_all(scheme).is_err_and(|error| reader::is_unfinished(&error))
+    }
+}
 
 /// Rolls an expression in the `d20` dialect, with the default limits.
 pub fn roll(text: &str) -> Result<Outcome> {

@@ -176,3 +176,8 @@
 (define-syntax output
   (syntax-rules ()
     ((_ name expression) (%output name 'expression (lambda () expression)))))
+
+;; Ends a script that could have named an output. If it has not, the rest of it is kept as its one roll.
+(define (%rest-of-script thunk)
+  (unless (%output thunk)
+    (thunk)))

@@ -1,6 +1,7 @@
 //! What must hold for any text at all. A panic here is a finding, and so is a timeout.
 
-use lambdice::{
+use lambdice::internal::is_unfinished;
+use lambdice::{Flaw, Source,
     Dialect, Engine, Error, ErrorKind, Export, Limits, OddsOptions, Outcome, Roll, Style,
 };
 
@@ -122,7 +123,7 @@ pub fn anydice(text: &str) {
     };
     let (mut engine, mut plain) = (small_engine(), Engine::new());
     engine.set_dialect(Dialect::AnyDice);
-    engine.check_script("fuzz", text).iter().for_each(check_error);
+    errors_in(&mut engine, "fuzz", text).iter().for_each(check_error);
     let Ok(expected) = drawn(&mut engine, text).inspect_err(check_error) else { return };
     let Ok(scheme) = engine.compile(text).and_then(|roll| Export::new().roll(&roll)) else {
         return;
@@ -164,7 +165,7 @@ fn compare_paths(engine: &mut Engine, roll: &Roll) -> Result<(), Error> {
 
     let scheme = Export::new().roll(&roll);
     reader.set_seed(SEED);
-    let rerun = scheme.clone().and_then(|scheme| reader.run("roll.scm", &scheme));
+    let rerun = scheme.clone().and_then(|scheme| Ok(Source::program("roll.scm", &scheme).run(&mut reader)?.0));
     assert_eq!(rerun.as_ref().ok(), expected, "the export differs: {rerun:?} from {scheme:?}");
 
     // Solving is slow, so only some lengths get it.
@@ -180,11 +181,16 @@ fn compare_paths(engine: &mut Engine, roll: &Roll) -> Result<(), Error> {
     Ok(())
 }
 
+fn errors_in(engine: &mut Engine, name: &str, text: &str) -> Vec<Error> {
+    let error = |(Flaw::Error(error) | Flaw::Warning(error) | Flaw::Forgiven(error))| error;
+    Source::program(name, text).check(engine).into_iter().map(error).collect()
+}
+
 /// Checking a script gives well-placed errors, and has one if the script is cut short.
 pub fn reader(text: &str) {
-    let errors = small_engine().check_script("fuzz.scm", text);
+    let errors = errors_in(&mut small_engine(), "fuzz.scm", text);
     errors.iter().for_each(check_error);
-    assert!(!(Engine::is_unfinished(text) && errors.is_empty()), "unfinished, yet it passes");
+    assert!(!(is_unfinished(text) && errors.is_empty()), "unfinished, yet it passes");
 }
 
 /// Whatever a script does, it stops, and dice text means the same afterwards.

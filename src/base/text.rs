@@ -1,6 +1,7 @@
 //! Small helpers for showing a stranger's text.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Whether a character could move the cursor, end a line or reorder the text around it.
 pub(crate) fn is_control(c: char) -> bool {
@@ -38,6 +39,22 @@ pub(crate) fn line_starts(text: &str) -> impl Iterator<Item = usize> + '_ {
     (1..=bytes.len()).filter(|&at| {
         bytes[at - 1] == b'\n' || (bytes[at - 1] == b'\r' && bytes.get(at) != Some(&b'\n'))
     })
+}
+
+/// A range of a text, without the blanks at its ends.
+pub(crate) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let blank = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let rest = text[range.clone()].trim_start_matches(blank);
+    let start = range.end - rest.len();
+    start..start + rest.trim_end_matches(blank).len()
+}
+
+/// The place of each line that is neither blank nor a comment.
+pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let ranges =
+        std::iter::once(0).chain(line_starts(text)).zip(line_starts(text).chain([text.len()]));
+    let lines = ranges.map(|(start, end)| trimmed(text, start..end));
+    lines.filter(|line| !line.is_empty() && !text[line.clone()].starts_with('#'))
 }
 
 /// A hint that names the one of the `known` names that is nearest to a mistyped one, if any is near.

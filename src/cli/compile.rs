@@ -4,17 +4,17 @@
 
 use std::path::PathBuf;
 
-use lambdice::{Error, ErrorKind, Export, Limits, Value, protocol};
+use lambdice::{Error, ErrorKind, Export, Limits, Value, internal};
 
 use crate::options::{Setup, TextOrJson};
 use crate::output;
 use crate::problem::{self, Result};
-use crate::source::Subject;
+use crate::source::SourceArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    pub subject: Subject,
+    source: SourceArgs,
     /// Include every definition that the roll needs, so that any R7RS Scheme runs it
     #[arg(long)]
     standalone: bool,
@@ -36,7 +36,8 @@ pub fn run(args: &Args) -> Result<()> {
     args.setup.load(&mut engine)?;
     let export =
         args.seed.into_iter().fold(engine.export(), Export::seed).standalone(args.standalone);
-    let (scheme, warnings) = args.subject.question(&mut engine)?.export(&mut engine, &export)?;
+    let (scheme, warnings) =
+        args.source.with(&mut engine, |engine, source| Ok(source.export(engine, &export)?))?;
     // Dice text is compiled in where it is mentioned.
     let has_numbers = args.setup.vars.iter().any(|(_, text)| Value::number(text).is_ok());
     if !args.standalone && (args.seed.is_some() || has_numbers) {
@@ -47,6 +48,6 @@ pub fn run(args: &Args) -> Result<()> {
     problem::warn(&warnings);
     output::write(args.output.as_deref(), |out| match args.format {
         TextOrJson::Text => out.write_all(scheme.as_bytes()),
-        TextOrJson::Json => protocol::write_line(out, &protocol::scheme_object(&scheme, &warnings)),
+        TextOrJson::Json => internal::write_line(out, &internal::scheme_object(&scheme, &warnings)),
     })
 }

@@ -1,6 +1,6 @@
 //! The `lambdice` command: reads the arguments, runs one subcommand and turns its failure into an exit code.
 //!
-//! The command uses only the library's public API. Nothing here starts a thread or installs a signal handler, so a
+//! The command uses only what the library exports. Nothing here starts a thread or installs a signal handler, so a
 //! single roll pays for neither.
 
 mod args;
@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use lambdice::protocol;
+use lambdice::internal;
 
 use problem::{Failure, Result};
 
@@ -68,16 +68,14 @@ enum Command {
 impl Command {
     fn run(&self) -> Result<()> {
         match self {
-            Command::Roll(args) => roll::run(args).map_err(|why| args.subject.explain(why)),
-            Command::Compile(args) => compile::run(args).map_err(|why| args.subject.explain(why)),
+            Command::Roll(args) => roll::run(args),
+            Command::Compile(args) => compile::run(args),
             Command::Message(args) => roll::message(args),
             Command::Run(args) => run::run(args),
             Command::Repl(args) => repl::run(args),
             Command::Check(args) => check::run(args),
-            Command::Odds(args) => odds::solve(args).map_err(|why| args.asked.subject.explain(why)),
-            Command::Sim(args) => {
-                odds::simulate(args).map_err(|why| args.asked.subject.explain(why))
-            }
+            Command::Odds(args) => odds::solve(args),
+            Command::Sim(args) => odds::simulate(args),
             Command::Serve(args) => serve::run(args),
         }
     }
@@ -113,7 +111,7 @@ fn main() -> ExitCode {
                 if cli.command.speaks_json() {
                     // The exit code and standard error still tell of the failure if this cannot be written.
                     let object = BTreeMap::from([("error", problem::with_flags(error))]);
-                    let _ = protocol::write_line(std::io::stdout(), &object);
+                    let _ = internal::write_line(std::io::stdout(), &object);
                 }
                 problem::report(error);
             }

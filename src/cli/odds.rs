@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lambdice::report::{Chart, Distribution, Question, Report, Sweep, View};
-use lambdice::{Engine, Error, ErrorKind, Limits, OddsOptions, SimOptions, Value, protocol};
+use lambdice::{Engine, Error, ErrorKind, Limits, OddsOptions, SimOptions, Value, internal};
 
 use crate::options::{self, Setup};
 use crate::output;
 use crate::problem::{self, Result, cannot};
-use crate::source::Subject;
+use crate::source::SourceArgs;
 use crate::terminal::{self, counted};
 
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ pub enum Format {
 #[derive(clap::Args)]
 pub struct Asked {
     #[command(flatten)]
-    pub subject: Subject,
+    source: SourceArgs,
     /// Set another roll beside it, with the chance that one beats the other (repeatable)
     #[arg(long = "vs", value_name = "EXPR")]
     rivals: Vec<String>,
@@ -100,18 +100,18 @@ pub struct Asked {
 }
 
 pub fn solve(args: &OddsArgs) -> Result<()> {
-    let (mut engine, question) = args.asked.prepare(args.seed)?;
+    let mut engine = args.asked.engine(args.seed)?;
     let budget =
         args.epsilon.into_iter().fold(args.asked.setup.budget(), OddsOptions::with_epsilon);
-    let report = terminal::with_progress("solving", |progress| {
-        question.solve(&mut engine, &budget, progress)
+    let report = args.asked.answer(&mut engine, |engine, question| {
+        terminal::with_progress("solving", |progress| question.solve(engine, &budget, progress))
     })?;
     args.asked.show(&report)
 }
 
 /// After Ctrl-C, this shows what it has.
 pub fn simulate(args: &SimArgs) -> Result<()> {
-    let (mut engine, question) = args.asked.prepare(args.seed)?;
+    let mut engine = args.asked.engine(args.seed)?;
     let options = SimOptions::default().with_trials(args.trials);
     let options = args.threads.map(usize::from).into_iter().fold(options, SimOptions::with_threads);
     let options = args.seed.into_iter().fold(options, SimOptions::with_seed);
@@ -119,8 +119,10 @@ pub fn simulate(args: &SimArgs) -> Result<()> {
     let interrupt = engine.interrupt();
     ctrlc::set_handler(move || interrupt.cancel())
         .map_err(|error| cannot("listen for", "Ctrl-C", &error))?;
-    let report = terminal::with_progress("simulating", |progress| {
-        question.simulate(&mut engine, &options, progress)
+    let report = args.asked.answer(&mut engine, |engine, question| {
+        terminal::with_progress("simulating", |progress| {
+            question.simulate(engine, &options, progress)
+        })
     })?;
     let last = report.distributions().last().and_then(Distribution::estimate);
     if let Some(done) = last.map(|estimate| estimate.trials()).filter(|&done| done < args.trials) {
@@ -137,14 +139,23 @@ pub fn terminal_view(colour: bool) -> View {
 }
 
 impl Asked {
-    fn prepare(&self, seed: Option<u64>) -> Result<(Engine, Question)> {
+    fn engine(&self, seed: Option<u64>) -> Result<Engine> {
         let mut engine = self.setup.engine(Limits::default())?;
         seed.inspect(|&seed| engine.set_seed(seed));
-        let warnings = self.setup.load(&mut engine)?;
-        let question =
-            warnings.into_iter().fold(self.subject.question(&mut engine)?, Question::warn);
-        let question = self.rivals.iter().map(String::as_str).fold(question, Question::versus);
-        Ok((engine, self.sweeps.iter().cloned().fold(question, Question::sweep)))
+        self.setup.load(&mut engine)?;
+        Ok(engine)
+    }
+
+    fn answer(
+        &self,
+        engine: &mut Engine,
+        work: impl FnOnce(&mut Engine, &Question) -> lambdice::Result<Report>,
+    ) -> Result<Report> {
+        self.source.with(engine, |engine, source| {
+            let question = Question::new(source.clone());
+            let question = self.rivals.iter().map(String::as_str).fold(question, Question::versus);
+            Ok(work(engine, &self.sweeps.iter().cloned().fold(question, Question::sweep))?)
+        })
     }
 
     fn view(&self) -> View {
@@ -170,7 +181,7 @@ impl Asked {
             Format::Text => out.write_all(page.text().as_bytes()),
             Format::Csv => write!(out, "{}", page.csv()),
             Format::Json => {
-                page.objects().try_for_each(|object| protocol::write_line(&mut *out, &object))
+                page.objects().try_for_each(|object| internal::write_line(&mut *out, &object))
             }
             Format::Svg => out.write_all(svg.as_bytes()),
         })

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use lambdice::report::top_level_warning;
+
 use lambdice::{Dialect, Engine, Error, Limits, OddsOptions, Value};
 
 use crate::input::{self, TextFile};
@@ -114,16 +114,14 @@ impl Setup {
         Ok(Variables { sheets, given: self.vars.clone() })
     }
 
-    /// Loads what `--load` names, in order, and gives the warnings that odds would need.
-    pub fn load(&self, engine: &mut Engine) -> Result<Vec<Error>> {
-        let mut warnings = Vec::new();
+    /// Loads what `--load` names, in order.
+    pub fn load(&self, engine: &mut Engine) -> Result<()> {
         for path in &self.loads {
             let loaded = load(engine, path);
             output::show_printed(&engine.take_output());
             loaded?;
-            warnings.extend(top_level_warning(engine, &input::name_of(path)));
         }
-        Ok(warnings)
+        Ok(())
     }
 
     /// Odds have a budget of their own, which the limit flags replace when they are given.

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use lambdice::report::fitted;
+use lambdice::internal::fitted;
 use lambdice::{Error, ErrorKind, Remedy, printable};
 
 use crate::terminal;

@@ -4,19 +4,19 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use lambdice::protocol::{self, Detail};
-use lambdice::{Audience, Engine, Error, ErrorKind, Limits, Roll, Style, printable};
+use lambdice::internal::{self, Detail};
+use lambdice::{Audience, Engine, Error, ErrorKind, Limits, Roll, Rolls, Style, printable};
 use tempfile::SpooledTempFile;
 
 use crate::options::{self, Draws, Setup};
 use crate::problem::{self, Result};
-use crate::source::Subject;
+use crate::source::SourceArgs;
 use crate::{input, output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    pub subject: Subject,
+    source: SourceArgs,
     /// Roll this many times
     #[arg(long, value_name = "N", default_value = "1", value_parser = options::count)]
     times: u64,
@@ -71,18 +71,19 @@ pub enum Format {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut engine = args.shown.engine()?;
-    let question = args.subject.question(&mut engine)?;
-    args.shown.print(&mut engine, |engine, out| {
-        question.with_rolls(engine, |engine, rolls| {
+    let roll_all = |engine: &mut Engine, rolls: Rolls, out: &mut dyn Write| {
+        output::show_printed(&engine.take_output());
+        problem::warn(rolls.warnings());
+        (0..args.times).flat_map(|_| rolls.iter()).try_for_each(|(name, roll)| {
+            let rolled = args.shown.roll(engine, name, roll, out);
             output::show_printed(&engine.take_output());
-            problem::warn(rolls.warnings());
-            for (name, roll) in (0..args.times).flat_map(|_| rolls.iter()) {
-                let rolled = args.shown.roll(engine, name, roll, out);
-                output::show_printed(&engine.take_output());
-                rolled?;
-            }
-            Ok(())
-        })?
+            rolled
+        })
+    };
+    args.shown.print(&mut engine, |engine, out| {
+        args.source.with(engine, |engine, source| {
+            source.open(engine, |engine, rolls| roll_all(engine, rolls, out))
+        })
     })
 }
 
@@ -115,7 +116,7 @@ pub fn message(args: &MessageArgs) -> Result<()> {
         }
         Ok(match shown.format {
             Format::Json => {
-                protocol::write_line(out, &shown.detail().message(&message, &audience, &printed))
+                internal::write_line(out, &shown.detail().message(&message, &audience, &printed))
             }
             Format::Total => (message.rolls().iter().filter(|roll| !is_hidden(roll.audience())))
                 .try_for_each(|roll| writeln!(out, "{}", printable(&roll.total().to_string()))),
@@ -144,7 +145,7 @@ impl Shown {
     }
 
     fn detail(&self) -> Detail {
-        Detail::default().with_text(Style::Plain, self.max_length).with_tree(self.tree)
+        Detail::default().with_text(self.style(), self.max_length).with_tree(self.tree)
     }
 
     fn print(
@@ -180,31 +181,13 @@ impl Shown {
         let outcome = engine.roll(roll)?;
         // Those of the text have been said already.
         problem::warn(outcome.warnings().skip(roll.warnings().len()));
-        let heading = || heading(name, roll, self.format);
-        Ok(match (self.format, self.max_length) {
-            (Format::Total, _) => writeln!(out, "{}", printable(&outcome.total().to_string())),
-            (Format::Json, _) => protocol::write_line(
+        Ok(match self.format {
+            Format::Total => writeln!(out, "{}", printable(&outcome.total().to_string())),
+            Format::Json => internal::write_line(
                 out,
                 &self.detail().roll(&outcome, name, &engine.take_output()),
             ),
-            (_, Some(length)) => {
-                let room = length.saturating_sub(heading().chars().count());
-                writeln!(out, "{}{}", heading(), outcome.render_within(self.style(), room))
-            }
-            (_, None) => writeln!(out, "{}{}", heading(), outcome.render(self.style())),
+            _ => writeln!(out, "{}", self.detail().line(&outcome, name)),
         }?)
     }
-}
-
-/// What goes before a breakdown: any mark of a secret, and any name, which can add neither markup nor a mention.
-pub fn heading(name: Option<&str>, roll: &Roll, format: Format) -> String {
-    let escaped = |c: char| match format {
-        Format::Markdown if c == '@' => "\\@\u{200b}".to_owned(),
-        Format::Markdown if c.is_ascii_punctuation() => format!("\\{c}"),
-        Format::Html if c.is_ascii_punctuation() => format!("&#{};", u32::from(c)),
-        _ => c.to_string(),
-    };
-    let written = |text: &str, end| printable(text).chars().map(escaped).collect::<String>() + end;
-    let mark = roll.audience().mark().map(|mark| written(&mark, " "));
-    mark.into_iter().chain(name.map(|name| written(name, ": "))).collect()
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use lambdice::printable;
+use lambdice::{Source, printable};
 
 use crate::input;
 use crate::options::{self, Draws, Setup};
 use crate::output::Console;
 use crate::problem::{self, Result};
-use crate::source::program_dialect;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,16 +20,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let source = input::read(&args.file)?;
+    let file = input::read(&args.file)?;
     let mut engine = args.setup.engine(options::generous())?;
     args.draws.apply(&mut engine);
     let console = Console::attach(&mut engine);
-    let result = args.setup.load(&mut engine).and_then(|_| {
-        program_dialect(&args.file).into_iter().for_each(|dialect| engine.set_dialect(dialect));
-        let (value, outputs) = match program_dialect(&args.file) {
-            Some(_) => (().into(), engine.outputs(&source.name, &source.text)?),
-            None => (engine.run(&source.name, &source.text)?, engine.take_outputs()?),
-        };
+    let result = args.setup.load(&mut engine).and_then(|()| {
+        let (value, outputs) = Source::program(&file.name, &file.text).run(&mut engine)?;
         for output in &outputs {
             problem::warn(output.roll().warnings());
             let result = engine.total(output.roll())?.to_string();

@@ -4,11 +4,12 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use lambdice::Limits;
-use lambdice::protocol::{Request, Server};
+use lambdice::internal::Request;
+use lambdice::protocol::Server;
 
 use crate::input;
 use crate::options::{self, Setup};
-use crate::problem::{self, Result};
+use crate::problem::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +26,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut engine = args.setup.engine(Limits::default())?;
     args.seed.inspect(|&seed| engine.set_seed(seed));
-    problem::warn(&args.setup.load(&mut engine)?);
+    args.setup.load(&mut engine)?;
     let mut server = Server::new(engine);
     server.set_limits(None, args.setup.max_steps, args.setup.max_memory);
     server.set_timeout(args.timeout_ms.map(Duration::from_millis));

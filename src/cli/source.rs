@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use lambdice::report::Question;
-use lambdice::{Dialect, Engine, Error, Roll};
+use lambdice::internal::is_program_file;
+use lambdice::{Engine, Error, Flaw, Source};
 
 use crate::input;
 use crate::problem::{Failure, Result};
 
 #[derive(clap::Args)]
-pub struct Subject {
+pub struct SourceArgs {
     /// The roll; its words are joined, and it may begin with a minus
     #[arg(value_name = "EXPR", required_unless_present_any = ["file", "script"])]
     words: Vec<String>,
@@ -22,61 +22,55 @@ pub struct Subject {
     /// Roll the first single d20 twice, and keep the better
     #[arg(long)]
     advantage: bool,
-    /// Roll the first single d20 twice, and keep the worse
-    #[arg(long, conflicts_with = "advantage")]
+    /// Roll the first single d20 twice, and keep the worse; with --advantage, the two cancel
+    #[arg(long)]
     disadvantage: bool,
     /// Double the count of each pool, as for the damage of a critical hit
     #[arg(long)]
     critical: bool,
 }
 
-/// The dialect that the ending of a program's name stands for, if it is not Scheme.
-pub fn program_dialect(path: &Path) -> Option<Dialect> {
-    path.extension()?.to_str()?.parse().ok().filter(|dialect: &Dialect| dialect.is_program())
-}
+impl SourceArgs {
+    /// Does work with the source. If that fails on a roll file, all of the file's bad lines are reported at once.
+    pub fn with<T>(
+        &self,
+        engine: &mut Engine,
+        work: impl FnOnce(&mut Engine, &Source) -> Result<T>,
+    ) -> Result<T> {
+        let source = self.read()?;
+        work(engine, &source).map_err(|failure| {
+            let (Failure::Errors(errors), Some(_)) = (&failure, &self.file) else {
+                return self.explain(failure);
+            };
+            let error = |flaw| if let Flaw::Error(error) = flaw { Some(error) } else { None };
+            let all: Vec<_> = source.check(engine).into_iter().filter_map(error).collect();
+            let is_among = |own: &Error| {
+                own.span() == errors[0].span() && own.message() == errors[0].message()
+            };
+            if all.iter().any(is_among) { Failure::Errors(all) } else { failure }
+        })
+    }
 
-impl Subject {
-    pub fn question(&self, engine: &mut Engine) -> Result<Question> {
-        let question = match (&self.file, &self.script) {
+    fn read(&self) -> Result<Source> {
+        let source = match (&self.file, &self.script) {
             (Some(path), _) => {
-                let source = input::read(path)?;
-                // A file's bad lines are all reported at once.
-                let lines = engine.compile_file(&source.name, &source.text)?;
-                let errors = lines.iter().filter_map(|line| line.roll().err()).cloned();
-                if errors.clone().next().is_some() {
-                    return Err(Failure::Errors(errors.collect()));
-                }
-                Question::file(&source.name, &source.text)
+                input::read(path).map(|file| Source::lines(&file.name, &file.text))?
             }
             (_, Some(path)) => {
-                let source = input::read(path)?;
-                let by_name = program_dialect(path).filter(|_| engine.dialect() != Dialect::Scheme);
-                by_name.inspect(|&dialect| engine.set_dialect(dialect));
-                Question::script(&source.name, &source.text)
+                input::read(path).map(|file| Source::program(&file.name, &file.text))?
             }
-            (None, None) => Question::roll(&self.words.join(" ")),
+            (None, None) => Source::roll(&self.words.join(" ")),
         };
-        type Edit = fn(&Roll) -> lambdice::Result<Roll>;
-        let edits: [(bool, Edit); 3] = [
-            (self.advantage, Roll::advantage),
-            (self.disadvantage, Roll::disadvantage),
-            (self.critical, Roll::critical),
-        ];
-        Ok(edits
-            .into_iter()
-            .filter(|(asked, _)| *asked)
-            .map(|(_, edit)| edit)
-            .fold(question, Question::edit))
+        Ok(source.with_advantage(self.advantage, self.disadvantage).with_critical(self.critical))
     }
 
     /// Says how to give a file, if the failure may be that one was given as EXPR.
-    pub fn explain(&self, failure: Failure) -> Failure {
+    fn explain(&self, failure: Failure) -> Failure {
         let text = self.words.join(" ");
-        let path = Path::new(&text);
-        let flag = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("scm" | "anydice") => "--script",
+        let flag = match Path::new(&text).extension().and_then(|ending| ending.to_str()) {
+            _ if is_program_file(&text) => "--script",
             Some("dice" | "txt") => "--file",
-            _ if path.is_file() => "--file",
+            _ if Path::new(&text).is_file() => "--file",
             _ => return failure,
         };
         match failure {

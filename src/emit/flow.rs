@@ -7,14 +7,12 @@ use crate::language::language;
 use crate::scheme::ir::{Ir, Key, Program, Var};
 use crate::scheme::syntax::{Kind, Syntax};
 
-/// Makes each name that could be the program's own or a standard one whichever it is.
-pub(super) fn settle_names(ir: &mut Ir, is_own: &impl Fn(&Key, bool) -> bool) {
+/// Makes each name that could be a variable of the host's or a standard one whichever it is.
+pub(super) fn settle_names(ir: &mut Ir, is_variable: &impl Fn(&Key) -> bool) {
     match ir {
-        Ir::Fallback { key, called, span, .. } if is_own(key, *called) => {
-            *ir = Ir::Global(key.clone(), *span)
-        }
+        Ir::Fallback { key, span, .. } if is_variable(key) => *ir = Ir::Global(key.clone(), *span),
         Ir::Fallback { builtin, .. } => *ir = Ir::Builtin(*builtin),
-        _ => ir.each_child(|child| deeper(|| settle_names(child, is_own))),
+        _ => ir.each_child(|child| deeper(|| settle_names(child, is_variable))),
     }
 }
 

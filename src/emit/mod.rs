@@ -16,7 +16,7 @@ use crate::base::limits::{FILE_DEPTH, too_deep};
 use crate::base::text::printable;
 use crate::language::import_game;
 use crate::roll::{Body, Roll, scheme_name};
-use crate::roll_file::RollLine;
+
 use crate::scheme::sexp;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
@@ -108,24 +108,8 @@ impl Export {
         Export { seed: Some(seed), ..self }
     }
 
-    /// Gives a variable its value in standalone output.
-    #[must_use]
-    pub fn var(mut self, name: &str, value: impl Into<Value>) -> Export {
+    pub(crate) fn var(mut self, name: &str, value: impl Into<Value>) -> Export {
         self.variables.insert(name.to_owned(), value.into());
-        self
-    }
-
-    /// Compiles a script into standalone output.
-    #[must_use]
-    pub fn load(mut self, name: &str, source: &str) -> Export {
-        Arc::make_mut(&mut self.scripts).push(Script::text(Some(name), source));
-        self
-    }
-
-    /// Compiles a game into standalone output.
-    #[must_use]
-    pub fn load_game(mut self, name: &str) -> Export {
-        Arc::make_mut(&mut self.scripts).push(Script::Game(name.to_owned()));
         self
     }
 
@@ -134,16 +118,9 @@ impl Export {
         self.write(&[Item { roll, name: None }], true)
     }
 
-    /// A roll file. Each named line becomes a procedure whose parameters are its
-    /// variables, with hyphens for the spaces in its name. Standalone output with named
-    /// lines is for a program to include, and says which imports that needs.
-    pub fn rolls(&self, lines: &[RollLine]) -> Result<String> {
-        let rolls = lines.iter().map(|line| Ok((line.name(), line.roll().map_err(Error::clone)?)));
-        self.named(&rolls.collect::<Result<Vec<_>>>()?)
-    }
-
-    /// As [`rolls`](Export::rolls), for rolls that may each have a name.
-    pub fn named(&self, rolls: &[(Option<&str>, &Roll)]) -> Result<String> {
+    /// Several rolls. Each that has a name becomes a procedure whose parameters are its variables, with hyphens
+    /// for the spaces in its name. Standalone output is then for a program to include, and says which imports that needs.
+    pub(crate) fn named(&self, rolls: &[(Option<&str>, &Roll)]) -> Result<String> {
         let mut taken: foldhash::HashSet<String> =
             rolls.iter().filter_map(|(name, _)| name.map(str::to_owned)).collect();
         let mut spell = |name: &str| {
@@ -188,7 +165,7 @@ impl Export {
                 Body::Dice(ast) => {
                     vec![sexp::from_lexpr(&item.roll.lowered(ast, item.name.is_some())?)?]
                 }
-                Body::Scheme(forms) => forms.clone(),
+                Body::Program(program) => program.forms.clone(),
             };
             if let Some(name) = &item.name {
                 let header = [name.as_str()]

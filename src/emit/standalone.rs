@@ -71,17 +71,12 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
                 item.roll.is_lenient(),
             )
             .map(|form| vec![form]),
-            Body::Scheme(forms) => Ok(forms.clone()),
+            Body::Program(program) => Ok(program.forms.clone()),
         };
         add(forms, NamedText::new(None, item.roll.text()), Some(item))?;
     }
-    let defined = |ir: &Ir| if let Ir::Define(key, _) = ir { Some(key.clone()) } else { None };
-    let own: HashSet<Key> =
-        parts.iter().flat_map(|part| part.program.body.walk().filter_map(defined)).collect();
-    let is_own = |key: &Key, called: bool| {
-        own.contains(key) || (!called && export.variables.contains_key(key_name(key)))
-    };
-    parts.iter_mut().for_each(|part| flow::settle_names(&mut part.program.body, &is_own));
+    let is_variable = |key: &Key| export.variables.contains_key(key_name(key));
+    parts.iter_mut().for_each(|part| flow::settle_names(&mut part.program.body, &is_variable));
     Ok(parts)
 }
 

@@ -1,11 +1,23 @@
-//! Work that must leave an engine's definitions and variables as they were.
+//! Copies of an engine, for work that must leave its definitions and variables as they were.
 
 use std::mem::swap;
 
 use super::Engine;
-use crate::dice::supply::Supply;
+use crate::base::limits::Interrupt;
+use crate::scheme::runtime::Console;
 
 impl Engine {
+    /// A copy with the same definitions, variables and settings, in which a request can leave no trace.
+    /// It has unseeded dice, no deadline and an [`Interrupt`] of its own, and keeps what scripts print.
+    pub fn fork(&self) -> Engine {
+        let mut vm = self.vm.fork();
+        (vm.rt.interrupt, vm.rt.console, vm.rt.borrowed) =
+            (Interrupt::default(), Console::Buffer(String::new()), 0);
+        let (sheet, history, outputs) =
+            (self.sheet.clone(), self.history.clone(), self.outputs.clone());
+        Engine { reading: self.reading, sheet, history, outputs, ..Engine::with(vm) }
+    }
+
     /// Does work in a [fork](Engine::fork) that has this engine's dice, console and means of being stopped.
     pub(crate) fn in_a_copy<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
         /// Hands them back even after a panic.
@@ -31,14 +43,5 @@ impl Engine {
         let mut loan = Loan(self, twin);
         loan.exchange();
         work(&mut loan.1)
-    }
-
-    /// The dice that are yet to come, if they are known.
-    pub(crate) fn copy_supply(&self) -> Option<Supply> {
-        match &self.vm.rt.host.dealer.supply {
-            Supply::Seeded(stream) => Some(Supply::Seeded(stream.clone())),
-            Supply::Given(given) => Some(Supply::Given(given.clone())),
-            _ => None,
-        }
     }
 }

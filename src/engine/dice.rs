@@ -150,11 +150,6 @@ impl Engine {
         }
     }
 
-    /// How many dice the last roll, load or call drew.
-    pub fn dice_drawn(&self) -> u64 {
-        self.vm.rt.host.dealer.drawn()
-    }
-
     /// Asks a callback for the faces of all dice from now on, such as physical ones. Its error ends the roll.
     pub fn on_dice(&mut self, ask: impl FnMut(&Wanted) -> Result<Vec<i64>> + Send + 'static) {
         self.hands.get_or_insert_default().ask = Some(Box::new(ask));

@@ -1,7 +1,15 @@
 //! Rust closures as Scheme procedures, with typed arguments.
 
-use crate::base::error::{Error, Result};
+use std::sync::Arc;
+
+use super::Engine;
+use super::script::Keep;
+use crate::base::error::{Error, NamedText, Result, Span};
 use crate::base::text::excerpt;
+use crate::scheme::ir::Key;
+use crate::scheme::runtime::HostFunction;
+use crate::scheme::scope::Binding;
+use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
 
 /// A type that a registered closure can take: `i64`, `f64`, `bool`, `String`,
@@ -101,3 +109,100 @@ macro_rules! functions {
 }
 
 functions! { 0:; 1: A; 2: A B; 3: A B C; 4: A B C D; 5: A B C D E; 6: A B C D E F; }
+
+impl Engine {
+    /// Makes a Rust closure callable from dice text and scripts. It takes up
+    /// to six [`Argument`](crate::Argument)s, and dice arrive as their total.
+    /// [`odds`](Engine::odds) refuses it; see [`register_pure`](Engine::register_pure).
+    ///
+    /// ```
+    /// let mut engine = lambdice::Engine::new();
+    /// engine.register("modifier", |score: i64| (score - 10).div_euclid(2));
+    /// assert_eq!(engine.total("modifier(17)")?.as_i64(), Some(3));
+    /// # Ok::<(), lambdice::Error>(())
+    /// ```
+    pub fn register<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
+        self.register_typed(name, function, false);
+    }
+
+    /// As [`register`](Engine::register), for a closure whose result depends only on its arguments.
+    pub fn register_pure<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
+        self.register_typed(name, function, true);
+    }
+
+    /// As [`register`](Engine::register), for a closure that takes any number of arguments, and is `pure` or not.
+    pub fn register_variadic(
+        &mut self,
+        name: &str,
+        pure: bool,
+        function: impl Fn(&[Value]) -> Result<Value> + Send + Sync + 'static,
+    ) {
+        let body = Box::new(move |arguments: Vec<Syntax>| {
+            Ok(function(&arguments.into_iter().map(Value::of).collect::<Vec<_>>())?.datum())
+        });
+        self.define_function(Arc::new(HostFunction {
+            name: name.to_owned(),
+            arity: None,
+            pure,
+            body,
+        }));
+    }
+
+    fn register_typed<Arguments, F: Function<Arguments>>(
+        &mut self,
+        name: &str,
+        function: F,
+        pure: bool,
+    ) {
+        let body = Box::new(move |arguments: Vec<Syntax>| {
+            Ok(function.invoke(&mut arguments.into_iter().map(Value::of))?.datum())
+        });
+        self.define_function(Arc::new(HostFunction {
+            name: name.to_owned(),
+            arity: Some(F::ARITY),
+            pure,
+            body,
+        }));
+    }
+
+    pub(super) fn define_function(&mut self, function: Arc<HostFunction>) {
+        self.history.add_function(function.clone());
+        let (host, hidden) = (
+            self.vm.rt.heap.foreign(function.clone()),
+            Key::from(format!("{}\0host", function.name)),
+        );
+        self.vm.scopes.get_mut(0).bind(hidden.clone(), Binding::Global(hidden.clone()));
+        self.vm.set_global(&hidden, host);
+        // Pools are totalled by Scheme on their way in, since odds may need to pause for that.
+        let list = |items: Vec<Syntax>| Syntax::list(items, Span::NONE);
+        let (name, host, result) =
+            (Syntax::symbol(&function.name), Syntax::symbol(&hidden), Syntax::builtin("result"));
+        let params: Vec<Syntax> = (0..function.arity.unwrap_or(1))
+            .map(|index| Syntax::symbol(&index.to_string()))
+            .collect();
+        let (header, call) = if function.arity.is_some() {
+            let totals = params.iter().map(|param| list(vec![result.clone(), param.clone()]));
+            (
+                list([name].into_iter().chain(params.iter().cloned()).collect()),
+                list([host].into_iter().chain(totals).collect()),
+            )
+        } else {
+            let totals = list(vec![Syntax::builtin("map"), result, params[0].clone()]);
+            (
+                Syntax::dotted(vec![name], params[0].clone(), Span::NONE),
+                list(vec![Syntax::builtin("apply"), host, totals]),
+            )
+        };
+        let limits = std::mem::replace(
+            &mut self.vm.rt.limits,
+            crate::Limits::default().with_memory(u64::MAX),
+        );
+        let interrupt = std::mem::take(&mut self.vm.rt.interrupt);
+        let forms = [list(vec![Syntax::builtin("define"), header, call])];
+        let expanded = self.expand(&forms, NamedText::new(None, ""), &self.vm.scopes);
+        // Nothing can make this fail, with the limits and the interrupt out of the way.
+        let _ = expanded.and_then(|expanded| self.run_script(expanded, Keep::Definitions));
+        self.vm.rt.interrupt = interrupt;
+        self.set_limits(limits);
+    }
+}

@@ -1,15 +1,18 @@
-//! What an engine has loaded: replacing a script, copying the engine, and exporting from it.
+//! The history of what an engine has loaded, from which it can be built again or exported.
 
 use std::sync::Arc;
 
 use super::Engine;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{FILE_BYTES, Interrupt, size};
-use crate::base::text::nearest;
+use crate::base::limits::{FILE_BYTES, size};
 use crate::dice::supply::Supply;
 use crate::emit::{Export, Script};
-use crate::scheme::runtime::{Console, HostFunction};
+use crate::programs::outputs::Mentions;
+use crate::scheme::ir::Ir;
+use crate::scheme::runtime::HostFunction;
 use crate::scheme::value::Value;
+
+const WARNINGS: usize = 10;
 
 /// All that it takes to build an engine's definitions again.
 #[derive(Clone, Default)]
@@ -19,10 +22,21 @@ pub(super) struct History {
     functions: Arc<Vec<(usize, Arc<HostFunction>)>>,
     /// The size of the scripts, those included that there was no room to keep.
     bytes: usize,
+    pub mentions: Mentions,
+    /// The warnings about the first few scripts that drew dice as they were loaded.
+    warnings: Vec<Error>,
 }
 
 impl History {
-    pub fn add(&mut self, script: Script) {
+    pub fn add_warning(&mut self, warning: Option<Error>) {
+        let is_new = |new: &Error| self.warnings.iter().all(|old| old.message() != new.message());
+        let warning = warning.filter(|new| self.warnings.len() < WARNINGS && is_new(new));
+        self.warnings.extend(warning);
+    }
+
+    /// Adds a script that has run, and that came to this code.
+    pub fn add(&mut self, script: Script, code: &Ir) {
+        self.mentions.add(code);
         self.bytes = self.bytes.saturating_add(script.size());
         if self.bytes <= FILE_BYTES {
             Arc::make_mut(&mut self.scripts).push(script);
@@ -47,17 +61,6 @@ impl History {
 }
 
 impl Engine {
-    /// A copy with the same definitions, variables and settings, in which a request can leave no trace.
-    /// It has unseeded dice, no deadline and an [`Interrupt`] of its own, and keeps what scripts print.
-    pub fn fork(&self) -> Engine {
-        let mut vm = self.vm.fork();
-        (vm.rt.interrupt, vm.rt.console, vm.rt.borrowed) =
-            (Interrupt::default(), Console::Buffer(String::new()), 0);
-        let (sheet, history, outputs) =
-            (self.sheet.clone(), self.history.clone(), self.outputs.clone());
-        Engine { reading: self.reading, sheet, history, outputs, ..Engine::with(vm) }
-    }
-
     /// Makes the engine what it would be if this text had been loaded in place of the script of this name, or after the
     /// others if there is none. Every script runs again, so what they had stored starts afresh. A [`Roll`](crate::Roll)
     /// from before gets the new macros. If any script fails, nothing changes.
@@ -91,7 +94,7 @@ impl Engine {
             while let Some((_, function)) = functions.next_if(|(before, _)| *before <= place) {
                 new.define_function(function.clone());
             }
-            script.iter().try_for_each(|script| new.load_script(script.clone(), false).map(drop))
+            script.iter().try_for_each(|script| new.load_script(script.clone()).map(drop))
         });
         if loaded.is_ok() {
             self.sheet.set_edition(edition);
@@ -113,7 +116,7 @@ impl Engine {
     ) -> std::thread::Result<T> {
         let scopes = self.vm.scopes.clone();
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(self))).inspect_err(|_| {
-            (self.shares_budget, self.outputs.loading) = (false, None);
+            (self.shares_budget, self.outputs.named) = (false, None);
             let scripts = self
                 .history
                 .scripts()
@@ -124,75 +127,17 @@ impl Engine {
         })
     }
 
+    /// The warnings that odds need, about scripts which drew dice as they were loaded.
+    #[cfg(feature = "report")]
+    pub(crate) fn load_warnings(&self) -> &[Error] {
+        &self.history.warnings
+    }
+
     /// An export that has this engine's scripts and variables.
     pub fn export(&self) -> Export {
         let variables = self.vm.rt.variables.iter();
         variables.fold(Export::with_scripts(self.history.scripts()), |export, (name, value)| {
             export.var(name, Value::of(value.clone()))
         })
-    }
-
-    /// Says why a script cannot see a variable, if that holds dice text.
-    pub(super) fn explain_text(&self, error: Error) -> Error {
-        let Some(name) = error.unbound_name().filter(|name| self.sheet.stored(name).is_some())
-        else {
-            return error;
-        };
-        let message = format!("`{name}` holds dice text, which a script or program cannot use");
-        let hint = "give it a number and build the dice from that, or define them in the script";
-        error.with_message(message).without_remedies().with_hint(hint)
-    }
-
-    /// Gives the error for an undefined name the nearest defined one as a hint.
-    pub(super) fn suggest_name(&self, error: Error) -> Error {
-        let error = self.explain_text(error);
-        let Some(name) = error
-            .unbound_name()
-            .filter(|name| error.hint().is_none() && (3..64).contains(&name.len()))
-        else {
-            return error;
-        };
-        // In dice text a name has no parenthesis before it and no hyphen in it, and the standard ones are out of reach.
-        let in_scheme = error.span().zip(error.text()).is_none_or(|(span, text)| {
-            text.trim_start().starts_with(['(', ';'])
-                || text.get(span).is_some_and(|own| own.starts_with('('))
-        });
-        let own = self.vm.scopes.get(0).names.keys().map(|name| &**name);
-        let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
-        let standard = self.vm.language.names().filter(|_| in_scheme);
-        let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
-        let known = own
-            .chain(given)
-            .take(10_000)
-            .chain(standard.map(|name| name as &str))
-            .filter(|own| own.len() < 80 && !own.contains(['\0', '%']));
-        let is_writable = |own: &String| {
-            in_scheme || own.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
-        };
-        let known: Vec<String> = known.map(spelt).collect();
-        // A name such as `glitch?` cannot be written in dice text, so the hint then lists those that can.
-        let nearest = nearest(&spelt(name), known.iter().filter(|own| is_writable(own)).cloned())
-            .or_else(|| {
-                let is_own = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
-                let usable = self
-                    .vm
-                    .scopes
-                    .get(0)
-                    .names
-                    .keys()
-                    .map(|name| &**name)
-                    .filter(is_own)
-                    .map(spelt)
-                    .filter(is_writable);
-                let mut usable: Vec<_> = usable.take(13).collect();
-                usable.sort();
-                let is_out_of_reach = nearest(&spelt(name), known.into_iter()).is_some();
-                (is_out_of_reach && (1..13).contains(&usable.len()))
-                    .then(|| format!("dice text can use {}", usable.join(", ")))
-            });
-        match nearest {
-            Some(hint) => error.with_hint(hint),
-            None => error,
-        }
     }
 }

@@ -55,9 +55,8 @@ impl Engine {
         message::queries(text, self.context())
     }
 
-    #[cfg(feature = "serde")]
-    pub(crate) fn wanted(&self, text: &str) -> Vec<String> {
-        message::wanted(text, self.context())
+    pub(crate) fn mentioned_variables(&self, text: &str) -> Vec<String> {
+        message::mentioned_variables(text, self.context())
     }
 
     /// Rolls up to 10,000 times, all within one evaluation's limits.

@@ -1,24 +1,27 @@
 //! The embedding API: an engine and its settings. Each file here adds the methods for one job.
 
-#[cfg(feature = "report")]
+mod check;
 mod copies;
 mod dice;
 mod function;
+mod hints;
 mod history;
 mod messages;
 mod outputs;
 mod reading;
+mod recent;
 mod rolling;
 mod script;
 mod sheet;
 
 use std::fmt;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 pub use self::dice::{Turn, Wanted};
 pub use self::function::{Argument, Function, Returned};
 pub use self::outputs::Output;
+pub(crate) use self::outputs::Ran;
 pub use self::rolling::Rollable;
 use self::sheet::Sheet;
 use crate::base::error::{Error, ErrorKind};
@@ -28,7 +31,7 @@ use crate::dice::table::Table;
 use crate::language::drive::Machine;
 use crate::language::{language, lower_string};
 use crate::notation::ReadOptions;
-use crate::odds::Progress;
+
 use crate::scheme::runtime::Console;
 
 /// Compiles and rolls dice, and runs scripts. It is cheap to make, and `Send`.
@@ -45,9 +48,9 @@ pub struct Engine {
     shared_bytes: usize,
     history: history::History,
     hands: Option<Box<dice::Hands>>,
-    /// The named questions of the last script that had any.
+
     outputs: outputs::Outputs,
-    progress: Option<Progress>,
+    recent: recent::Recent,
 }
 
 impl Default for Engine {
@@ -77,7 +80,7 @@ impl Engine {
             history: Default::default(),
             hands: None,
             outputs: Default::default(),
-            progress: None,
+            recent: Default::default(),
             reading: ReadOptions::default(),
             sheet: Sheet::default(),
             shares_budget: false,
@@ -88,6 +91,7 @@ impl Engine {
     /// Changes the limits.
     pub fn set_limits(&mut self, limits: Limits) {
         self.vm.set_limits(limits);
+        self.recent = Default::default();
     }
 
     /// The limits in force.
@@ -131,17 +135,8 @@ impl Engine {
         self.vm.rt.interrupt.watch(|watch| watch.poll = Some(Box::new(stops)));
     }
 
-    /// Forgets the callback of [`on_poll`](Engine::on_poll).
-    pub fn clear_poll(&mut self) {
-        self.vm.rt.interrupt.watch(|watch| watch.poll = None);
-    }
-
-    /// Tells a callback now and then what share of their steps exact odds have taken.
-    pub fn on_progress(&mut self, progress: impl Fn(f64) + Send + Sync + 'static) {
-        self.progress = Some(Arc::new(progress));
-    }
-
     /// Collects garbage, and gives the bytes that the engine still holds.
+    #[doc(hidden)]
     pub fn memory_used(&mut self) -> usize {
         self.vm.settle()
     }
@@ -153,6 +148,7 @@ impl Engine {
     }
 
     /// Collects garbage at every chance. This is very slow, and is for tests.
+    #[doc(hidden)]
     pub fn set_gc_stress(&mut self, stress: bool) {
         self.vm.rt.stress = stress;
     }

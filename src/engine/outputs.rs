@@ -1,167 +1,222 @@
-//! The named questions that a script asks with `output`.
+//! Running the top level of a program, and keeping the outputs that it names.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::Engine;
+use super::script::{Expanded, Keep, drew_dice};
 use crate::base::error::{Error, NamedText, Result};
 use crate::dice::inquiry::Inquiry;
 use crate::language::drive::Machine;
-use crate::language::language;
 use crate::notation::{Dialect, ReadOptions};
-use crate::programs::anydice;
+use crate::programs::outputs::defer_forms_after;
+use crate::programs::{self, FrontEnd, Program};
 use crate::roll::{Context, Roll};
-use crate::scheme::code::Unit;
-use crate::scheme::compile;
-use crate::scheme::expand::{self, Expansion, Options};
 use crate::scheme::ir::Key;
-use crate::scheme::reader::read_all;
-use crate::scheme::scope::{PRIVATE, Scopes};
-use crate::scheme::syntax::Syntax;
+use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
 use crate::scheme::value::Value;
 use crate::scheme::word::Word;
 
 const MOST_OUTPUTS: usize = 10_000;
 
-/// What AnyDice programs import. It takes longer to compile than most of them take to run, so that is done once.
-static LIBRARY: LazyLock<Result<(Scopes, Arc<Unit>)>> = LazyLock::new(|| {
-    let mut scopes = Scopes::default();
-    scopes.get_mut(0).suffix = PRIVATE.into();
-    let forms = read_all(anydice::LIBRARY)?.iter().map(Syntax::unplaced).collect::<Vec<_>>();
-    let options = Options::new(language()).for_text(anydice::LIBRARY.len());
-    let Expansion { program, scopes, .. } = expand::program(&forms, &scopes, options)?;
-    Ok((scopes, Arc::new(compile::program(&program, language(), None)?)))
-});
+/// A program with outputs may work out odds as it runs, so its top level has as many more steps as solving has.
+const STEPS_FACTOR: u64 = 10;
 
-/// One named question of a script.
+/// One roll of a [`Source`](crate::Source), such as an output of a program or a line of a roll file.
 #[derive(Clone, Debug)]
 pub struct Output {
-    name: String,
-    text: String,
-    roll: Roll,
+    pub(crate) name: Option<String>,
+    pub(crate) text: String,
+    pub(crate) roll: Roll,
 }
 
 impl Output {
-    /// What the script calls it.
+    /// What its source calls it. That is empty if it has no name.
     pub fn name(&self) -> &str {
-        &self.name
+        self.name.as_deref().unwrap_or_default()
     }
 
-    /// Its expression, as Scheme writes it.
+    /// Its expression.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The roll that evaluates it. It works in the engine that ran the script, and in copies of that, until another script has outputs.
+    /// The roll that evaluates it. A program's output works in the engine that ran the program, and in copies
+    /// of that engine, until another program names outputs there.
     pub fn roll(&self) -> &Roll {
         &self.roll
     }
 }
 
+impl From<Roll> for Output {
+    fn from(roll: Roll) -> Output {
+        Output { name: None, text: roll.text().to_owned(), roll }
+    }
+}
+
+/// The name of an output, and its expression.
+pub(super) type Named = (Option<String>, String);
+
+/// The outputs of the last script that had any.
 #[derive(Clone, Default)]
 pub(super) struct Outputs {
-    /// Whether a script is being loaded, and if so whether it has had an output yet.
-    pub loading: Option<bool>,
-    /// The name and the expression of each, unless they have been taken.
-    untaken: Vec<(String, String, Key)>,
+    /// While a script's top level runs: its outputs so far.
+    pub named: Option<Vec<Named>>,
     /// The variables that hold their thunks.
     keys: Vec<Key>,
-    /// The variables of the host's that their script assigned to. They see that until the host binds anew.
+    /// The host's variables that their script assigned to. The outputs see those values until the host binds anew.
     pub assigned: Vec<Key>,
-    /// The steps that their script took.
-    pub steps: u64,
-    /// Those of the program that they are from, which go with the first.
-    warnings: Vec<Error>,
 }
 
 impl Outputs {
+    /// Keeps an output, if that is what a top level asks for. A thunk alone is the rest of a script,
+    /// and is kept only if there is no other output. The answer says whether it was.
     pub fn serve(
         &mut self,
         vm: &mut Machine,
-        question: &Inquiry,
+        inquiry: &Inquiry,
         about: Word,
     ) -> Result<Option<Word>> {
-        let (Inquiry::Output, Some(has_some)) = (question, &mut self.loading) else {
-            return Ok(None);
+        let (Inquiry::Output, Some(named)) = (inquiry, &mut self.named) else { return Ok(None) };
+        let mut rest = about;
+        let next = || vm.rt.heap.pair(rest).map(|(item, others)| (item, rest = others).0);
+        let parts: Vec<Word> = std::iter::from_fn(next).collect();
+        let (name, text, thunk, answer) = match parts[..] {
+            [name, text, thunk] => {
+                let (name, text) =
+                    (Value::export(&mut vm.rt, name)?, Value::export(&mut vm.rt, text)?);
+                vm.rt.afford(16 * (name.size() + text.size()))?;
+                let name = name.as_str().map_or_else(|| name.to_string(), str::to_owned);
+                (Some(name), text.to_string(), thunk, Word::UNSPECIFIED)
+            }
+            [thunk] if named.is_empty() => (None, String::new(), thunk, Word::TRUE),
+            _ => return Ok(Some(Word::FALSE)),
         };
-        if !std::mem::replace(has_some, true) {
-            self.untaken.clear();
+        if named.is_empty() {
             self.keys.drain(..).for_each(|key| vm.set_global(&key, Word::UNBOUND));
         }
-        if self.keys.len() == MOST_OUTPUTS {
+        if named.len() == MOST_OUTPUTS {
             return Err(Error::limit("over the limit of 10,000 outputs in one script"));
         }
-        let (mut parts, mut rest) = ([Word::FALSE; 3], about);
-        for part in &mut parts {
-            (*part, rest) = vm.rt.heap.pair(rest).unwrap_or((rest, rest));
-        }
-        let (name, text) =
-            (Value::export(&mut vm.rt, parts[0])?, Value::export(&mut vm.rt, parts[1])?);
-        vm.rt.afford(16 * (name.size() + text.size()))?;
         let key = Key::from(format!("output:{}", super::sheet::new_stamp()));
-        vm.set_global(&key, parts[2]);
-        self.keys.push(key.clone());
-        self.untaken.push((
-            name.as_str().map_or_else(|| name.to_string(), str::to_owned),
-            text.to_string(),
-            key,
-        ));
-        Ok(Some(Word::UNSPECIFIED))
-    }
-
-    pub fn forget(&mut self) {
-        self.untaken.clear();
-        self.warnings.clear();
+        vm.set_global(&key, thunk);
+        self.keys.push(key);
+        named.push((name, text));
+        Ok(Some(answer))
     }
 }
 
+/// A program that is ready to have its top level run.
+pub(crate) struct TopLevel {
+    front_end: &'static dyn FrontEnd,
+    program: Program,
+    expanded: Expanded,
+    /// The place of its last form that can name an output.
+    last_to_name: Option<usize>,
+}
+
+impl TopLevel {
+    pub fn has_outputs(&self) -> bool {
+        self.front_end.is_self_contained() || self.last_to_name.is_some()
+    }
+
+    /// Makes what follows its outputs its one roll, should it turn out to name none.
+    pub fn defer_the_rest(&mut self) {
+        self.last_to_name.inspect(|&place| defer_forms_after(place, &mut self.expanded.code.body));
+    }
+}
+
+/// What a top level came to.
+pub(crate) struct Ran {
+    pub value: Value,
+    pub outputs: Vec<Output>,
+    pub steps: u64,
+    /// The warning for having drawn dice, if it did.
+    pub drew_dice: Option<Error>,
+}
+
 impl Engine {
-    /// Runs a script as [`run`](Engine::run) does, and gives its named questions, none of which has been evaluated yet.
-    /// If the engine's dialect is [one of programs](Dialect::is_program), the script is in that, and defines nothing that lasts.
+    /// Runs a program's top level, and gives its outputs, none of which has been rolled yet.
+    /// The program is AnyDice if its name or the engine's dialect says so, and otherwise Scheme.
+    /// What Scheme defines stays in the engine, as after [`load`](Engine::load).
     pub fn outputs(&mut self, name: &str, source: &str) -> Result<Vec<Output>> {
-        self.outputs.forget();
-        if !self.dialect().is_program() {
-            self.run(name, source)?;
-            return self.take_outputs();
-        }
-        let source = NamedText::new(Some(name), source);
-        self.run_program(&source).map_err(|error| error.within(&source))?;
-        Ok(self
-            .take_outputs()?
-            .into_iter()
-            .map(|output| Output { text: output.name.clone(), ..output })
-            .collect())
+        let text = NamedText::new(Some(name), source);
+        let top_level = self.top_level(self.front_end(name), &text, false)?;
+        Ok(self.run_top_level(top_level)?.outputs)
     }
 
-    /// Such a program works out its odds as it runs, so it has ten times the steps, as solving does.
-    fn run_program(&mut self, source: &Arc<NamedText>) -> Result<()> {
-        let text = &*source.text;
+    /// The language of a program with this name: that of its ending, or else the dialect's, or else Scheme.
+    pub(crate) fn front_end(&self, name: &str) -> &'static dyn FrontEnd {
+        programs::of_file(name)
+            .or(programs::of_dialect(self.dialect()))
+            .unwrap_or(&programs::Scheme)
+    }
+
+    /// Reads and expands a program, and runs none of it. If it `is_emitted`, the names
+    /// that lowering writes have their standard meaning, whatever earlier scripts have defined.
+    pub(crate) fn top_level(
+        &mut self,
+        front_end: &'static dyn FrontEnd,
+        text: &Arc<NamedText>,
+        is_emitted: bool,
+    ) -> Result<TopLevel> {
         self.wake();
-        let (program, (library_scopes, library)) =
-            (anydice::read(text)?, LIBRARY.as_ref().map_err(Error::clone)?);
-        self.outputs.warnings =
-            program.warnings.iter().map(|own| own.clone().within(source)).collect();
-        let (forms, limits, outer) = (program.script(), self.limits(), self.vm.scopes.clone());
-        let mut scopes = outer.clone();
-        scopes.get_mut(0).suffix = PRIVATE.into();
-        self.set_limits(limits.with_steps(limits.steps().saturating_mul(10)));
-        self.outputs.loading = Some(false);
-        let library = scopes.adopt_libraries(library_scopes).then_some(library);
-        let result = self.forms(&forms, text.len(), (scopes, library), Some(source.clone()));
-        (self.outputs.loading, self.vm.scopes) = (None, outer);
-        self.set_limits(limits);
-        result
-            .map(drop)
-            .map_err(|error| self.explain_text(program.explain(error)))
-            .inspect_err(|_| self.outputs.forget())
+        let (mut scopes, mut library) = (self.vm.scopes.clone(), None);
+        if is_emitted {
+            scopes.uncover(crate::language::emitted_names());
+        }
+        // As in dice text, a variable of the host's comes before an earlier script's definition.
+        for (variable, _) in self.vm.rt.variables.iter() {
+            for spelling in [variable.to_owned(), format!("{USER_PREFIX}{variable}")] {
+                if matches!(scopes.get(0).names.get(&*spelling), Some(Binding::Global(_))) {
+                    let binding = Binding::Global(format!("{variable}\0variable").into());
+                    scopes.get_mut(0).bind(spelling.into(), binding);
+                }
+            }
+        }
+        if front_end.is_self_contained() {
+            scopes.get_mut(0).suffix = PRIVATE.into();
+        }
+        if let Some((its_scopes, unit)) = front_end.library()? {
+            library = scopes.adopt_libraries(its_scopes).then(|| unit.clone());
+        }
+        let (program, expanded) = self.read_script(front_end, text, &scopes)?;
+        let last_to_name = self.history.mentions.last_to_name_an_output(&expanded.code.body);
+        Ok(TopLevel {
+            front_end,
+            program,
+            expanded: Expanded { library, ..expanded },
+            last_to_name,
+        })
     }
 
-    /// The steps that the last script with outputs took, unless they have been asked for.
-    #[cfg(feature = "report")]
-    pub(crate) fn take_script_steps(&mut self) -> u64 {
-        std::mem::take(&mut self.outputs.steps)
+    pub(crate) fn run_top_level(&mut self, top_level: TopLevel) -> Result<Ran> {
+        let (limits, factor) =
+            (self.limits(), if top_level.has_outputs() { STEPS_FACTOR } else { 1 });
+        let TopLevel { front_end, program, expanded, .. } = top_level;
+        let (text, is_own_world) = (expanded.text.clone(), front_end.is_self_contained());
+        let allowed = limits.steps().saturating_mul(factor);
+        self.vm.rt.limits = limits.with_steps(allowed);
+        let result =
+            self.run_script(expanded, if is_own_world { Keep::Nothing } else { Keep::IfItDefines });
+        self.vm.rt.limits = limits;
+        let (value, named) = result.map_err(|error| self.suggest_name(program.explain(error)))?;
+        let steps = allowed.min(1 << 62).saturating_sub(self.vm.rt.steps_left());
+        let reading = ReadOptions { dialect: Dialect::Scheme, ..self.reading };
+        // The program's own warnings go with its first output.
+        let mut warnings: Vec<_> =
+            program.warnings.into_iter().map(|own| own.within(&text)).collect();
+        let output = |((name, text), key): (Named, &Key)| {
+            let roll = Roll::new(&format!("({key})"), Context { reading, ..self.context() }, None)?;
+            // The Scheme of another language is not what its author wrote.
+            let text = name.clone().filter(|_| is_own_world).unwrap_or(text);
+            Ok(Output { name, text, roll: roll.standing_in(std::mem::take(&mut warnings)) })
+        };
+        let outputs =
+            named.into_iter().zip(&self.outputs.keys).map(output).collect::<Result<_>>()?;
+        Ok(Ran { value, outputs, steps, drew_dice: drew_dice(&self.vm, &text) })
     }
 
-    /// Does work in a fork that has only some of the outputs. Each question copies its engine, so one with many is slow.
+    /// Does work in a copy that has only some of the outputs. Solving copies the engine, which is slow if it holds many.
     #[cfg(feature = "report")]
     pub(crate) fn with_outputs<T>(
         &mut self,
@@ -177,17 +232,5 @@ impl Engine {
             twin.vm.settle();
             work(twin)
         })
-    }
-
-    /// The named questions of the last script that had any, unless they have been taken.
-    pub fn take_outputs(&mut self) -> Result<Vec<Output>> {
-        let untaken = std::mem::take(&mut self.outputs.untaken);
-        let reading = ReadOptions { dialect: Dialect::Scheme, ..self.reading };
-        let mut warnings = std::mem::take(&mut self.outputs.warnings);
-        let output = |(name, text, key): (String, String, Key)| {
-            let roll = Roll::new(&format!("({key})"), Context { reading, ..self.context() }, None)?;
-            Ok(Output { name, text, roll: roll.standing_in(std::mem::take(&mut warnings)) })
-        };
-        untaken.into_iter().map(output).collect()
     }
 }

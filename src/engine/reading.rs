@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::notation::names::{Names, Written};
 use crate::notation::{Dialect, ReadOptions};
 use crate::roll::{Context, Roll};
-use crate::roll_file::{self, RollLine};
+
 use crate::scheme::value::Value;
 use crate::scheme::variables::Variables;
 
@@ -44,6 +44,15 @@ impl Engine {
     /// Whether the `isometry` dialect has the `$key` and `@key` of that engine's later manual. Off at first.
     pub fn set_markers(&mut self, markers: bool) {
         self.reading.markers = markers;
+    }
+
+    /// Binds a variable to a value, or to dice text if that is a string.
+    #[cfg(feature = "report")]
+    pub(crate) fn bind(&mut self, name: &str, value: &Value) {
+        match value.as_str() {
+            Some(text) => self.set_text(name, text),
+            None => self.set_var(name, value.clone()),
+        }
     }
 
     pub(crate) fn settings(&self) -> Settings {
@@ -101,7 +110,7 @@ impl Engine {
     /// Binds the name of each line of a roll file to its [text](Engine::set_text).
     /// If a line has no name, or repeats one, nothing is bound. `name` is for error messages.
     pub fn load_sheet(&mut self, name: &str, text: &str) -> Result<()> {
-        for (name, text) in roll_file::sheet(name, text)? {
+        for (name, text) in super::sheet::entries(name, text)? {
             self.set_text(name, text);
             self.sheet.set_loaded(name);
         }
@@ -129,16 +138,12 @@ impl Engine {
     /// Compiles text in the engine's dialect. What a roll in [`Dialect::Scheme`] defines is its own.
     pub fn compile(&mut self, text: &str) -> Result<Roll> {
         self.vm.rt.interrupt.clear();
-        let roll = self.parse(text)?;
+        let roll = self.read(text)?;
         roll.compile(false, self.vm.options()).map_err(|error| self.explain(&roll, error))?;
         Ok(roll)
     }
 
-    pub(super) fn parse(&self, text: &str) -> Result<Roll> {
-        Roll::new(text, self.context(), None)
-    }
-
-    pub(super) fn context(&self) -> Context<'_> {
+    pub(crate) fn context(&self) -> Context<'_> {
         Context {
             reading: self.reading,
             scopes: &self.vm.scopes,
@@ -166,13 +171,6 @@ impl Engine {
         let renewed = roll.for_scripts(self.context())?;
         let roll = renewed.as_ref().unwrap_or(roll);
         Ok(roll.read_again(self, self.vm.options())?.unwrap_or_else(|| roll.clone()))
-    }
-
-    /// Compiles a roll file: an expression on each line, optionally after
-    /// `name:`. Blank lines and `#` lines are skipped, and a bad line does not stop the rest.
-    pub fn compile_file(&mut self, name: &str, text: &str) -> Result<Vec<RollLine>> {
-        self.vm.rt.interrupt.clear();
-        roll_file::read(name, text, self.context(), &self.vm.rt.interrupt)
     }
 
     #[cold]

@@ -7,12 +7,10 @@ use crate::base::error::Result;
 use crate::dice::record::Finished;
 use crate::dice::table::{Mode, Table};
 use crate::language::drive::{Halt, Machine, drive};
-use crate::notation;
-use crate::notation::names::Names;
+
 use crate::odds::{self, Estimate, Odds, OddsOptions, SimOptions};
 use crate::outcome::Outcome;
-use crate::roll::{self, Roll};
-use crate::scheme::expand::Options;
+use crate::roll::Roll;
 use crate::scheme::runtime::Console;
 use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
@@ -82,20 +80,33 @@ impl Engine {
         self.wake();
         match roll.get() {
             Ok(roll) if self.is_current(roll) => self.evaluate(roll, Mode::Plain),
-            Ok(roll) => self.total_of_stale(roll),
-            Err(text) => self.total_of_text(text),
+            other => self.total_once_read(other),
         }
     }
 
     #[inline(never)]
-    fn total_of_stale(&mut self, roll: &Roll) -> Result<Value> {
-        self.evaluate(&self.current(roll)?, Mode::Plain)
+    fn total_once_read(&mut self, roll: Result<&Roll, &str>) -> Result<Value> {
+        let roll = match roll {
+            Ok(stale) => self.current(stale),
+            Err(text) => self.read(text),
+        }?;
+        self.evaluate(&roll, Mode::Plain)
     }
 
     /// Solves a roll for the exact chance of each result. The engine is left as it was.
     pub fn odds(&mut self, roll: &(impl Rollable + ?Sized), options: &OddsOptions) -> Result<Odds> {
         let roll = self.resolve(roll)?;
-        let progress = self.progress.clone();
+        self.solve(&roll, options, None)
+    }
+
+    /// The same, with `progress` told now and then what share of the steps have been taken.
+    pub(crate) fn solve(
+        &mut self,
+        roll: &Roll,
+        options: &OddsOptions,
+        progress: Option<odds::Progress>,
+    ) -> Result<Odds> {
+        let roll = self.resolve(roll)?;
         self.in_a_copy_of_the_machine(&roll, |vm, entry| odds::solve(vm, entry, options, progress))
     }
 
@@ -146,7 +157,7 @@ impl Engine {
         match roll.get() {
             Ok(roll) if self.is_current(roll) => Ok(roll.clone()),
             Ok(roll) => self.current(roll),
-            Err(text) => self.parse(text),
+            Err(text) => self.read(text),
         }
     }
 
@@ -244,29 +255,5 @@ impl Engine {
             self.vm.check_memory()?;
         }
         self.vm.link(unit).and_then(|entry| self.vm.start(entry))
-    }
-
-    /// As `evaluate`, without making a [`Roll`] that nothing would keep.
-    #[inline(never)]
-    fn total_of_text(&mut self, text: &str) -> Result<Value> {
-        let is_plain = !(self.reading.lenient || self.vm.overfull || self.sheet.has_texts());
-        let ast =
-            is_plain.then(|| notation::read::quickly(text, self.reading, |name| self.knows(name)));
-        let Some(Some(ast)) = ast else {
-            return self.evaluate(&self.parse(text)?, Mode::Plain);
-        };
-        self.begin(Mode::Plain)?;
-        let options = Options { may_pause: false, ..self.vm.options().for_text(text.len()) };
-        let unit = roll::compile_tree(&ast, false, false, &self.vm.scopes, options);
-        let total = unit.and_then(|unit| self.vm.link_once(Arc::new(unit))).and_then(|entry| {
-            let stop = self.vm.start(entry);
-            let total = self.finish(stop);
-            self.vm.unlink_leaf(entry);
-            total
-        });
-        total.map_err(|error| match self.parse(text) {
-            Ok(roll) => self.explain(&roll, error),
-            Err(error) => error,
-        })
     }
 }

@@ -1,9 +1,14 @@
 //! An engine's variables that hold text: named rolls, attributes, macros and answers.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
+
+use crate::base::error::{Error, NamedText, Result};
+use crate::base::limits::check_file_size;
+use crate::base::text::{excerpt, filled_lines};
 
 type Resolver = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 
@@ -30,6 +35,28 @@ struct Entries {
 pub(super) fn new_stamp() -> u64 {
     static STAMPS: AtomicU64 = AtomicU64::new(1);
     STAMPS.fetch_add(1, Ordering::Relaxed)
+}
+
+/// The name and the text of each line of a sheet. The texts are not read until a roll uses them.
+pub(super) fn entries<'a>(name: &str, text: &'a str) -> Result<Vec<(&'a str, &'a str)>> {
+    check_file_size(text)?;
+    let mut names = HashSet::default();
+    let entry = |line: Range<usize>| {
+        let message = match text[line.clone()]
+            .split_once(':')
+            .map(|(name, text)| (name.trim_end(), text.trim_start()))
+        {
+            None | Some(("", _)) => "a line of a sheet needs a name and a colon".to_owned(),
+            Some((name, _)) if !names.insert(name) => {
+                format!("an earlier line is called `{}` too", excerpt(name))
+            }
+            Some(entry) => return Ok(entry),
+        };
+        Err(Error::syntax(message, line)
+            .with_hint("write lines like `weapon: 1d8+2`")
+            .within(&NamedText::new(Some(name), text)))
+    };
+    filled_lines(text).map(entry).collect()
 }
 
 impl Sheet {

@@ -16,7 +16,7 @@ use crate::number::Number;
 use crate::optimize::{self, Kernel};
 use crate::scheme::builtins::{Language, Library};
 use crate::scheme::extension::Extension;
-use crate::scheme::ir::Program;
+use crate::scheme::ir::{Builtin, Ir, Program};
 use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::syntax::{Ident, Kind, Syntax};
 use crate::scheme::word::Word;
@@ -33,13 +33,7 @@ pub(crate) const GAMES: &[(&str, &str)] = games!(
     "vampire" "year-zero"
 );
 
-/// The names that release 1 had. Later ones must not take a name from a program that was written for it.
-const SETTLED: &str = "
-    above answer any-of at-least at-most below clamp compound count crit-on drop drop-bottom drop-top explode
-    explode-once faces fail-on filter floor-divide floor-mod fold group highest iota join keep keep-bottom
-    keep-exactly keep-indices keep-top label lenient lowest penetrate pool? pow quotient-or-zero remainder-or-zero
-    reroll reroll-once result roll round-half-up sort sort-down sort-up subtract-to-zero successes together
-    top-face total truncate-mod whole with-rerolls";
+pub(crate) const ANYDICE_LIBRARY: &str = include_str!("../../stdlib/anydice.scm");
 
 impl Extension for Table {
     type Kernel = Kernel;
@@ -48,10 +42,10 @@ impl Extension for Table {
         name: "lambdice dice",
         natives: natives::TABLES,
         sources: &dice::SOURCES,
-        settled: SETTLED,
+        callers: "drop-if-enough fold-faces fold-faces-down keep-exactly together total-by",
         find_other: |name| {
             if name == "lambdice anydice" {
-                return Some(crate::programs::anydice::LIBRARY);
+                return Some(ANYDICE_LIBRARY);
             }
             let game = name.strip_prefix("lambdice games ")?;
             GAMES.iter().find(|(own, _)| *own == game).map(|(_, source)| *source)
@@ -88,6 +82,16 @@ impl Extension for Table {
 pub(crate) fn language() -> &'static Language {
     static LANGUAGE: LazyLock<Language> = LazyLock::new(Table::language);
     &LANGUAGE
+}
+
+/// The standard names that lowering can write.
+pub(crate) fn emitted_names() -> impl Iterator<Item = (&'static str, Builtin)> {
+    notation::lower::NAMES.split_whitespace().map(|name| (name, language().known(name)))
+}
+
+/// Makes code give the total of a pool, and any other value as it is.
+pub(crate) fn totalled(code: Ir) -> Ir {
+    Ir::CallBuiltin(language().known("result"), vec![code], Span::NONE)
 }
 
 /// The script that loads a game.

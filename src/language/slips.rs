@@ -268,18 +268,11 @@ impl Finder<'_> {
             Ir::CallBuiltin(builtin, operands, span) => {
                 self.standard_call(self.language.name(*builtin), operands, *span)
             }
-            Ir::Call(items, span) => match &mut items[..] {
-                [Ir::Fallback { key, builtin, .. }, operands @ ..]
-                    if !self.globals.contains_key(key) =>
-                {
-                    self.standard_call(self.language.name(*builtin), operands, *span)
-                }
-                items => {
-                    let all: Vec<_> =
-                        items.iter_mut().map(|item| self.visit(item, Use::Value)).collect();
-                    Facts { value: all[0].result, ..Facts::default() }
-                }
-            },
+            Ir::Call(items, _) => {
+                let all: Vec<_> =
+                    items.iter_mut().map(|item| self.visit(item, Use::Value)).collect();
+                Facts { value: all[0].result, ..Facts::default() }
+            }
             _ => {
                 ir.each_child(|child| _ = self.visit(child, Use::Value));
                 Facts::default()

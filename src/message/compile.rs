@@ -47,8 +47,7 @@ pub(crate) fn queries(text: &str, context: Context<'_>) -> Result<Vec<Query>> {
 }
 
 /// The variables that a text mentions, for when it cannot be read until they are given.
-#[cfg(feature = "serde")]
-pub(crate) fn wanted(text: &str, context: Context<'_>) -> Vec<String> {
+pub(crate) fn mentioned_variables(text: &str, context: Context<'_>) -> Vec<String> {
     let rules = notation::rules(context.reading.dialect, context.reading.markers);
     let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
     let references = rules.and_then(|rules| rules.references.as_ref());

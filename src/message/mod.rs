@@ -8,7 +8,5 @@ mod results;
 mod writer;
 
 pub use self::compile::Message;
-pub(crate) use self::compile::queries;
-#[cfg(feature = "serde")]
-pub(crate) use self::compile::wanted;
+pub(crate) use self::compile::{mentioned_variables, queries};
 pub use self::outcome::{Line, MessageOutcome};

@@ -51,15 +51,10 @@ impl Dialect {
             Dialect::AnyDice => "anydice",
         }
     }
-
-    /// Whether a text in it is a whole program, with a result for each [output](crate::Engine::outputs).
-    pub fn is_program(self) -> bool {
-        self == Dialect::AnyDice
-    }
 }
 
 /// How text is read as a roll.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 pub(crate) struct ReadOptions {
     pub dialect: Dialect,
     pub comments: bool,

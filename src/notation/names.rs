@@ -188,6 +188,11 @@ impl<'a> Lookup<'a> {
         folded.get(&name.to_lowercase()).copied().filter(|own| *own != name)
     }
 
+    /// Whether any name was looked for in another case.
+    pub fn has_tried_cases(&self) -> bool {
+        self.folded.is_some()
+    }
+
     /// Starts on a variable's text, unless that is under way already.
     pub fn enter(&mut self, name: &str) -> Result<()> {
         if let Some(start) = self.open.iter().position(|own| **own == *name) {

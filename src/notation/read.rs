@@ -56,7 +56,7 @@ pub(crate) struct Reader<'a> {
 
 /// The tree of a roll that needs nothing spliced in, if the text is one and is right.
 /// `knows` says whether a variable is spelt as the host spells it.
-pub(crate) fn quickly(
+pub(super) fn quickly(
     text: &str,
     options: ReadOptions,
     mut knows: impl FnMut(&str) -> bool,

@@ -118,9 +118,9 @@ impl Outcome {
         self.roll.ast()?.comment.as_deref()
     }
 
-    /// What lenient mode forgave, if the total is 0 for that reason.
-    pub fn warning(&self) -> Option<&Error> {
-        self.forgiven_while_rolling().or_else(|| self.roll.forgiven())
+    /// Whether the roll was bad, and its total is only the 0 that lenient mode gives. A warning says what was wrong.
+    pub fn is_forgiven(&self) -> bool {
+        self.warning.is_some() || self.roll.is_forgiven()
     }
 
     pub(crate) fn forgiven_while_rolling(&self) -> Option<&Error> {

@@ -2,16 +2,17 @@
 
 use serde::{Serialize, Serializer};
 
-use super::json::{List, Warned, write_line};
+use super::json::{List, write_line};
 use super::request::{Format, Request};
 use super::roll::Detail;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::message::MessageOutcome;
 use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
-use crate::report::{Page, Report, Rolls};
+use crate::report::{Page, Report};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
+use crate::source::Rolls;
 
 /// What a request comes to, before it is written.
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ pub enum Answer {
     /// From `compile`: the Scheme, and its warnings.
     Scheme(String, Vec<Error>),
     /// From `inspect`.
-    Inspected(Rolls, Vec<Query>),
+    Inspected(Rolls),
     /// From `load`: the value of the script's last form.
     Loaded(Value),
 }
@@ -45,18 +46,18 @@ impl Answer {
     /// What the command would print, in the `format` of this request.
     pub fn to_text(&self, request: &Request) -> Result<String> {
         Ok(match self {
-            Answer::Roll(outcome) => request.detail.text_of_roll(outcome),
+            Answer::Roll(outcome) => request.detail().text_of_roll(outcome),
             Answer::Rolls(all, _) => {
-                let lines = all.iter().map(|(_, outcome)| request.detail.text_of_roll(outcome));
+                let lines = all.iter().map(|(_, outcome)| request.detail().text_of_roll(outcome));
                 lines.collect::<Vec<_>>().join("\n")
             }
             Answer::Message(message) => {
-                request.detail.text_of_message(message, &request.audience()?)
+                request.detail().text_of_message(message, &request.audience()?)
             }
-            Answer::Report(report) => match (report.view(request.view.clone())?, request.drawing) {
-                (page, Some(Format::Csv)) => page.csv().to_string(),
-                (page, Some(Format::Svg)) => page.svg()?,
-                (page, None) => page.text(),
+            Answer::Report(report) => match (report.view(request.view()?)?, request.format) {
+                (page, Format::Csv) => page.csv().to_string(),
+                (page, Format::Svg) => page.svg()?,
+                (page, _) => page.text(),
             },
             Answer::Scheme(scheme, _) => scheme.clone(),
             Answer::Inspected(..) => String::new(),
@@ -71,7 +72,7 @@ impl Answer {
             Answer::Rolls(_, warnings) | Answer::Scheme(_, warnings) => warnings.clone(),
             Answer::Message(message) => message.warnings().to_vec(),
             Answer::Report(report) => report.warnings().into_iter().cloned().collect(),
-            Answer::Inspected(rolls, _) => rolls.warnings().cloned().collect(),
+            Answer::Inspected(rolls) => rolls.warnings().cloned().collect(),
             Answer::Loaded(_) => Vec::new(),
         }
     }
@@ -96,10 +97,10 @@ impl Answer {
     /// The roll that `inspect` compiled, if there was just one.
     pub fn only_roll(&self) -> Result<&Roll> {
         match self {
-            Answer::Inspected(Rolls { all, are_outputs: false, .. }, _) if all.len() == 1 => {
+            Answer::Inspected(Rolls { all, are_parts: false, .. }) if all.len() == 1 => {
                 Ok(&all[0].roll)
             }
-            Answer::Inspected(Rolls { all, warnings, .. }, _)
+            Answer::Inspected(Rolls { all, warnings, .. })
                 if all.is_empty() && !warnings.is_empty() =>
             {
                 Err(warnings[0].clone())
@@ -111,11 +112,11 @@ impl Answer {
     /// All that can fail does so here, before anything is written.
     pub(super) fn body(&self, request: &Request) -> Result<Body<'_>> {
         let Answer::Report(report) = self else {
-            return Ok(Body::Other(self, request.detail, request.audience()?));
+            return Ok(Body::Other(self, request.detail(), request.audience()?));
         };
-        let page = report.view(request.view.clone())?;
-        let svg = (request.drawing == Some(Format::Svg)).then(|| page.svg()).transpose()?;
-        Ok(Body::Odds { page: Box::new(page), csv: request.drawing == Some(Format::Csv), svg })
+        let page = report.view(request.view()?)?;
+        let svg = (request.format == Format::Svg).then(|| page.svg()).transpose()?;
+        Ok(Body::Odds { page: Box::new(page), csv: request.format == Format::Csv, svg })
     }
 }
 
@@ -129,25 +130,26 @@ pub fn scheme_object<'a>(scheme: &'a str, warnings: &'a [Error]) -> impl Seriali
     #[derive(Serialize)]
     struct Object<'a> {
         scheme: &'a str,
-        #[serde(flatten)]
-        warned: Warned<'a>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        warnings: &'a [Error],
     }
-    Object { scheme: scheme.trim_end(), warned: Warned::of(warnings) }
+    Object { scheme: scheme.trim_end(), warnings }
 }
 
 #[derive(Serialize)]
 struct Repeated<'a, T> {
     rolls: T,
-    #[serde(flatten)]
-    warned: Warned<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [Error],
 }
 
 #[derive(Serialize)]
 struct Inspected<'a> {
+    kind: &'a str,
     variables: Vec<&'a str>,
     queries: &'a [Query],
-    #[serde(flatten)]
-    warned: Warned<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<&'a Error>,
 }
 
 #[derive(Serialize)]
@@ -212,18 +214,17 @@ impl Serialize for Body<'_> {
             Answer::Rolls(all, warnings) => {
                 let rolls =
                     || all.iter().map(|(name, outcome)| detail.roll(outcome, name.as_deref(), ""));
-                Repeated { rolls: List(rolls), warned: Warned::of(warnings) }.serialize(out)
+                Repeated { rolls: List(rolls), warnings }.serialize(out)
             }
             Answer::Message(message) => detail.message(message, audience, "").serialize(out),
             Answer::Scheme(scheme, warnings) => scheme_object(scheme, warnings).serialize(out),
-            Answer::Inspected(rolls, queries) => {
-                let mut seen = foldhash::HashSet::default();
-                let names = rolls.iter().flat_map(|(_, roll)| roll.variables());
-                let names = names.chain(rolls.wanted.iter().map(String::as_str));
-                let variables = names.filter(|name| seen.insert(*name)).collect();
-                Inspected { variables, queries, warned: Warned::of(rolls.warnings()) }
-                    .serialize(out)
+            Answer::Inspected(rolls) => Inspected {
+                kind: rolls.kind().name(),
+                variables: rolls.variables(),
+                queries: rolls.queries(),
+                warnings: rolls.warnings().collect(),
             }
+            .serialize(out),
             Answer::Report(_) | Answer::Loaded(_) => Loaded { ok: true }.serialize(out),
         }
     }

@@ -131,19 +131,3 @@ impl Serialize for Error {
         .serialize(out)
     }
 }
-
-/// The fields that tell of a result's warnings.
-#[derive(Default, Serialize)]
-pub(super) struct Warned<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub warning: Option<&'a Error>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<&'a Error>,
-}
-
-impl<'a> Warned<'a> {
-    pub fn of(warnings: impl IntoIterator<Item = &'a Error>) -> Warned<'a> {
-        let warnings: Vec<_> = warnings.into_iter().collect();
-        Warned { warning: warnings.first().copied(), warnings }
-    }
-}

@@ -12,18 +12,13 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod answer;
-mod json;
+pub(crate) mod answer;
+pub(crate) mod json;
+pub(crate) mod members;
 mod odds;
 mod reply;
-mod request;
-mod roll;
-#[doc(hidden)]
-pub mod scan;
+pub(crate) mod request;
+pub(crate) mod roll;
 mod server;
 
-pub use self::answer::{Answer, scheme_object};
-pub use self::json::write_line;
-pub use self::request::Request;
-pub use self::roll::Detail;
 pub use self::server::Server;

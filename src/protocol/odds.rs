@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::json::{List, Members, Warned};
+use super::json::{List, Members};
 use crate::odds::{Estimate, Odds};
 use crate::report::chance::interval;
 use crate::report::distribution::{Basis, Share, Shares, range, sampled_quantile};
@@ -201,9 +201,8 @@ impl Serialize for Object<'_> {
         if !places.is_empty() {
             object.serialize_entry("places", &places)?;
         }
-        let Warned { warning, warnings } = Warned::of(page.warnings_about(one));
-        if let Some(warning) = warning {
-            object.serialize_entry("warning", warning)?;
+        let warnings = page.warnings_about(one);
+        if !warnings.is_empty() {
             object.serialize_entry("warnings", &warnings)?;
         }
         object.end()

@@ -3,28 +3,29 @@
 //! The `id` is recovered from whatever part of the line can be read. A field that is misspelt, repeated or of the wrong
 //! type is an error, since ignoring it would give a different roll than the client asked for.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
+use serde::de::value::MapDeserializer;
 use serde_json::value::RawValue;
 
+use super::members::json_members;
 use super::roll::Detail;
-use super::scan;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::notation::{Audience, Dialect};
 use crate::outcome::Style;
-use crate::report::{Question, Sweep, View, fitted};
+use crate::report::figures::fitted;
+use crate::report::{Question, Sweep, View};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
+use crate::source::Source;
 
 /// The size of any field but `expr`.
 const FIELD_BYTES: usize = 1 << 20;
-const FIELDS: &str = "id, op, expr, script, lines, message, dialect, seed, dice, vars, sheet, comments, lenient, markers, \
-                      advantage, critical, times, timeout_ms, format, max_length, tree, audience, to, standalone, epsilon, trials, \
-                      sweep, versus, at_least, at_most, percentiles, order, summary, chart, rows, name and game";
-const OPS: &str = "roll, message, compile, inspect, odds, sim or load";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Op {
     Roll,
     Message,
@@ -35,97 +36,130 @@ pub(super) enum Op {
     Load,
 }
 
-/// A drawing of odds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Html,
     Csv,
     Svg,
 }
 
-/// What `expr` is, where it is not one roll.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Script,
-    Lines,
-    Message,
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = r#"expected true, false, "advantage" or "disadvantage""#)]
+enum Advantage {
+    Switch(bool),
+    Word(Side),
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Side {
+    Advantage,
+    Disadvantage,
+}
+
+/// A value that is kept as it was written, since its numbers are read from their digits: 0.1 is exactly a tenth.
+type Written = Option<Box<RawValue>>;
+
 /// A request, with the fields of `docs/protocol.md`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Request {
-    given: Vec<String>,
+    id: Written,
     op: Option<Op>,
-    pub(super) expr: String,
-    pub(super) dialect: Option<Dialect>,
+    expr: Option<String>,
+    script: bool,
+    lines: bool,
+    message: bool,
+    any: bool,
+    dialect: Option<String>,
     pub(super) seed: Option<u64>,
     pub(super) dice: Option<Vec<i64>>,
-    pub(super) vars: Vec<(String, Value)>,
+    vars: Written,
+    pub(super) sheet: Option<String>,
     pub(super) comments: Option<bool>,
     pub(super) lenient: Option<bool>,
     pub(super) markers: Option<bool>,
-    pub(super) sheet: Option<String>,
-    pub(super) kind: Option<Kind>,
-    roll: Option<Roll>,
-    edits: Vec<fn(&Roll) -> Result<Roll>>,
+    advantage: Option<Advantage>,
+    disadvantage: bool,
+    critical: bool,
     pub(super) times: Option<usize>,
-    pub(super) timeout: Option<Duration>,
-    pub(super) detail: Detail,
+    timeout_ms: Option<u64>,
+    pub(super) format: Format,
+    max_length: Option<usize>,
+    tree: bool,
     audience: Option<String>,
     to: Option<String>,
-    pub(super) drawing: Option<Format>,
     pub(super) standalone: bool,
     pub(super) epsilon: Option<f64>,
-    pub(super) trials: Option<u64>,
-    sweeps: Vec<Sweep>,
-    rivals: Vec<String>,
-    pub(super) view: View,
+    pub(super) trials: Option<NonZeroU64>,
+    sweep: Written,
+    versus: Option<Vec<String>>,
+    at_least: Written,
+    at_most: Written,
+    percentiles: Vec<f64>,
+    order: Vec<String>,
+    summary: Option<bool>,
+    chart: Option<String>,
+    rows: Option<usize>,
     pub(super) name: Option<String>,
     pub(super) game: Option<String>,
+    #[serde(skip)]
+    compiled: Option<Roll>,
 }
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Request, message)
 }
 
+fn as_invalid(error: Error) -> Error {
+    error.hint().into_iter().fold(invalid(error.message()), Error::with_hint)
+}
+
 fn must_be(key: &str, what: &str) -> Error {
     invalid(format!("`{}` must be {what}", fitted(key, 40)))
 }
 
-fn typed<T: DeserializeOwned>(key: &str, raw: &str, what: &str) -> Result<T> {
-    serde_json::from_str(raw).map_err(|_| must_be(key, what))
-}
-
-/// A JSON number, or a string that holds one. Either is read from its digits, so 0.1 is exactly a tenth.
-fn number(key: &str, raw: &str) -> Result<Value> {
-    let quoted = serde_json::from_str::<String>(raw).ok();
-    Value::number(quoted.as_deref().unwrap_or(raw))
+/// A JSON number, or a string that holds one.
+fn number(key: &str, raw: &RawValue) -> Result<Value> {
+    let quoted = String::deserialize(raw).ok();
+    Value::number(quoted.as_deref().unwrap_or(raw.get()))
         .map_err(|_| must_be(key, r#"a number, such as 3, 0.5 or "1/3""#))
 }
 
 /// A variable's value: a number, or a string of any text.
-fn setting(key: &str, raw: &str) -> Result<Value> {
-    let text = serde_json::from_str::<String>(raw).map(Value::from);
+fn setting(key: &str, raw: &RawValue) -> Result<Value> {
+    let text = String::deserialize(raw).map(Value::from);
     text.or_else(|_| number(key, raw))
         .map_err(|_| must_be(key, "a number, or a string of dice text"))
 }
 
 /// What `read` makes of each member of an object.
-fn each<T>(key: &str, raw: &str, read: impl Fn(&str, String, &str) -> Result<T>) -> Result<Vec<T>> {
+fn each<T>(
+    key: &str,
+    object: &Written,
+    read: impl Fn(&str, String, &RawValue) -> Result<T>,
+) -> Result<Vec<T>> {
     let mut members = Vec::new();
-    scan::members(raw, |name, raw| members.push((name, raw)))
-        .map_err(|_| must_be(key, "an object"))?;
+    json_members(object.as_deref().map_or("{}", RawValue::get), |name, raw| {
+        members.push((name, raw))
+    })
+    .map_err(|_| must_be(key, "an object"))?;
     members.into_iter().map(|(name, raw)| read(&format!("{key}.{name}"), name, raw)).collect()
 }
 
-fn sweep(key: &str, name: String, raw: &str) -> Result<Sweep> {
-    if let Ok(text) = serde_json::from_str::<String>(raw) {
+fn sweep(key: &str, name: String, raw: &RawValue) -> Result<Sweep> {
+    if let Ok(text) = String::deserialize(raw) {
         return Sweep::parse(&name, &text);
     }
+    let values = Vec::<&RawValue>::deserialize(raw)
+        .map_err(|_| must_be(key, r#"a list of values, or text such as "10..25""#))?;
     // As in the text of a sweep, "1/3" is a number.
-    let point = |raw: &RawValue| number(key, raw.get()).or_else(|_| setting(key, raw.get()));
-    let values: Vec<Box<RawValue>> =
-        typed(key, raw, r#"a list of values, or text such as "10..25""#)?;
-    Sweep::new(&name, values.iter().map(|raw| point(raw)).collect::<Result<Vec<_>>>()?)
+    let point = |raw| number(key, raw).or_else(|_| setting(key, raw));
+    Sweep::new(&name, values.into_iter().map(point).collect::<Result<Vec<_>>>()?)
 }
 
 impl Request {
@@ -140,55 +174,26 @@ impl Request {
     /// The same request, about a roll that is compiled already in place of its `expr`.
     #[must_use]
     pub fn with_roll(self, roll: Roll) -> Request {
-        Request { roll: Some(roll), ..self }
-    }
-
-    pub(super) fn question(&self) -> Question {
-        let name = |otherwise| self.name.as_deref().unwrap_or(otherwise);
-        let question = match (&self.roll, self.kind) {
-            (Some(roll), _) => roll.clone().into(),
-            (_, Some(Kind::Script)) => Question::script(name("<script>"), &self.expr),
-            (_, Some(Kind::Lines)) => Question::file(name("<lines>"), &self.expr),
-            (_, Some(Kind::Message)) => Question::message(&self.expr),
-            (None, None) => Question::roll(&self.expr),
-        };
-        let question = self.edits.iter().copied().fold(question, Question::edit);
-        let question = self.rivals.iter().map(String::as_str).fold(question, Question::versus);
-        self.sweeps.iter().cloned().fold(question, Question::sweep)
+        Request { compiled: Some(roll), ..self }
     }
 
     /// The line's `id`, if it has one that can be read, and its request.
-    pub(super) fn read(line: &[u8]) -> (Option<Box<RawValue>>, Result<Request>) {
+    pub(super) fn read(line: &[u8]) -> (Written, Result<Request>) {
         let text = String::from_utf8_lossy(line);
-        let text = text.trim_start_matches('\u{feff}');
-        let (mut id, mut request, mut fault) = (None, Request::default(), None);
-        let parsed = scan::members(text, |key, raw| {
-            // After a fault only the id still matters.
-            if raw == "null" || (fault.is_some() && key != "id") {
-                return;
+        let (mut id, mut fields) = (None, Vec::new());
+        let parsed = json_members(text.trim_start_matches('\u{feff}'), |key, raw| {
+            if key == "id" && id.is_none() && raw.get().len() <= FIELD_BYTES {
+                id = Some(raw.to_owned());
             }
-            let taken = if request.has(&key) {
-                Err(invalid(format!("`{key}` is given twice")))
-            } else if raw.len() > FIELD_BYTES && key != "expr" {
-                let field = fitted(&key, 40);
-                Err(Error::limit(format!("`{field}` is over the limit of 1 MiB for a field")))
-            } else if key == "id" {
-                typed(&key, raw, "JSON").map(|read| id = read)
-            } else {
-                request.set(&key, raw)
-            };
-            match taken {
-                Ok(()) => request.given.push(key),
-                Err(error) => drop(fault.get_or_insert(error)),
-            }
+            // Among more fields than a request has, one is sure to be refused.
+            fields.extend((raw.get() != "null" && fields.len() < 100).then_some((key, raw)));
         });
-
-        let checked = if line.len() > Request::LINE_BYTES {
+        let too_long =
+            fields.iter().find(|(key, raw)| raw.get().len() > FIELD_BYTES && key != "expr");
+        let request = if line.len() > Request::LINE_BYTES {
             Err(Error::limit("the request is over the limit of 32 MiB for a line"))
         } else if str::from_utf8(line).is_err() {
             Err(Error::new(ErrorKind::Syntax, "the request is not UTF-8"))
-        } else if scan::too_deep(text).is_some() {
-            Err(Error::limit("the request is over the nesting limit of 1,000 deep"))
         } else if let Err(error) = parsed {
             let reason = fitted(&error.to_string(), 200);
             Err(Error::new(
@@ -196,147 +201,138 @@ impl Request {
                 format!("the request is not a JSON object: {reason}"),
             )
             .with_hint(r#"send one line such as {"id": 1, "op": "roll", "expr": "1d20"}"#))
+        } else if let Some((key, _)) = too_long {
+            Err(Error::limit(format!(
+                "`{}` is over the limit of 1 MiB for a field",
+                fitted(key, 40)
+            )))
         } else {
-            fault.map_or(Ok(request), Err)
+            Request::of_fields(&fields)
         };
-        (id, checked)
+        (id, request)
     }
 
-    fn has(&self, field: &str) -> bool {
-        self.given.iter().any(|key| key == field)
+    fn of_fields(fields: &[(String, &RawValue)]) -> Result<Request> {
+        let mut last = "";
+        let members = fields.iter().map(|(key, raw)| (&**key, *raw)).inspect(|(key, _)| last = key);
+        let request = Request::deserialize(MapDeserializer::<_, serde_json::Error>::new(members));
+        request.map_err(|error| {
+            let reason = error.to_string();
+            let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
+            invalid(format!("in `{}`: {}", fitted(last, 40), fitted(reason, 600)))
+        })
     }
 
-    fn set(&mut self, key: &str, raw: &str) -> Result<()> {
-        let string = || typed::<String>(key, raw, "a string");
-        let switch = || typed::<bool>(key, raw, "true or false");
-        match key {
-            "op" => {
-                self.op = Some(match string()?.as_str() {
-                    "roll" => Op::Roll,
-                    "message" => Op::Message,
-                    "compile" => Op::Compile,
-                    "inspect" => Op::Inspect,
-                    "odds" => Op::Odds,
-                    "sim" => Op::Sim,
-                    "load" => Op::Load,
-                    _ => return Err(must_be(key, OPS)),
-                })
-            }
-            "format" => match string()?.as_str() {
-                "text" => self.detail.style = Style::Plain,
-                "markdown" => self.detail.style = Style::Markdown,
-                "html" => self.detail.style = Style::Html,
-                "csv" => self.drawing = Some(Format::Csv),
-                "svg" => self.drawing = Some(Format::Svg),
-                _ => return Err(must_be(key, "text, markdown or html, or for odds csv or svg")),
-            },
-            "script" | "lines" | "message" if !switch()? => {}
-            "script" | "lines" | "message" if self.kind.is_some() => {
-                return Err(invalid("`expr` is only one of `script`, `lines` and `message`"));
-            }
-            "script" => self.kind = Some(Kind::Script),
-            "lines" => self.kind = Some(Kind::Lines),
-            "message" => self.kind = Some(Kind::Message),
-            "advantage" => self.edits.insert(
-                0,
-                match string()?.as_str() {
-                    "advantage" => Roll::advantage,
-                    "disadvantage" => Roll::disadvantage,
-                    _ => return Err(must_be(key, "advantage or disadvantage")),
-                },
-            ),
-            "critical" if switch()? => self.edits.push(Roll::critical),
-            "critical" => {}
-            "tree" => self.detail.tree = switch()?,
-            "audience" => self.audience = Some(string()?),
-            "to" => self.to = Some(string()?),
-            "times" => self.times = Some(typed(key, raw, "a whole number")?),
-            "timeout_ms" => {
-                self.timeout = Some(Duration::from_millis(typed(key, raw, "a whole number")?))
-            }
-            "markers" => self.markers = Some(switch()?),
-            "sheet" => self.sheet = Some(string()?),
-            "dialect" => {
-                let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-                let unknown = |_| must_be(key, &format!("one of {}", names.join(", ")));
-                self.dialect = Some(string()?.parse().map_err(unknown)?);
-            }
-            "expr" => self.expr = string()?,
-            "seed" => self.seed = Some(typed(key, raw, "a whole number from 0 to 2^64 - 1")?),
-            "dice" => self.dice = Some(typed(key, raw, "a list of whole numbers")?),
-            "vars" => self.vars = each(key, raw, |key, name, raw| Ok((name, setting(key, raw)?)))?,
-            "comments" => self.comments = Some(switch()?),
-            "lenient" => self.lenient = Some(switch()?),
-            "max_length" => {
-                self.detail.max_length = Some(typed(key, raw, "a whole number of characters")?)
-            }
-            "standalone" => self.standalone = switch()?,
-            "epsilon" => {
-                let chance = raw.parse().ok().filter(|&chance: &f64| chance > 0.0 && chance < 1.0);
-                self.epsilon = Some(chance.ok_or_else(|| must_be(key, "above 0 and below 1"))?);
-            }
-            "trials" => {
-                let trials: std::num::NonZeroU64 = typed(key, raw, "a whole number above 0")?;
-                self.trials = Some(trials.get());
-            }
-            "sweep" => self.sweeps = each(key, raw, sweep)?,
-            "versus" => self.rivals = typed(key, raw, "a list of rolls")?,
-            "name" => self.name = Some(string()?),
-            "game" => self.game = Some(string()?),
-            _ => self.view = shown(std::mem::take(&mut self.view), key, raw)?,
-        }
-        Ok(())
+    pub(super) fn expr(&self) -> &str {
+        self.expr.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn dialect(&self) -> Result<Option<Dialect>> {
+        self.dialect.as_deref().map(str::parse).transpose().map_err(as_invalid)
+    }
+
+    pub(super) fn timeout(&self) -> Option<Duration> {
+        self.timeout_ms.map(Duration::from_millis)
+    }
+
+    pub(super) fn vars(&self) -> Result<Vec<(String, Value)>> {
+        each("vars", &self.vars, |key, name, raw| Ok((name, setting(key, raw)?)))
+    }
+
+    /// How many of the fields that say what `expr` is are true.
+    pub(super) fn kinds(&self) -> usize {
+        [self.script, self.lines, self.message, self.any].into_iter().filter(|&is| is).count()
+    }
+
+    /// Whether it asks for advantage, and whether for disadvantage.
+    fn sides(&self) -> (bool, bool) {
+        use Advantage::{Switch, Word};
+        (
+            matches!(self.advantage, Some(Switch(true) | Word(Side::Advantage))),
+            matches!(self.advantage, Some(Word(Side::Disadvantage))) || self.disadvantage,
+        )
+    }
+
+    pub(super) fn source(&self) -> Source {
+        let (name, expr) = (|otherwise| self.name.as_deref().unwrap_or(otherwise), self.expr());
+        let source = match &self.compiled {
+            Some(roll) => roll.clone().into(),
+            None if self.script => Source::program(name("<script>"), expr),
+            None if self.lines => Source::lines(name("<lines>"), expr),
+            None if self.message => Source::message(expr),
+            None if self.any => Source::any(name("<text>"), expr),
+            None => Source::roll(expr),
+        };
+        let (advantage, disadvantage) = self.sides();
+        source.with_advantage(advantage, disadvantage).with_critical(self.critical)
+    }
+
+    pub(super) fn question(&self) -> Result<Question> {
+        let rivals = self.versus.iter().flatten().map(String::as_str);
+        let question = rivals.fold(Question::new(self.source()), Question::versus);
+        Ok(each("sweep", &self.sweep, sweep)?.into_iter().fold(question, Question::sweep))
+    }
+
+    /// How to write rolls.
+    pub(super) fn detail(&self) -> Detail {
+        let style = match self.format {
+            Format::Markdown => Style::Markdown,
+            Format::Html => Style::Html,
+            Format::Text | Format::Csv | Format::Svg => Style::Plain,
+        };
+        Detail { style, max_length: self.max_length, tree: self.tree }
+    }
+
+    /// What to show of odds.
+    pub(super) fn view(&self) -> Result<View> {
+        let total = |key, raw: &Written| raw.as_deref().map(|raw| number(key, raw)).transpose();
+        let view = View::default()
+            .with_percentiles(self.percentiles.clone())
+            .with_order(self.order.clone());
+        let view = total("at_least", &self.at_least)?.into_iter().fold(view, View::with_at_least);
+        let view = total("at_most", &self.at_most)?.into_iter().fold(view, View::with_at_most);
+        let view = self.summary.into_iter().fold(view, View::with_summary);
+        let view = self.rows.into_iter().fold(view, View::with_rows);
+        self.chart.iter().try_fold(view, |view, chart| Ok(view.with_chart(chart.parse()?)))
     }
 
     /// Whose view of a message its `text` is.
     pub(super) fn audience(&self) -> Result<Audience> {
-        Audience::named(self.audience.as_deref().unwrap_or("all"), self.to.as_deref()).map_err(
-            |error| error.hint().into_iter().fold(invalid(error.message()), Error::with_hint),
-        )
+        Audience::named(self.audience.as_deref().unwrap_or("all"), self.to.as_deref())
+            .map_err(as_invalid)
     }
 
     /// The operation, if the fields make sense together.
     pub(super) fn op(&self) -> Result<Op> {
-        let op = self.op.ok_or_else(|| invalid(format!("`op` is missing: give {OPS}")))?;
+        let missing = "`op` is missing: give roll, message, compile, inspect, odds, sim or load";
+        let op = self.op.ok_or_else(|| invalid(missing))?;
         let solves = matches!(op, Op::Odds | Op::Sim);
-        let fault = if self.has("game") && (op != Op::Load || self.has("expr")) {
+        let changes_rolls = self.sides() != (false, false) || self.critical;
+        let fault = if self.game.is_some() && (op != Op::Load || self.expr.is_some()) {
             "`game` goes with `load`, in place of `expr`"
-        } else if !self.has("game") && !self.has("expr") {
+        } else if self.game.is_none() && self.expr.is_none() {
             "`expr` is missing"
-        } else if self.has("dice") && (!matches!(op, Op::Roll | Op::Message) || self.has("seed")) {
-            "`dice` goes with `roll` or `message`, in place of `seed`"
-        } else if !solves && (self.has("sweep") || self.has("versus")) {
-            "`sweep` and `versus` go with `odds` or `sim`"
-        } else if self.has("times") && op != Op::Roll {
-            "`times` goes with `roll`"
-        } else if matches!(op, Op::Message | Op::Load)
-            && (!self.edits.is_empty() || self.kind.is_some())
+        } else if self.kinds() > 1 {
+            "`expr` is only one of `script`, `lines`, `message` and `any`"
+        } else if self.dice.is_some()
+            && (!matches!(op, Op::Roll | Op::Message) || self.seed.is_some())
         {
-            "`advantage`, `critical`, `script`, `lines` and `message` do not go with `message` or `load`"
-        } else if (self.has("audience") || self.has("to")) && op != Op::Message {
+            "`dice` goes with `roll` or `message`, in place of `seed`"
+        } else if !solves && (self.sweep.is_some() || self.versus.is_some()) {
+            "`sweep` and `versus` go with `odds` or `sim`"
+        } else if self.times.is_some() && op != Op::Roll {
+            "`times` goes with `roll`"
+        } else if matches!(op, Op::Message | Op::Load) && (changes_rolls || self.kinds() > 0) {
+            "`advantage`, `critical`, `script`, `lines`, `message` and `any` do not go with `message` or `load`"
+        } else if (self.audience.is_some() || self.to.is_some()) && op != Op::Message {
             "`audience` and `to` go with `message`"
-        } else if !solves && self.drawing.is_some() {
+        } else if !solves && matches!(self.format, Format::Csv | Format::Svg) {
             "the formats csv and svg go with `odds` or `sim`"
+        } else if self.epsilon.is_some_and(|chance| chance <= 0.0 || chance >= 1.0) {
+            "`epsilon` must be above 0 and below 1"
         } else {
-            return self.audience().map(|_| op);
+            return self.audience().and(self.view()).map(|_| op);
         };
         Err(invalid(fault))
     }
-}
-
-/// The view with one more of the fields that say what to show of odds.
-fn shown(view: View, key: &str, raw: &str) -> Result<View> {
-    Ok(match key {
-        "at_least" => view.with_at_least(number(key, raw)?),
-        "at_most" => view.with_at_most(number(key, raw)?),
-        "percentiles" => view.with_percentiles(typed::<Vec<f64>>(key, raw, "a list of numbers")?),
-        "order" => view.with_order(typed::<Vec<String>>(key, raw, "a list of strings")?),
-        "summary" => view.with_summary(typed(key, raw, "true or false")?),
-        "chart" => view.with_chart(typed::<String>(key, raw, "a string")?.parse()?),
-        "rows" => view.with_rows(typed(key, raw, "a whole number")?),
-        _ => {
-            let unknown = invalid(format!("`{}` is not a field of a request", fitted(key, 40)));
-            return Err(unknown.with_hint(format!("the fields are {FIELDS}")));
-        }
-    })
 }

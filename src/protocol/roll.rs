@@ -2,7 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use super::json::{List, Members, Warned, span};
+use super::json::{List, Members, span};
+use crate::base::error::Error;
 use crate::message::{Line, MessageOutcome};
 use crate::notation::Audience;
 use crate::outcome::{Die, Node, Outcome, Pool, Style};
@@ -63,7 +64,7 @@ impl Detail {
             rolls: List(move || message.rolls().iter().map(move |roll| self.roll(roll, None, ""))),
             template: message.lines().find_map(|line| self.template(line)),
             lines: List(move || message.lines().map(line)),
-            warned: Warned::of(message.warnings()),
+            warnings: message.warnings(),
             output,
         }
     }
@@ -75,6 +76,17 @@ impl Detail {
             audience: Addressed::to(line.audience()),
             fields: fields.collect(),
         })
+    }
+
+    /// A roll's breakdown, after any mark of a secret and any name. Neither can add markup or a mention.
+    pub fn line(self, outcome: &Outcome, name: Option<&str>) -> String {
+        let mark = outcome.audience().mark().map(|mark| mark + " ");
+        let heading: String =
+            mark.into_iter().chain(name.map(|name| format!("{name}: "))).collect();
+        let heading = self.style.line(&self.style.escape(&heading)).into_owned();
+        let max_length =
+            self.max_length.map(|length| length.saturating_sub(heading.chars().count()));
+        heading + &Detail { max_length, ..self }.text_of_roll(outcome)
     }
 
     pub(super) fn text_of_roll(self, outcome: &Outcome) -> String {
@@ -96,8 +108,8 @@ struct MessageObject<'a, Rolls, Lines> {
     #[serde(skip_serializing_if = "Option::is_none")]
     template: Option<Template<'a>>,
     lines: Lines,
-    #[serde(flatten)]
-    warned: Warned<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [Error],
     #[serde(skip_serializing_if = "str::is_empty")]
     output: &'a str,
 }
@@ -169,8 +181,10 @@ impl Serialize for RollObject<'_> {
             line: Option<usize>,
             #[serde(skip_serializing_if = "Option::is_none")]
             tree: Option<Node<'a>>,
-            #[serde(flatten)]
-            warned: Warned<'a>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            warnings: Vec<&'a Error>,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            forgiven: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             name: Option<&'a str>,
             #[serde(skip_serializing_if = "str::is_empty")]
@@ -178,11 +192,6 @@ impl Serialize for RollObject<'_> {
         }
 
         let outcome = self.outcome;
-        let mut warned = Warned::of(outcome.warnings());
-        // In lenient mode, `warning` tells a client that the total is a stand-in.
-        if outcome.roll().is_lenient() {
-            warned.warning = outcome.warning();
-        }
         Object {
             total: outcome.total(),
             crit: outcome.crit().name(),
@@ -194,7 +203,8 @@ impl Serialize for RollObject<'_> {
             audience: Addressed::to(outcome.audience()),
             line: outcome.roll().line(),
             tree: self.detail.tree.then(|| outcome.tree()),
-            warned,
+            warnings: outcome.warnings().collect(),
+            forgiven: outcome.is_forgiven(),
             name: self.name,
             output: self.output,
         }

@@ -7,26 +7,21 @@ use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::answer::Answer;
 use super::json::{fields, write_line};
 use super::reply::Bounded;
-use super::request::{Kind, Op, Request};
-use crate::base::error::{Error, ErrorKind, Remedy, Result};
+use super::request::{Op, Request};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::platform::Instant;
 use crate::dice::supply::Supply;
 use crate::emit::Export;
 use crate::engine::Engine;
 use crate::odds::{OddsOptions, SimOptions};
-use crate::report::question::bind;
-use crate::report::{Question, Rolls, top_level_warning};
-use crate::roll::Roll;
+use crate::source::Rolls;
 
-/// The most texts that are kept compiled, and the bytes in the longest.
-const RECENT: (usize, usize) = (256, 200);
 /// The bytes that a reply may take however little memory is left.
 const LEAST_REPLY: usize = 4 << 20;
 /// The most rolls in one reply.
@@ -39,10 +34,6 @@ pub struct Server {
     odds: OddsOptions,
     timeout: Option<Duration>,
     next_seed: Option<u64>,
-    /// The warning about the last script that rolled as it was loaded.
-    rolled: Option<Error>,
-    /// Texts that have been compiled under the present defaults and scripts.
-    recent: HashMap<Box<str>, Roll>,
 }
 
 #[derive(Serialize)]
@@ -62,14 +53,7 @@ struct Failed {
 impl Server {
     /// A server with this engine's settings, limits and scripts.
     pub fn new(engine: Engine) -> Server {
-        Server {
-            engine,
-            odds: OddsOptions::default(),
-            timeout: None,
-            next_seed: None,
-            rolled: None,
-            recent: HashMap::default(),
-        }
+        Server { engine, odds: OddsOptions::default(), timeout: None, next_seed: None }
     }
 
     /// Gives each request that has no `seed` or `dice` a seed derived from this one, and not the engine's own dice.
@@ -93,46 +77,27 @@ impl Server {
     }
 
     /// Makes a request's dialect, variables, sheet, switches, seed and timeout the defaults.
+    #[doc(hidden)]
     pub fn configure(&mut self, request: &Request) -> Result<()> {
         request.seed.inspect(|&seed| self.engine.set_seed(seed));
-        self.recent.clear();
-        self.timeout = request.timeout.or(self.timeout);
+        self.timeout = request.timeout().or(self.timeout);
         settle(&mut self.engine, request)
     }
 
     /// The engine, through which the defaults can be changed and host functions registered.
     pub fn engine(&mut self) -> &mut Engine {
-        self.recent.clear();
         &mut self.engine
     }
 
     /// Works with the engine as a request would: within the timeout, and with a panic as an error.
+    #[doc(hidden)]
     pub fn with_engine<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
         within(&mut self.engine, self.timeout, work)
     }
 
-    /// Compiles text under the defaults. A bot sees the same few rolls again and again, so recent ones are kept.
-    pub fn compile(&mut self, text: &str) -> Result<Roll> {
-        if let Some(roll) = self.recent.get(text) {
-            return Ok(roll.clone());
-        }
-        let roll = self.with_engine(|engine| engine.compile(text))?;
-        if self.recent.len() == RECENT.0 {
-            self.recent.clear();
-        }
-        self.recent.extend((text.len() <= RECENT.1).then(|| (text.into(), roll.clone())));
-        Ok(roll)
-    }
-
     /// A server like this one, with a [fork](Engine::fork) of its engine.
     pub fn fork(&self) -> Server {
-        Server {
-            engine: self.engine.fork(),
-            rolled: self.rolled.clone(),
-            recent: HashMap::default(),
-            next_seed: None,
-            ..*self
-        }
+        Server { engine: self.engine.fork(), next_seed: None, ..*self }
     }
 
     /// Writes the one line that answers this one, whatever it holds. Only writing can fail.
@@ -140,11 +105,11 @@ impl Server {
     pub fn answer(&mut self, line: &[u8], mut out: impl Write) -> io::Result<()> {
         let began = Instant::now();
         let (id, request) = Request::read(line);
-        let answered = request.and_then(|mut request| {
-            let timeout = request.timeout.or(self.timeout);
+        let answered = request.and_then(|request| {
+            let timeout = request.timeout().or(self.timeout);
             let deadline = timeout.and_then(|timeout| began.checked_add(timeout));
-            request.timeout = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
-            Ok((self.run(&request, |_| {})?, request, deadline))
+            let left = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
+            Ok((self.run_within(left, &request, |_| {})?, request, deadline))
         });
         let (id, output) = (id.as_deref(), &*self.engine.take_output());
         let write = || {
@@ -175,15 +140,22 @@ impl Server {
 
     /// Does what a request asks. `progress` is told what share of `odds` or `sim` is done.
     /// A panic is an error of kind [`Internal`](ErrorKind::Internal), and loaded scripts outlive it.
+    #[doc(hidden)]
     pub fn run(
         &mut self,
         request: &Request,
         progress: impl Fn(f64) + Send + Sync + 'static,
     ) -> Result<Answer> {
+        self.run_within(request.timeout().or(self.timeout), request, progress)
+    }
+
+    fn run_within(
+        &mut self,
+        timeout: Option<Duration>,
+        request: &Request,
+        progress: impl Fn(f64) + Send + Sync + 'static,
+    ) -> Result<Answer> {
         let op = request.op()?;
-        if op == Op::Load {
-            self.recent.clear();
-        }
         let seed = if request.dice.is_some() {
             None
         } else {
@@ -195,21 +167,25 @@ impl Server {
         seed.inspect(|&seed| self.engine.set_seed(seed));
         request.dice.iter().for_each(|faces| self.engine.set_faces(faces.clone()));
 
-        let (odds, rolled) = (self.odds, &mut self.rolled);
-        let answer = within(&mut self.engine, request.timeout.or(self.timeout), |engine| {
+        let odds = self.odds;
+        let answer = within(&mut self.engine, timeout, |engine| {
             settle(engine, request)?;
-            let question = || rolled.iter().cloned().fold(request.question(), Question::warn);
             let answer = match op {
                 Op::Roll => roll(engine, request)?,
-                Op::Message => Answer::Message(engine.message(&request.expr)?),
+                Op::Message => Answer::Message(engine.message(request.expr())?),
                 Op::Compile => compile(engine, request)?,
-                Op::Inspect => inspect(engine, request)?,
+                Op::Inspect => Answer::Inspected(request.source().inspect(engine)?),
                 Op::Odds => {
                     let options = request.epsilon.into_iter().fold(odds, OddsOptions::with_epsilon);
-                    Answer::Report(question().solve(engine, &options, progress)?)
+                    Answer::Report(request.question()?.solve(engine, &options, progress)?)
                 }
-                Op::Sim => simulate(engine, request, &question(), seed, progress)?,
-                Op::Load => load(engine, request, rolled)?,
+                Op::Sim => simulate(engine, request, seed, progress)?,
+                Op::Load => Answer::Loaded(match &request.game {
+                    Some(game) => engine.load_game(game)?.into(),
+                    None => {
+                        engine.load(request.name.as_deref().unwrap_or("<load>"), request.expr())?
+                    }
+                }),
             };
             if request.dice.is_some() {
                 engine.check_faces_used()?;
@@ -243,19 +219,19 @@ fn within<T>(
 
 /// Applies the request's settings. Its variables win over its sheet.
 fn settle(engine: &mut Engine, request: &Request) -> Result<()> {
-    request.dialect.inspect(|&dialect| engine.set_dialect(dialect));
+    request.dialect()?.inspect(|&dialect| engine.set_dialect(dialect));
     request.comments.inspect(|&comments| engine.set_comments(comments));
     request.lenient.inspect(|&lenient| engine.set_lenient(lenient));
     request.markers.inspect(|&markers| engine.set_markers(markers));
     request.sheet.iter().try_for_each(|sheet| engine.load_sheet("<sheet>", sheet))?;
-    request.vars.iter().for_each(|(name, value)| bind(engine, name, value));
+    request.vars()?.iter().for_each(|(name, value)| engine.bind(name, value));
     Ok(())
 }
 
 fn roll(engine: &mut Engine, request: &Request) -> Result<Answer> {
-    let (times, question) = (request.times.unwrap_or(1), request.question());
-    question.with_rolls(engine, |engine, Rolls { all, are_outputs, warnings, .. }| {
-        if request.times.is_none() && request.kind.is_none() && !are_outputs {
+    let times = request.times.unwrap_or(1);
+    request.source().open(engine, |engine, Rolls { all, are_parts, warnings, .. }| {
+        if request.times.is_none() && request.kinds() == 0 && !are_parts {
             return engine.roll(&all[0].roll).map(Answer::Roll);
         }
         if all.len().saturating_mul(times) > ROLLS {
@@ -264,63 +240,35 @@ fn roll(engine: &mut Engine, request: &Request) -> Result<Answer> {
         let rolls = (0..times).flat_map(|_| &all);
         let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
         Ok(Answer::Rolls(rolls.map(|named| named.name.clone()).zip(outcomes).collect(), warnings))
-    })?
+    })
 }
 
 fn compile(engine: &mut Engine, request: &Request) -> Result<Answer> {
     let export = if request.standalone { engine.export().standalone(true) } else { Export::new() };
     let export = request.seed.into_iter().fold(export, Export::seed);
-    request
-        .question()
-        .export(engine, &export)
-        .map(|(scheme, warnings)| Answer::Scheme(scheme, warnings))
-}
-
-fn inspect(engine: &mut Engine, request: &Request) -> Result<Answer> {
-    let queries = match request.kind {
-        Some(Kind::Script) => Vec::new(),
-        _ => engine.queries(&request.expr)?,
-    };
-    let mut rolls = match request.question().compile(engine) {
-        Err(error) if matches!(error.remedies(), [Remedy::Variable(_)]) => {
-            Rolls { warnings: vec![error], ..Rolls::default() }
-        }
-        rolls => rolls?,
-    };
-    if !matches!(request.kind, Some(Kind::Script)) {
-        rolls.wanted = engine.wanted(&request.expr);
-    }
-    Ok(Answer::Inspected(rolls, queries))
+    let (scheme, warnings) = request.source().export(engine, &export)?;
+    Ok(Answer::Scheme(scheme, warnings))
 }
 
 fn simulate(
     engine: &mut Engine,
     request: &Request,
-    question: &Question,
+
     seed: Option<u64>,
     progress: impl Fn(f64) + Send + Sync + 'static,
 ) -> Result<Answer> {
     // An engine with a seeded stream repeats its estimates too.
     let seed = seed.or(engine.save_stream().map(|state| (state >> 64) as u64));
     let options = seed.into_iter().fold(SimOptions::default(), SimOptions::with_seed);
-    let options = request.trials.into_iter().fold(options, SimOptions::with_trials);
-    match question.simulate(engine, &options, progress)? {
+    let options =
+        request.trials.iter().fold(options, |options, trials| options.with_trials(trials.get()));
+    match request.question()?.simulate(engine, &options, progress)? {
         report if report.is_interrupted() => {
             Err(Error::new(ErrorKind::Interrupted, "stopped before all the trials were made")
                 .with_hint("ask for fewer trials, or allow more time"))
         }
         report => Ok(Answer::Report(report)),
     }
-}
-
-fn load(engine: &mut Engine, request: &Request, rolled: &mut Option<Error>) -> Result<Answer> {
-    let name = request.name.as_deref().unwrap_or("<load>");
-    let value = match &request.game {
-        Some(game) => engine.load_game(game)?.into(),
-        None => engine.load(name, &request.expr)?,
-    };
-    *rolled = top_level_warning(engine, name).or(rolled.take());
-    Ok(Answer::Loaded(value))
 }
 
 /// Adds to an error's hint the fields that would mend it.

@@ -5,6 +5,8 @@
 
 use std::fmt::{self, Formatter};
 
+use csv::{QuoteStyle, WriterBuilder};
+
 use super::cell::Cell;
 use super::chance::interval;
 use super::distribution::{Distribution, Share};
@@ -134,6 +136,12 @@ fn is_date(text: &str) -> bool {
 fn text(text: &str) -> String {
     let text = printable(text);
     let formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-
-    format!("\"{}{}\"", if formula || is_date(&text) { "'" } else { "" }, text.replace('"', "\"\""))
+    let cell = [if formula || is_date(&text) { "'" } else { "" }, &text].concat();
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::Always)
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
+    // A vector takes whatever is written to it.
+    let _ = writer.write_record([cell]);
+    String::from_utf8_lossy(writer.into_inner().unwrap_or_default().trim_ascii_end()).into_owned()
 }

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::chance::{Chance, interval};
 use super::figures::{bare, counted, decimal, fitted, is_number, precise_percent};
-use super::subject::Named;
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
+use crate::engine::Output;
 use crate::number::Number;
 use crate::odds::{Estimate, Odds, Probability};
 use crate::roll::Roll;
@@ -15,7 +15,7 @@ use crate::scheme::value::Value;
 /// The chances of one roll at one point of a sweep, solved or estimated.
 #[derive(Clone, Debug)]
 pub struct Distribution {
-    pub(super) named: Named,
+    pub(super) named: Output,
     pub(super) vars: Vec<(String, Value)>,
     /// Its place among the rolls of its point.
     pub(super) slot: usize,
@@ -94,7 +94,7 @@ impl Distribution {
 
     /// The roll as it was written.
     pub fn expr(&self) -> &str {
-        &self.named.expr
+        &self.named.text
     }
 
     /// The value of each swept variable at this point.

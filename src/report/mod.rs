@@ -21,11 +21,11 @@ pub(crate) mod chance;
 pub(crate) mod contest;
 mod csv;
 pub(crate) mod distribution;
-mod figures;
+pub(crate) mod figures;
 mod page;
 pub(crate) mod places;
-pub(crate) mod question;
-mod subject;
+mod question;
+
 mod summary;
 mod svg;
 mod sweep;
@@ -36,10 +36,10 @@ use std::fmt;
 
 pub use self::chance::Chance;
 pub use self::distribution::Distribution;
-pub use self::figures::fitted;
+
 pub use self::page::{Page, Report};
 pub use self::question::Question;
-pub use self::subject::{Rolls, top_level_warning};
+
 pub use self::sweep::Sweep;
 pub use self::view::{Chart, View};
 use crate::base::error::Result;

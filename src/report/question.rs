@@ -7,12 +7,12 @@ use std::sync::Arc;
 use super::contest::Contest;
 use super::distribution::{Basis, Distribution};
 use super::page::Report;
-use super::subject::{Named, Rolls, Subject};
 use super::sweep::Sweep;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Interrupt, Limits};
 use crate::base::text::excerpt;
-use crate::emit::Export;
+use crate::source::{Rolls, Source};
+
 use crate::engine::Engine;
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
@@ -30,11 +30,9 @@ const ASK_LESS: &str =
 /// Some rolls to solve or simulate together, at each point of any sweeps.
 #[derive(Clone, Debug)]
 pub struct Question {
-    subject: Subject,
+    source: Source,
     rivals: Vec<String>,
     sweeps: Vec<Sweep>,
-    edits: Vec<fn(&Roll) -> Result<Roll>>,
-    warnings: Vec<Error>,
 }
 
 type Progress = Arc<dyn Fn(f64) + Send + Sync>;
@@ -42,55 +40,15 @@ type Progress = Arc<dyn Fn(f64) + Send + Sync>;
 /// Finds the chances of one roll, given the report so far.
 type Work<'a> = &'a dyn Fn(&mut Engine, &Roll, &Report, Progress) -> Result<Basis>;
 
-impl From<Roll> for Question {
-    fn from(roll: Roll) -> Question {
-        Question::about(Subject::Compiled(roll))
-    }
-}
-
 impl Question {
-    fn about(subject: Subject) -> Question {
-        Question {
-            subject,
-            rivals: Vec::new(),
-            sweeps: Vec::new(),
-            edits: Vec::new(),
-            warnings: Vec::new(),
-        }
+    /// About each roll of a source.
+    pub fn new(source: Source) -> Question {
+        Question { source, rivals: Vec::new(), sweeps: Vec::new() }
     }
 
-    /// About text in the engine's dialect. If that is a whole macro, each roll in it is solved or exported.
+    /// About [text in the engine's dialect](Source::roll).
     pub fn roll(text: &str) -> Question {
-        Question::about(Subject::Text(text.to_owned()))
-    }
-
-    /// About each line of a roll file. `name` is for error messages.
-    pub fn file(name: &str, text: &str) -> Question {
-        Question::about(Subject::File { name: name.to_owned(), text: text.to_owned() })
-    }
-
-    /// About each output of a program: Scheme, unless the engine's dialect has programs of its own. Scheme with no outputs is one roll.
-    pub fn script(name: &str, text: &str) -> Question {
-        Question::about(Subject::Script { name: name.to_owned(), text: text.to_owned() })
-    }
-
-    /// About each roll of a message.
-    pub fn message(text: &str) -> Question {
-        Question::about(Subject::Message(text.to_owned()))
-    }
-
-    /// Changes each roll but the rivals, as [`Roll::advantage`] does.
-    #[must_use]
-    pub fn edit(mut self, edit: fn(&Roll) -> Result<Roll>) -> Question {
-        self.edits.push(edit);
-        self
-    }
-
-    /// Adds a warning of the asker's own to the answer.
-    #[must_use]
-    pub fn warn(mut self, warning: Error) -> Question {
-        self.warnings.push(warning);
-        self
+        Question::new(Source::roll(text))
     }
 
     /// Adds a rival, which is set against every roll before it.
@@ -107,33 +65,6 @@ impl Question {
         self
     }
 
-    /// Does work with the rolls themselves, without rivals or sweeps. A program's outputs work only until it returns.
-    pub fn with_rolls<T>(
-        &self,
-        engine: &mut Engine,
-        work: impl FnOnce(&mut Engine, Rolls) -> T,
-    ) -> Result<T> {
-        self.subject.with_rolls(engine, |engine, rolls| Ok(work(engine, self.edited(rolls)?)))?
-    }
-
-    /// The rolls as an export would have them: nothing is run, so a program is one.
-    pub(crate) fn compile(&self, engine: &mut Engine) -> Result<Rolls> {
-        self.edited(self.subject.or_message(engine).compile(engine)?)
-    }
-
-    /// The rolls as Scheme, and their warnings.
-    pub fn export(&self, engine: &mut Engine, export: &Export) -> Result<(String, Vec<Error>)> {
-        let rolls = self.compile(engine)?;
-        Ok((export.named(&rolls.iter().collect::<Vec<_>>())?, rolls.warnings().cloned().collect()))
-    }
-
-    fn edited(&self, mut rolls: Rolls) -> Result<Rolls> {
-        for Named { roll, .. } in &mut rolls.all {
-            *roll = self.edits.iter().try_fold(roll.clone(), |roll, edit| edit(&roll))?;
-        }
-        Ok(rolls)
-    }
-
     /// Finds the exact odds. All its rolls, at all its points, share the one budget of `options`. `progress` is told what share of the work is done, from 0 to 1.
     pub fn solve(
         &self,
@@ -144,12 +75,14 @@ impl Question {
         let report =
             self.answer(engine, Arc::new(progress), &|engine, roll, report, progress| {
                 progress(0.0);
-                engine.on_progress(move |share| progress(share));
+
                 let left = options.after(report.cost.0, report.cost.1);
                 let is_shared = !report.all.is_empty() && left.is_mostly_used();
-                engine.odds(roll, &left).map(Basis::Exact).map_err(|error| match error.kind() {
-                    ErrorKind::Limit if is_shared => error.with_hint(ASK_LESS),
-                    _ => error,
+                engine.solve(roll, &left, Some(progress)).map(Basis::Exact).map_err(|error| {
+                    match error.kind() {
+                        ErrorKind::Limit if is_shared => error.with_hint(ASK_LESS),
+                        _ => error,
+                    }
                 })
             })?;
         compared(report, options, engine.interrupt())
@@ -182,20 +115,19 @@ impl Question {
     fn answer(&self, engine: &mut Engine, progress: Progress, work: Work<'_>) -> Result<Report> {
         let points = Sweep::points(&self.sweeps)?;
         let mut report = Report::new(self.sweeps.clone());
-        self.warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        engine.load_warnings().iter().for_each(|warning| report.warn(warning.clone()));
         engine.in_a_copy(|engine| {
             for (at, vars) in points.iter().enumerate() {
-                vars.iter().for_each(|(name, value)| bind(engine, name, value));
+                vars.iter().for_each(|(name, value)| engine.bind(name, value));
                 let (all, progress) = (points.len() as f64, progress.clone());
                 let progress = Arc::new(move |share: f64| progress((at as f64 + share) / all));
                 let point = |engine: &mut Engine, rolls| {
                     self.point(engine, rolls, vars, &mut report, progress, work)
                 };
-                let done = self.subject.or_message(engine).with_rolls(engine, point);
-                match done.flatten() {
+                match self.source.resolved(engine).open(engine, point) {
                     // A simulation that is stopped between two rolls still has the earlier ones.
                     Err(error) if error.kind() == ErrorKind::Interrupted && report.interrupt() => {}
-                    done => done.map_err(|error| at_point(self.subject.placed(error), vars))?,
+                    done => done.map_err(|error| at_point(error, vars))?,
                 }
                 if report.is_interrupted() {
                     return Ok(());
@@ -217,7 +149,7 @@ impl Question {
         progress: Progress,
         work: Work<'_>,
     ) -> Result<()> {
-        let Rolls { mut all, are_outputs, warnings, .. } = self.edited(rolls)?;
+        let Rolls { mut all, are_parts: are_outputs, warnings, steps, .. } = rolls;
         report.has_outputs = are_outputs;
         warnings.into_iter().for_each(|warning| report.warn(warning));
         let subjects = all.len();
@@ -228,7 +160,7 @@ impl Question {
         if are_outputs {
             engine.memory_used();
         }
-        report.cost.0 += engine.take_script_steps() + self.subject.size() as u64;
+        report.cost.0 += steps;
         let (count, mut rolls) = (all.len(), all.into_iter().enumerate());
         for start in (0..count).step_by(OUTPUTS_AT_ONCE) {
             let mut some = |engine: &mut Engine| {
@@ -299,14 +231,6 @@ fn compared(mut report: Report, options: &OddsOptions, interrupt: Interrupt) -> 
         })?;
     }
     Ok(report)
-}
-
-/// Binds a variable, where a string is dice text.
-pub(crate) fn bind(engine: &mut Engine, name: &str, value: &Value) {
-    match value.as_str() {
-        Some(text) => engine.set_text(name, text),
-        None => engine.set_var(name, value.clone()),
-    }
 }
 
 /// If every run of a roll fails, the fault is likely in a script, and one more run shows where.

@@ -4,7 +4,7 @@ use super::{Origin, Roll};
 use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Span};
 use crate::notation::ast::{Kind, Node};
 use crate::notation::names::{Names, inside};
-use crate::notation::{self, ReadOptions};
+use crate::notation::{self, Dialect, ReadOptions};
 use crate::programs::anydice;
 
 /// Points an error in dice text at that text, and says if another dialect would take it.
@@ -19,7 +19,7 @@ pub(super) fn explain(
         _ if error.text().is_some() || error.span().is_none() => error,
         ErrorKind::Syntax | ErrorKind::Unbound => place(
             match notation::suggest_dialect(error, text, reading, &|name| names.knows(name)) {
-                error if reading.dialect.is_program() => error,
+                error if reading.dialect == Dialect::AnyDice => error,
                 error => anydice::suggest(error, text),
             },
             text,
@@ -38,6 +38,10 @@ pub(super) fn place(error: Error, text: &str, origin: Option<&Origin>) -> Error 
 }
 
 impl Roll {
+    /// Points an error with a span in its text at that text, or at the file that it is part of.
+    pub(crate) fn place(&self, error: Error) -> Error {
+        place(error, self.text(), self.0.origin.as_ref())
+    }
     /// Points an error that running it gave at its text, and says what might mend it.
     pub(crate) fn explain(&self, mut error: Error, names: &dyn Names) -> Error {
         let (text, reading) = (self.text(), self.0.reading);

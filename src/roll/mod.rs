@@ -8,19 +8,18 @@ use std::sync::{Arc, OnceLock};
 
 use self::errors::{explain, place};
 use crate::base::error::{Error, NamedText, Result, Span};
-use crate::language::{Direct, language};
+use crate::language::{Direct, language, totalled};
 use crate::notation::ast::Ast;
 use crate::notation::edit::Edit;
 use crate::notation::lower::{LOCALS, Sexps, lower};
 use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
-use crate::notation::{self, Audience, Dialect, Query, ReadOptions, warnings};
-use crate::programs::anydice;
+use crate::notation::{Audience, Dialect, Query, ReadOptions, warnings};
+use crate::programs::{self, FrontEnd, Program};
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Options};
-use crate::scheme::ir::{Ir, Program};
-use crate::scheme::reader::read_all;
+
 use crate::scheme::scope::{PRIVATE, Scopes, USER_PREFIX};
 use crate::scheme::syntax::Syntax;
 use crate::scheme::{compile, sexp};
@@ -77,7 +76,8 @@ struct Inputs {
     edits: Vec<Edit>,
     /// Whether its text no longer says all of it, so that it cannot be read again.
     is_fixed: bool,
-    program: Option<Arc<anydice::Program>>,
+    /// Whether reading it looked through the names of all the variables, so that any new one might matter.
+    saw_all_names: bool,
     /// Whether its text is only a call of code that was written elsewhere, and so no place for an error.
     is_stand_in: bool,
     /// The number of its line in a message, and its audience there.
@@ -87,28 +87,7 @@ struct Inputs {
 #[derive(Clone)]
 pub(crate) enum Body {
     Dice(Ast),
-    Scheme(Vec<Syntax>),
-}
-
-/// Makes a program give the total of a pool, and any other value as it is.
-pub(crate) fn totalled(program: Program) -> Program {
-    Program {
-        body: Ir::CallBuiltin(language().known("result"), vec![program.body], Span::NONE),
-        ..program
-    }
-}
-
-/// The code for a tree of dice text.
-pub(crate) fn compile_tree(
-    ast: &Ast,
-    lenient: bool,
-    recorded: bool,
-    scopes: &Scopes,
-    options: Options<'_>,
-) -> Result<Unit> {
-    let form =
-        lower(ast, &Direct { recorded, unlabelled: !recorded, ..Direct::default() }, lenient)?;
-    compile::program(&expand::expression(&form, scopes, options)?, options.language, None)
+    Program(Arc<Program>),
 }
 
 /// A warning for each variable that may have been meant as an answer, given the names that were `used`.
@@ -139,8 +118,8 @@ pub(crate) fn scheme_name(name: &str) -> String {
 impl Roll {
     pub(crate) fn new(text: &str, context: Context<'_>, origin: Option<Origin>) -> Result<Roll> {
         let Context { reading, names, .. } = context;
-        if notation::rules(reading.dialect, reading.markers).is_none() {
-            return Roll::of_program(text, context, origin);
+        if let Some(front_end) = programs::of_dialect(reading.dialect) {
+            return Roll::of_program(front_end, text, context, origin);
         }
         let mut reader = Reader::new(reading, Lookup::new(names, ROLL_ROOM));
         let mut read = reader.read(text);
@@ -154,7 +133,20 @@ impl Roll {
             });
             read.warnings.extend(unused);
         }
-        Roll::of_read(text, read, Some(reader.lookup.assumed), context, origin)
+        let saw_all_names = reader.lookup.has_tried_cases()
+            || read.as_ref().is_ok_and(|read| !read.queries.is_empty());
+        let roll = Roll::of_read(text, read, Some(reader.lookup.assumed), context, origin)?;
+        Ok(if saw_all_names {
+            roll.with_inputs(|inputs| inputs.saw_all_names = true)
+        } else {
+            roll
+        })
+    }
+
+    fn with_inputs(self, change: impl FnOnce(&mut Inputs)) -> Roll {
+        let mut inner = Arc::unwrap_or_clone(self.0);
+        change(inner.inputs.get_or_insert_default());
+        Roll(Arc::new(inner))
     }
 
     /// A roll from what reading its text gave. Without what that `assumed`, it is never read again.
@@ -202,47 +194,37 @@ impl Roll {
         })))
     }
 
+    /// A whole program as one roll. What it defines is its own.
     fn of_program(
+        front_end: &dyn FrontEnd,
         text: &str,
         Context { reading, scopes, options, names }: Context<'_>,
         origin: Option<Origin>,
     ) -> Result<Roll> {
         let placed = |error| explain(error, text, reading, origin.as_ref(), names);
-        let program = reading
-            .dialect
-            .is_program()
-            .then(|| anydice::read(text))
-            .transpose()
-            .map_err(placed)?;
-        let (forms, rolled) = match &program {
-            Some(program) => (program.script(), Some(program.roll())),
-            None => (read_all(text).map_err(placed)?, None),
-        };
-        let warnings = program.iter().flat_map(|program| &program.warnings);
+        let program = front_end.read(text).map_err(placed)?;
+        let warnings = program.warnings.iter();
         let warnings = warnings.map(|own| place(own.clone(), text, origin.as_ref())).collect();
         let mut scopes = scopes.clone();
         scopes.get_mut(0).suffix = PRIVATE.into();
-        let expansion = expand::program(
-            rolled.as_ref().unwrap_or(&forms),
-            &scopes,
-            options.for_text(text.len()),
-        )
-        .map_err(placed)?;
-        let source = Some(NamedText::new(None, text));
-        let unit =
-            Arc::new(compile::program(&totalled(expansion.program), options.language, source)?);
+        let mut expansion =
+            expand::program(&program.as_roll(), &scopes, options.for_text(text.len()))
+                .map_err(placed)?;
+        expansion.program.body = totalled(expansion.program.body.take());
+        let file =
+            origin.as_ref().map(|origin| origin.source.clone()).filter(|file| *file.text == *text);
+        let source = file.or_else(|| Some(NamedText::new(None, text)));
+        let unit = Arc::new(compile::program(&expansion.program, options.language, source)?);
         Ok(Roll(Arc::new(Inner {
             text: text.into(),
             reading,
-            body: Body::Scheme(forms),
+            body: Body::Program(Arc::new(program)),
             scopes: expansion.scopes,
             warnings,
             is_forgiven: false,
             origin,
             stamp: names.stamp().unwrap_or(u64::MAX),
-            inputs: program.map(|program| {
-                Box::new(Inputs { program: Some(Arc::new(program)), ..Inputs::default() })
-            }),
+            inputs: None,
             units: [unit.clone().into(), unit.into()],
         })))
     }
@@ -255,9 +237,7 @@ impl Roll {
 
     /// This roll as one on a line of a message.
     pub(crate) fn sent(self, line: usize, audience: Audience) -> Roll {
-        let mut inner = Arc::unwrap_or_clone(self.0);
-        inner.inputs.get_or_insert_default().sent = Some((line, audience));
-        Roll(Arc::new(inner))
+        self.with_inputs(|inputs| inputs.sent = Some((line, audience)))
     }
 
     /// Who may see its result, as its command or its line of a message says.
@@ -273,8 +253,8 @@ impl Roll {
         Some(self.0.inputs.as_ref()?.sent.as_ref()?.0)
     }
 
-    fn program(&self) -> Option<&anydice::Program> {
-        self.0.inputs.as_ref()?.program.as_deref()
+    fn program(&self) -> Option<&Program> {
+        if let Body::Program(program) = self.body() { Some(program) } else { None }
     }
 
     /// The text that it was compiled from.
@@ -289,18 +269,9 @@ impl Roll {
 
     /// The names of its variables, in order of first use, those inside its named rolls included. A Roll20 query's name is its prompt.
     pub fn variables(&self) -> Vec<&str> {
-        let of_program = || self.program().iter().flat_map(|own| own.variables()).collect();
+        let of_program =
+            || self.program().iter().flat_map(|own| &own.unset).map(|(name, _)| &**name).collect();
         self.ast().map_or_else(of_program, Ast::variables)
-    }
-
-    /// Its Roll20 queries: each prompt, and the default if it has one. Answer one as a variable.
-    pub fn queries(&self) -> Vec<(&str, Option<&str>)> {
-        let mut seen = foldhash::HashSet::default();
-        let queries = self.0.inputs.iter().flat_map(|inputs| &inputs.queries);
-        queries
-            .filter(|query| seen.insert(query.prompt()))
-            .map(|query| (query.prompt(), query.default()))
-            .collect()
     }
 
     /// What is valid but may not be what was meant, such as dice in a comment, and what lenient mode forgave.
@@ -308,18 +279,18 @@ impl Roll {
         &self.0.warnings
     }
 
-    /// The error that lenient mode forgave in reading it.
-    pub(crate) fn forgiven(&self) -> Option<&Error> {
-        self.warnings().first().filter(|_| self.0.is_forgiven)
+    /// Whether its text is bad, and lenient mode made it 0 with a warning.
+    pub(crate) fn is_forgiven(&self) -> bool {
+        self.0.is_forgiven
     }
 
     /// The Scheme that it lowers to.
     pub fn to_lexpr(&self) -> Result<lexpr::Value> {
         match self.body() {
             Body::Dice(ast) => self.lowered(ast, false),
-            Body::Scheme(forms) if forms.len() == 1 => sexp::to_lexpr(&forms[0]),
-            Body::Scheme(forms) => sexp::to_lexpr(&Syntax::list(
-                [Syntax::builtin("begin")].into_iter().chain(forms.iter().cloned()),
+            Body::Program(program) if program.forms.len() == 1 => sexp::to_lexpr(&program.forms[0]),
+            Body::Program(program) => sexp::to_lexpr(&Syntax::list(
+                [Syntax::builtin("begin")].into_iter().chain(program.forms.iter().cloned()),
                 Span::NONE,
             )),
         }
@@ -358,13 +329,17 @@ impl Roll {
         if let Some(unit) = slot.get() {
             return Ok(unit);
         }
-        let zero = Ast::zero(self.dialect());
-        let unit = compile_tree(
-            self.ast().unwrap_or(&zero),
-            self.is_lenient(),
-            recorded,
-            &self.0.scopes,
-            options.for_text(self.text().len()),
+        // A program was compiled as it was read, so this is dice text.
+        let ast = self
+            .ast()
+            .ok_or_else(|| Error::new(crate::ErrorKind::Internal, "a program has no code"))?;
+        let forms = Direct { recorded, unlabelled: !recorded, ..Direct::default() };
+        let (form, options) =
+            (lower(ast, &forms, self.is_lenient())?, options.for_text(self.text().len()));
+        let unit = compile::program(
+            &expand::expression(&form, &self.0.scopes, options)?,
+            options.language,
+            None,
         )?;
         Ok(slot.get_or_init(|| Arc::new(unit)))
     }

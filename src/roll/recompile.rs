@@ -6,7 +6,7 @@ use super::errors::place;
 use super::{Body, Context, Inner, Roll};
 use crate::base::error::Result;
 use crate::language::language;
-use crate::notation::ast::Ast;
+use crate::notation::ast::{Ast, Kind, Node};
 use crate::notation::edit::Edit;
 use crate::notation::names::{Answering, Assumed, Names, Written};
 use crate::scheme::expand::Options;
@@ -22,6 +22,18 @@ impl Roll {
     /// Whether it would be read and compiled just as it was, with these variables and these scripts.
     pub(crate) fn holds(&self, names: &dyn Names, scopes: &Scopes) -> bool {
         self.has_macros_of(scopes) && self.reads_the_same(names)
+    }
+
+    /// Whether reading this text anew would give this roll, provided that it [holds](Roll::holds).
+    pub(crate) fn is_roll_of(&self, text: &str, context: Context<'_>) -> bool {
+        // In Roll20, a name that has lost its value may now find one in another case.
+        let any_case = |ast: &&Ast| ast.rules().references.as_ref().is_some_and(|own| own.any_case);
+        let is_known =
+            |node: &Node| !matches!(&node.kind, Kind::Variable(name) if !context.names.knows(name));
+        self.text() == text
+            && self.0.reading == context.reading
+            && !self.0.inputs.as_ref().is_some_and(|inputs| inputs.saw_all_names)
+            && self.ast().filter(any_case).is_none_or(|ast| ast.nodes.iter().all(is_known))
     }
 
     fn has_macros_of(&self, scopes: &Scopes) -> bool {
@@ -108,12 +120,12 @@ impl Roll {
             (body.clone(), warnings.clone(), inputs.clone().unwrap_or_default());
         let is_changed = match &mut body {
             Body::Dice(ast) => change(ast).map_err(|error| place(error, text, origin.as_ref()))?,
-            Body::Scheme(_) => false,
+            Body::Program(_) => false,
         };
         warnings.extend(edit.filter(|_| !is_changed).map(|edit| {
             match body {
                 Body::Dice(_) => edit.warning(),
-                Body::Scheme(_) => edit
+                Body::Program(_) => edit
                     .warning()
                     .with_hint("only dice notation can be changed, and not a script or program"),
             }

@@ -96,9 +96,8 @@ pub(crate) struct Library {
     pub name: &'static str,
     pub natives: &'static [&'static [Native]],
     pub sources: &'static [&'static str],
-    /// The names, besides those of R7RS, that programs have always had to define before use to make their own.
-    /// The others give way to a later definition, or to a variable of the host's.
-    pub settled: &'static str,
+    /// Its procedures that call their first argument.
+    pub callers: &'static str,
     /// The source of a library that is not built in, given its name.
     pub find_other: fn(&str) -> Option<&'static str>,
 }
@@ -118,7 +117,6 @@ pub(crate) struct Language {
     core: usize,
     pub(super) library: Library,
     pub(super) hooks: Hooks,
-    settled: OnceLock<foldhash::HashSet<&'static str>>,
 }
 
 fn entries(
@@ -144,7 +142,7 @@ impl Language {
         all.extend(entries(library.natives, library.sources));
         let numbers =
             all.iter().enumerate().map(|(number, (name, _))| (*name, number as Builtin)).collect();
-        Language { entries: all, numbers, core, library, hooks, settled: OnceLock::new() }
+        Language { entries: all, numbers, core, library, hooks }
     }
 
     /// Any standard name, even one of the stdlib's private `%` names.
@@ -158,19 +156,10 @@ impl Language {
         self.find(name).filter(|_| !name.starts_with('%'))
     }
 
-    /// Whether a standard name gives way to any other meaning that a program or its host has for it.
-    pub fn gives_way(&self, builtin: Builtin) -> bool {
-        let settled = self.settled.get_or_init(|| {
-            let standard = super::standard::LIBRARIES
-                .iter()
-                .filter(|(library, _)| library.starts_with("scheme"));
-            standard
-                .map(|(_, names)| *names)
-                .chain([self.library.settled])
-                .flat_map(str::split_whitespace)
-                .collect()
-        });
-        !matches!(self.meaning(builtin), Meaning::Form(_)) && !settled.contains(self.name(builtin))
+    /// Whether a standard procedure calls its first argument.
+    pub(super) fn is_caller(&self, builtin: Builtin) -> bool {
+        let own = "any append-map apply every filter filter-map fold for-each map reduce vector-for-each vector-map";
+        own.split(' ').chain(self.library.callers.split(' ')).any(|name| name == self.name(builtin))
     }
 
     /// A name that the crate's own code relies on.

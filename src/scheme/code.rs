@@ -59,10 +59,9 @@ pub(crate) enum Op {
         slot: u32,
         cell: Word,
     },
-    /// Replaces register `a` with the cell's value if it has one, or else with the host's variable if it `asks` and there is one.
+    /// Replaces register `a` with the host's variable that the cell is named for, if there is one.
     Override {
         a: Reg,
-        asks: bool,
         cell: Word,
     },
     /// Stores register `b`.

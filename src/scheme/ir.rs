@@ -50,12 +50,10 @@ pub(crate) enum Ir {
     Global(Key, Span),
     /// A name that the host is asked about first.
     Variable(Key, Span),
-    /// A global if it has a value, or else a standard procedure that [gives way](super::builtins::Language::gives_way).
-    /// Unless it is being `called`, a variable of the host's comes between the two.
+    /// The host's variable of this name if there is one, and otherwise the standard procedure.
     Fallback {
         key: Key,
         builtin: Builtin,
-        called: bool,
         span: Span,
     },
     SetLocal(Var, Box<Ir>),

@@ -3,11 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use crate::common::{errors_in, run_emitted};
 use lambdice::lexpr::{self, sexp};
 use lambdice::rand::SeedableRng;
 use lambdice::rand::rngs::Xoshiro256PlusPlus;
 use lambdice::{
-    Dialect, Engine, Error, ErrorKind, Export, Limits, OddsOptions, Result, Roll, SimOptions, Value,
+    Dialect, Engine, Error, ErrorKind, Export, Limits, OddsOptions, Result, Roll, SimOptions,
+    Source, Value,
 };
 
 #[track_caller]
@@ -29,7 +31,7 @@ fn loaded(script: &str) -> Engine {
 #[test]
 fn a_compiled_roll_is_rolled_by_other_engines_on_other_threads() {
     fn shared<T: Clone + Send + Sync + 'static>() {}
-    shared::<(Roll, Value, Error, lambdice::Outcome, lambdice::Interrupt, lambdice::RollLine)>();
+    shared::<(Roll, Value, Error, lambdice::Outcome, lambdice::Interrupt, Source)>();
 
     let roll = Engine::new().compile("2d1 + bonus(dex)").unwrap();
     std::thread::scope(|scope| {
@@ -76,9 +78,10 @@ fn variables_are_bound_directly_or_through_a_callback() {
 fn a_query_takes_its_default_until_it_is_answered() {
     let mut engine = Engine::new();
     engine.set_dialect(Dialect::Roll20);
-    assert_eq!(engine.compile("?{n}+?{n|2}").unwrap().queries(), [("n", Some("2"))]);
     let roll = engine.compile("?{How many?|2}d1 + ?{Bonus}").unwrap();
-    assert_eq!(roll.queries(), [("How many?", Some("2")), ("Bonus", None)]);
+    let queries = engine.queries(roll.text()).unwrap();
+    let asked: Vec<_> = queries.iter().map(|query| (query.prompt(), query.default())).collect();
+    assert_eq!(asked, [("How many?", Some("2")), ("Bonus", None)]);
     engine.set_var("Bonus", 10);
     assert_eq!(int(engine.total(&roll)), 12);
     engine.set_var("How many?", 5);
@@ -277,8 +280,12 @@ fn lenient_mode_gives_a_warning_and_0() {
     ] {
         let outcome = engine.roll(text).unwrap();
         assert_eq!(
-            (outcome.total().as_i64(), outcome.warning().map(Error::message)),
-            (Some(0), warning)
+            (
+                outcome.total().as_i64(),
+                outcome.warnings().next().map(Error::message),
+                outcome.is_forgiven()
+            ),
+            (Some(0), warning, warning.is_some())
         );
     }
 }
@@ -336,7 +343,7 @@ fn interrupting_an_idle_engine_does_nothing() {
         &|engine| engine.eval("(spin)").is_ok(),
         &|engine| engine.eval_sexp(&sexp!((spin))).is_ok(),
         &|engine| engine.call("spin", &[]).is_ok(),
-        &|engine| engine.compile_file("a.dice", "spin()").is_ok(),
+        &|engine| Source::lines("a.dice", "spin()").inspect(engine).is_ok(),
         &|engine| {
             engine.register("one", || 1);
             engine.total("one()").is_ok()
@@ -374,7 +381,7 @@ fn a_scripts_own_names_change_neither_dice_text_nor_an_emitted_file() {
     let roll = engine.compile("max(2d1, 1) + own()").unwrap();
     assert_eq!(int(engine.total(&roll)), 102);
     assert_eq!(int(engine.eval("(total (roll 2 1))")), 100);
-    assert_eq!(int(engine.run("roll.scm", &Export::new().roll(&roll).unwrap())), 102);
+    assert_eq!(int(run_emitted(&mut engine, &Export::new().roll(&roll).unwrap())), 102);
     assert_eq!(int(engine.total("total(2d1)")), 100);
 }
 
@@ -417,23 +424,8 @@ fn what_a_scheme_roll_defines_is_its_own() {
 fn a_roll_file_reports_each_line_in_place() {
     let mut engine = Engine::new();
     let text = "\u{feff}# rolls\r\nhit: 1d1+dex  \r\n\r\n2d1 [type: fire]\r\nbad: 1d6+\r\nhit: 1\r\nodd: 1+smite(2)";
-    let lines = engine.compile_file("party.dice", text).unwrap();
-    let heads: Vec<_> = lines
-        .iter()
-        .map(|line| (line.line(), line.name(), line.roll().ok().map(Roll::text)))
-        .collect();
-    assert_eq!(
-        heads,
-        [
-            (2, Some("hit"), Some("1d1+dex")),
-            (4, None, Some("2d1 [type: fire]")),
-            (5, Some("bad"), None),
-            (6, Some("hit"), None),
-            (7, Some("odd"), Some("1+smite(2)"))
-        ]
-    );
     let problems: Vec<_> =
-        lines.iter().flat_map(|line| line.problems()).map(Error::to_string).collect();
+        errors_in(&mut engine, "party.dice", text).iter().map(Error::to_string).collect();
     assert_eq!(
         problems,
         [
@@ -442,8 +434,13 @@ fn a_roll_file_reports_each_line_in_place() {
             "party.dice:7:8: `smite` is not defined"
         ]
     );
+    let good = &text[..text.find("bad").unwrap()];
+    let rolls = Source::lines("party.dice", good).inspect(&mut engine).unwrap();
+    let lines: Vec<_> = rolls.iter().collect();
+    let heads: Vec<_> = lines.iter().map(|(name, roll)| (*name, roll.text())).collect();
+    assert_eq!(heads, [(Some("hit"), "1d1+dex"), (None, "2d1 [type: fire]")]);
     assert_eq!(
-        engine.roll(lines[0].roll().unwrap()).unwrap_err().to_string(),
+        engine.roll(lines[0].1).unwrap_err().to_string(),
         "party.dice:2:10: `dex` is not defined"
     );
 }
@@ -452,20 +449,20 @@ fn a_roll_file_reports_each_line_in_place() {
 fn a_script_is_checked_without_being_run() {
     let mut engine = loaded("(define (known) 1)");
     engine.set_var("dex", 3);
-    let problems = engine.check_script("a.scm", "(define (f) (+ (known) (later) dex))\n(display typo)\n(if)\n(define (later)\n  (set! lost 1))");
+    let problems = errors_in(
+        &mut engine,
+        "a.scm",
+        "(define (f) (+ (known) (later) dex))\n(display typo)\n(if)\n(define (later)\n  (set! lost 1))",
+    );
     let found: Vec<_> =
         problems.iter().map(|problem| (problem.kind(), problem.position().unwrap().0)).collect();
     assert_eq!(found, [(ErrorKind::Unbound, 2), (ErrorKind::Syntax, 3), (ErrorKind::Unbound, 5)]);
     assert_eq!((engine.take_output(), kind(engine.eval("f"))), (String::new(), ErrorKind::Unbound));
-    assert_eq!(
-        ["(f (g)", "\"text", "(f))", "(f)"].map(Engine::is_unfinished),
-        [true, true, false, false]
-    );
 }
 
 #[test]
 fn a_check_that_gives_up_says_so() {
-    let problems = Engine::new().check_script("a.scm", &"(if)\n".repeat(200));
+    let problems = errors_in(&mut Engine::new(), "a.scm", &"(if)\n".repeat(200));
     assert_eq!(problems.len(), 102);
     assert_eq!(
         problems[101].to_string(),
@@ -475,8 +472,8 @@ fn a_check_that_gives_up_says_so() {
 
 #[test]
 fn each_missing_function_of_a_line_is_placed() {
-    let lines = Engine::new().compile_file("a.dice", "1\nstat: roll(4, 6) + roll(1, 4)").unwrap();
-    let problems: Vec<_> = lines[1].problems().iter().map(Error::to_string).collect();
+    let errors = errors_in(&mut Engine::new(), "a.dice", "1\nstat: roll(4, 6) + roll(1, 4)");
+    let problems: Vec<_> = errors.iter().map(Error::to_string).collect();
     assert_eq!(
         problems,
         [

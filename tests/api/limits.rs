@@ -1,7 +1,8 @@
 //! Each limit at and just over its edge, on a thread with a 2 MiB stack.
 
+use crate::common::{errors_in, run_emitted};
 use lambdice::Dialect::{self, D20, Isometry, Pcgen, Roll20, Scheme};
-use lambdice::{Engine, ErrorKind, Export, Limits, Result, Style, Value};
+use lambdice::{Engine, ErrorKind, Export, Limits, Result, Source, Style, Value};
 
 const NOTATIONS: [Dialect; 4] = [D20, Pcgen, Isometry, Roll20];
 const FILE_BYTES: usize = 16 << 20;
@@ -52,11 +53,7 @@ fn works(engine: &mut Engine, text: &str, total: i64) {
     );
     assert!(outcome.render(Style::Markdown).ends_with(&format!("`{total}`")));
     assert!(outcome.render_within(Style::Plain, 50).chars().count() <= 50);
-    assert_eq!(
-        int(engine.run("roll.scm", &Export::new().roll(&roll).unwrap())),
-        total,
-        "{text:.40}"
-    );
+    assert_eq!(int(run_emitted(engine, &Export::new().roll(&roll).unwrap())), total, "{text:.40}");
     assert!(Export::new().standalone(true).roll(&roll).unwrap().contains("(import"));
     assert_eq!(int(engine.eval_sexp(&roll.to_lexpr().unwrap())), total, "{text:.40}");
 }
@@ -167,16 +164,18 @@ fn a_file_has_at_most_16_mib() {
     on_small_stack(|engine| {
         let script = format!("7 ;{}", "x".repeat(FILE_BYTES - 3));
         assert_eq!(int(engine.load("big.scm", &script)), 7);
-        assert!(engine.check_script("big.scm", &script).is_empty());
+        assert!(errors_in(engine, "big.scm", &script).is_empty());
         let script = script + "x";
         is_over(engine, "16 MiB", |engine| engine.load("big.scm", &script));
         is_over(engine, "16 MiB", |engine| {
-            engine.check_script("big.scm", &script).pop().map_or(Ok(()), Err)
+            errors_in(engine, "big.scm", &script).pop().map_or(Ok(()), Err)
         });
 
         let rolls = format!("7\n#{}", "x".repeat(FILE_BYTES - 3));
-        assert_eq!(engine.compile_file("big.dice", &rolls).unwrap().len(), 1);
-        is_over(engine, "16 MiB", |engine| engine.compile_file("big.dice", &(rolls + "x")));
+        assert_eq!(Source::lines("big.dice", &rolls).inspect(engine).unwrap().iter().count(), 1);
+        is_over(engine, "16 MiB", |engine| {
+            Source::lines("big.dice", &(rolls + "x")).inspect(engine)
+        });
         engine.set_dialect(Scheme);
         roll_is_over(engine, "16 MiB", &script);
     });

@@ -8,5 +8,7 @@ mod hosting;
 mod limits;
 mod manual;
 mod protocol;
+mod recent;
+mod sources;
 mod tree;
 mod types;

@@ -145,7 +145,9 @@ fn the_marks_add_up_to_the_count() {
         (Foundry, &["cs>3", "cs<dex", "cs>=(1d4)", "cs>2df<4", "cs>3df", "kh2cs>2df=1", "odd"]),
     ];
     for (dialect, counts) in counts {
-        for text in pools.iter().flat_map(|pool| counts.iter().map(move |own| [pool, *own].concat())) {
+        for text in
+            pools.iter().flat_map(|pool| counts.iter().map(move |own| [pool, *own].concat()))
+        {
             let mut engine = crate::common::engine(dialect, 1);
             engine.eval("(define (smite n) (roll n 8))").unwrap();
             let text = text.replace("dex", "@{dex}");

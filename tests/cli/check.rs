@@ -299,7 +299,7 @@ fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[test]
 fn an_archive_is_checked_like_a_folder() {
-    let campaign = include_bytes!("fixtures/campaign.yaml");
+    let campaign = include_bytes!("../fixtures/campaign.yaml");
     let zip = archive(&[
         ("game/sun.png", b"\x89PNG\0\0\0\0"),
         ("game/rules.yaml", campaign),

@@ -56,7 +56,7 @@ fn a_bad_line_gets_an_error_with_its_id_and_the_server_goes_on() {
         (br#"{"id": 6, "op": "roll", "expr": "x", "vars": {"x": [1]}}"#, json!(6), "request"),
         (br#"{"id": 7, "op": "roll", "expr": "1d6", "expr": "1d8"}"#, json!(7), "request"),
         (br#"{"id": 8, "op": "roll", "expr": "1d6", "dice": [1, 2]}"#, json!(8), "replay"),
-        (deep.as_bytes(), json!(9), "limit"),
+        (deep.as_bytes(), json!(9), "syntax"),
         (long.as_bytes(), json!(10), "limit"),
         (br#"{"id": 11, "op": "load", "expr": "(let loop () (loop))"}"#, json!(11), "limit"),
     ];
@@ -145,7 +145,10 @@ fn markdown_can_be_capped_and_lenient_mode_warns() {
     );
     let text = capped["text"].as_str().unwrap();
     assert!(text.chars().count() <= 80 && text.ends_with("`900`"), "{text}");
-    assert_eq!((&lenient["total"], &lenient["warning"]["span"]), (&json!(0), &json!([1, 2])));
+    assert_eq!(
+        json!([lenient["total"], lenient["warnings"][0]["span"], lenient["forgiven"]]),
+        json!([0, [1, 2], true])
+    );
 }
 
 #[test]

@@ -1,13 +1,24 @@
-//! Seeded generators of rolls and scripts, shared by the property tests.
+//! What the tests share: above all, seeded generators of rolls and scripts.
 
 #![allow(dead_code, reason = "each test file uses some of these")]
 
-use lambdice::{Dialect, Engine};
+use lambdice::{Dialect, Engine, Error, Flaw, Result, Source, Value};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 pub const NOTATIONS: [Dialect; 5] =
     [Dialect::D20, Dialect::Pcgen, Dialect::Isometry, Dialect::Roll20, Dialect::Foundry];
+
+/// Runs a file as `lambdice run` does.
+pub fn run_emitted(engine: &mut Engine, scheme: &str) -> Result<Value> {
+    Ok(Source::program("roll.scm", scheme).run(engine)?.0)
+}
+
+/// The errors that checking a file finds.
+pub fn errors_in(engine: &mut Engine, name: &str, text: &str) -> Vec<Error> {
+    let error = |flaw| if let Flaw::Error(error) = flaw { Some(error) } else { None };
+    Source::any(name, text).check(engine).into_iter().filter_map(error).collect()
+}
 
 pub fn engine(dialect: Dialect, seed: u64) -> Engine {
     let mut engine = Engine::new();

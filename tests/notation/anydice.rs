@@ -1,5 +1,6 @@
 //! Each rule of AnyDice, and every way to run a program.
 
+use crate::common::errors_in;
 use lambdice::{Dialect, Engine, ErrorKind, Export, Limits, Output};
 
 fn engine() -> Engine {
@@ -254,7 +255,7 @@ fn errors_are_placed() {
             format!("{}«{}»{}", &text[..span.start], &text[span.clone()], &text[span.end..]);
         assert_eq!((&*marked, error.message()), (place, message));
     }
-    let problems = engine().check_script("program", "if 0 { output [best d6] + Y }");
+    let problems = errors_in(&mut engine(), "program", "if 0 { output [best d6] + Y }");
     assert_eq!(
         problems.iter().map(|problem| problem.message()).collect::<Vec<_>>(),
         ["there is no function [best ?]", "`Y` is not defined"]

@@ -2,6 +2,8 @@
 
 mod anydice;
 mod cases;
+#[path = "../common/mod.rs"]
+mod common;
 mod corpora;
 mod errors;
 mod messages;

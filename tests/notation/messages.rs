@@ -206,7 +206,7 @@ fn text_that_would_be_lost_gets_a_warning() {
         engine.set_comments(true);
         let outcome = engine.roll(text).unwrap();
         assert_eq!(outcome.warnings().map(at_fault).collect::<Vec<_>>(), [fault]);
-        assert!(outcome.warning().is_none());
+        assert!(!outcome.is_forgiven());
     }
     let message = engine(Roll20, &[("mod", "3")]).message("[[1d20 @{mod}]] [[1d6 fire]]").unwrap();
     assert_eq!(message.warnings().iter().map(at_fault).collect::<Vec<_>>(), ["@{mod}"]);

@@ -1,7 +1,8 @@
 //! Variables that hold text, and changing a compiled roll.
 
+use crate::common::run_emitted;
 use lambdice::Dialect::{self, D20, Foundry, Isometry, Pcgen, Roll20, Scheme};
-use lambdice::{Engine, ErrorKind, Export, NodeKind, OddsOptions, Remedy, Roll};
+use lambdice::{Engine, ErrorKind, Export, NodeKind, OddsOptions, Remedy, Roll, Source};
 
 fn engine(dialect: Dialect, texts: &[(&str, &str)]) -> Engine {
     let mut engine = Engine::new();
@@ -73,7 +74,7 @@ fn a_dotted_name_never_meets_a_variable_of_lowerings_own() {
     let mut engine = engine(D20, &[("so.far", "100")]);
     let roll = engine.compile("1d1*2//1*3//1*so.far").unwrap();
     assert_eq!(
-        engine.run("roll.scm", &Export::new().roll(&roll).unwrap()).unwrap().as_i64(),
+        run_emitted(&mut engine, &Export::new().roll(&roll).unwrap()).unwrap().as_i64(),
         Some(600)
     );
 }
@@ -109,11 +110,14 @@ fn a_compiled_roll_follows_its_variables() {
 fn an_answer_counts_in_scripts_and_exports() {
     let mut engine = engine(Roll20, &[]);
     let roll = engine.compile("?{D|1d1+1}*2").unwrap();
-    let lines = engine.compile_file("file", "hit: ?{D|1d1+1}*2").unwrap();
+    let (lines, _) =
+        Source::lines("file", "hit: ?{D|1d1+1}*2").export(&mut engine, &Export::new()).unwrap();
     let mut other = Engine::new();
-    other.eval(&Export::new().standalone(true).var("D", 5).roll(&roll).unwrap()).unwrap();
+    other.set_var("D", 5);
+    other.eval(&other.export().standalone(true).roll(&roll).unwrap()).unwrap();
     assert_eq!(other.take_output(), "10\n");
-    other.run("file.scm", &Export::new().rolls(&lines).unwrap()).unwrap();
+    other.clear_vars();
+    run_emitted(&mut other, &lines).unwrap();
     assert_eq!(other.total("hit(5)").unwrap().as_i64(), Some(10));
     engine.set_var("D", 5);
     assert_eq!(engine.eval("(roll \"?{D|1d1+1}*2\" 'roll20)").unwrap().as_i64(), Some(10));

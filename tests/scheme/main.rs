@@ -4,6 +4,7 @@
 mod common;
 mod games;
 mod language;
+mod names;
 mod properties;
 mod slips;
 mod standalone;

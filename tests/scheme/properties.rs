@@ -1,6 +1,6 @@
 //! What must hold for any roll: one meaning, whichever way it is run.
 
-use crate::common::{Generator, NOTATIONS, engine};
+use crate::common::{Generator, NOTATIONS, engine, errors_in, run_emitted};
 use lambdice::{Dialect, Engine, Export, Limits, Style, Value};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -20,7 +20,7 @@ fn assert_one_meaning(text: &str, dialect: Dialect, seed: u64) -> bool {
     let total = traced.roll(&roll).map(|outcome| outcome.total().clone());
     assert_eq!(ending(&mut traced, total), expected, "{text}");
     let scheme = Export::new().roll(&roll).unwrap();
-    let total = emitted.run("roll.scm", &scheme);
+    let total = run_emitted(&mut emitted, &scheme);
     assert_eq!(ending(&mut emitted, total), expected, "{text}\n{scheme}");
     expected.is_ok()
 }
@@ -317,7 +317,7 @@ fn a_variable_means_the_same_in_dice_text_and_in_an_emitted_file() {
     let roll = engine.compile("1d1 + total + dex").unwrap();
     assert_eq!(engine.total(&roll).unwrap().as_i64(), Some(6));
     assert_eq!(
-        engine.run("roll.scm", &Export::new().roll(&roll).unwrap()).unwrap().as_i64(),
+        run_emitted(&mut engine, &Export::new().roll(&roll).unwrap()).unwrap().as_i64(),
         Some(6)
     );
 }
@@ -393,7 +393,8 @@ fn survives(text: &str) {
         }
         engine.set_dialect(Dialect::D20);
         assert_eq!(engine.total("2d1").unwrap().as_i64(), Some(2));
-        assert!(engine.compile_file("rolls", text).is_ok());
+        let is_placed = |error: &lambdice::Error| error.file() == Some("rolls");
+        assert!(errors_in(&mut engine, "rolls", text).iter().all(is_placed), "{text}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Beginners' slips that are valid Scheme are errors, and sound programs that look like them are not.
 
+use crate::common::errors_in;
 use lambdice::Engine;
 
 #[test]
@@ -53,7 +54,7 @@ fn a_roll_as_a_test_is_an_error() {
     ] {
         let error = Engine::new().eval(script).unwrap_err();
         assert!(error.message().contains("compare its total"), "{script}: {error}");
-        assert_eq!(Engine::new().check_script("a.scm", script).len(), 1, "{script}");
+        assert_eq!(errors_in(&mut Engine::new(), "a.scm", script).len(), 1, "{script}");
     }
     for script in [
         "(if 0 1 2)",

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::common::{Generator, NOTATIONS, engine};
-use lambdice::{Dialect, Engine, Export};
+use lambdice::{Dialect, Engine, Export, Source};
 
 /// What a file prints under each Scheme.
 fn printed(file: &Path) -> [String; 2] {
@@ -58,7 +58,7 @@ fn assert_same_total(engine: &mut Engine, export: &Export, text: &str, seed: u64
 #[test]
 #[ignore = "needs guile and mit-scheme"]
 fn generated_rolls_give_the_same_total() {
-    let export = Export::new().var("dex", 3).var("total", 2);
+    let export = engine(Dialect::D20, 0).export();
     for dialect in NOTATIONS.into_iter().chain([Dialect::Scheme]) {
         let (mut generator, mut engine) = (Generator::new(5, (6, 10)), engine(dialect, 0));
         let wanted = if dialect == Dialect::Scheme { 20 } else { 50 };
@@ -109,23 +109,14 @@ fn scripts_and_games_are_compiled_in() {
         let roll = engine.compile("everything(3d6)").unwrap();
         let total = format!("{}\n", engine.total(&roll).unwrap());
         assert_eq!(
-            run(&Export::new()
-                .standalone(true)
-                .seed(seed)
-                .load("house.scm", HOUSE)
-                .roll(&roll)
-                .unwrap()),
+            run(&engine.export().standalone(true).seed(seed).roll(&roll).unwrap()),
             [total.clone(), total]
         );
     }
     let mut engine = Engine::new();
     engine.load_game("dnd5e").unwrap();
-    assert!(assert_same_total(
-        &mut engine,
-        &Export::new().load_game("dnd5e"),
-        "great_weapon(8d6)+4",
-        1
-    ));
+    let export = engine.export();
+    assert!(assert_same_total(&mut engine, &export, "great_weapon(8d6)+4", 1));
 }
 
 #[test]
@@ -134,7 +125,8 @@ fn a_users_text_stays_text() {
     let text = "1d6[\") (display 1) \\ |é\u{1b}] + @{a b)|;} # end\n(display 2)\r#|";
     let mut engine = engine(Dialect::Roll20, 0);
     engine.set_var("a b)|;", 100);
-    assert!(assert_same_total(&mut engine, &Export::new().var("a b)|;", 100), text, 1));
+    let export = engine.export();
+    assert!(assert_same_total(&mut engine, &export, text, 1));
 }
 
 #[test]
@@ -155,16 +147,15 @@ fn without_a_seed_each_run_rolls_afresh() {
 #[test]
 #[ignore = "needs guile and mit-scheme"]
 fn a_roll_file_can_be_included() {
-    let lines = Engine::new()
-        .compile_file("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n")
-        .unwrap();
+    let lines =
+        Source::lines("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n");
     let folder = tempfile::tempdir().unwrap();
     let main = "(import (scheme base) (scheme time) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
     std::fs::write(folder.path().join("main.scm"), main).unwrap();
     for export in [Export::new().seed(1), Export::new()] {
         std::fs::write(
             folder.path().join("rolls.scm"),
-            export.standalone(true).rolls(&lines).unwrap(),
+            lines.export(&mut Engine::new(), &export.standalone(true)).unwrap().0,
         )
         .unwrap();
         assert_eq!(printed(&folder.path().join("main.scm")), ["(14 5)", "(14 5)"]);

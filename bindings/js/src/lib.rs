@@ -4,7 +4,8 @@
 
 mod host;
 
-use lambdice::protocol::{self, Request, Server};
+use lambdice::internal::{self, Request};
+use lambdice::protocol::Server;
 use lambdice::report::Distribution;
 use lambdice::{Dialect, Engine, Error, ErrorKind, Roll, Value};
 use wasm_bindgen::prelude::*;
@@ -149,12 +150,12 @@ impl Core {
 
 /// What a request came to.
 #[wasm_bindgen]
-pub struct Answer(protocol::Answer);
+pub struct Answer(internal::Answer);
 
 impl Answer {
     fn distribution(&self) -> Result<&Distribution> {
         match &self.0 {
-            protocol::Answer::Report(report) => Ok(&report.distributions()[0]),
+            internal::Answer::Report(report) => Ok(&report.distributions()[0]),
             _ => Err(Error::new(ErrorKind::Request, "this is another kind of answer").into()),
         }
     }
@@ -171,12 +172,12 @@ impl Answer {
     }
 
     pub fn value(&self) -> String {
-        listed(if let protocol::Answer::Loaded(value) = &self.0 { Some(value) } else { None })
+        listed(if let internal::Answer::Loaded(value) = &self.0 { Some(value) } else { None })
     }
 
     /// The text that an outcome's spans point into.
     pub fn text(&self) -> Option<String> {
-        if let protocol::Answer::Roll(outcome) = &self.0 {
+        if let internal::Answer::Roll(outcome) = &self.0 {
             Some(outcome.roll().text().to_owned())
         } else {
             None

@@ -1,7 +1,7 @@
 //! What a request came to. Python's `Outcome`, `Message`, `Odds`, `Report` and `Roll` each hold one.
 
 use lambdice::Roll;
-use lambdice::protocol::{self, Request};
+use lambdice::internal::{self, Request};
 use lambdice::report::{Distribution, Report};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::convert::{exact, exception, raised, to_python};
 
 #[pyclass(frozen, module = "lambdice._native")]
-pub struct Answer(pub protocol::Answer);
+pub struct Answer(pub internal::Answer);
 
 type Point = (Option<String>, String, Vec<(String, Py<PyAny>)>);
 
@@ -23,7 +23,7 @@ impl Answer {
     }
 
     fn report(&self) -> PyResult<&Report> {
-        if let protocol::Answer::Report(report) = &self.0 { Ok(report) } else { Err(misused()) }
+        if let internal::Answer::Report(report) = &self.0 { Ok(report) } else { Err(misused()) }
     }
 
     fn distribution(&self) -> PyResult<&Distribution> {
@@ -34,7 +34,7 @@ impl Answer {
         &self,
         py: Python<'_>,
         fields: &str,
-        write: fn(&protocol::Answer, &Request) -> lambdice::Result<String>,
+        write: fn(&internal::Answer, &Request) -> lambdice::Result<String>,
     ) -> PyResult<String> {
         py.detach(|| write(&self.0, &Request::parse(fields)?)).map_err(|error| raised(py, &error))
     }
@@ -43,11 +43,11 @@ impl Answer {
 #[pymethods]
 impl Answer {
     fn json(&self, py: Python<'_>, fields: &str) -> PyResult<String> {
-        self.write(py, fields, protocol::Answer::to_json)
+        self.write(py, fields, internal::Answer::to_json)
     }
 
     fn draw(&self, py: Python<'_>, fields: &str) -> PyResult<String> {
-        self.write(py, fields, protocol::Answer::to_text)
+        self.write(py, fields, internal::Answer::to_text)
     }
 
     /// The plain breakdown, without the cost of a request.
@@ -57,15 +57,15 @@ impl Answer {
 
     fn value(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         match &self.0 {
-            protocol::Answer::Roll(outcome) => to_python(py, outcome.total()),
-            protocol::Answer::Loaded(value) => to_python(py, value),
+            internal::Answer::Roll(outcome) => to_python(py, outcome.total()),
+            internal::Answer::Loaded(value) => to_python(py, value),
             _ => Err(misused()),
         }
     }
 
     /// The text that an outcome's spans point into.
     fn text(&self) -> Option<&str> {
-        if let protocol::Answer::Roll(outcome) = &self.0 {
+        if let internal::Answer::Roll(outcome) = &self.0 {
             Some(outcome.roll().text())
         } else {
             None

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lambdice::protocol::{self, Request, Server};
+use lambdice::internal::{self, Request};
+use lambdice::protocol::Server;
 use lambdice::{Engine, Error, ErrorKind, Roll};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -161,7 +162,7 @@ impl Core {
     }
 
     fn roll(&self, roll: &Bound<'_, PyAny>) -> PyResult<Answer> {
-        Ok(Answer(protocol::Answer::Roll(self.evaluate(roll, |engine, roll| engine.roll(roll))?)))
+        Ok(Answer(internal::Answer::Roll(self.evaluate(roll, |engine, roll| engine.roll(roll))?)))
     }
 
     fn total(&self, roll: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {

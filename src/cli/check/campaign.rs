@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use lambdice::report::fitted;
+use lambdice::internal::fitted;
 use lambdice::{Engine, Error, ErrorKind, OddsOptions, Remedy, Roll, Value};
 
 use super::field::{Campaign, Field, needs_markers};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lambdice::ErrorKind;
-use lambdice::report::fitted;
+use lambdice::internal::fitted;
 
 use crate::problem::Problem;
 

@@ -3,7 +3,7 @@
 //! Values stay slices of the file, which gives their offsets and keeps a bare number as it was written.
 
 use lambdice::ErrorKind;
-use lambdice::protocol::scan;
+use lambdice::internal::json_members;
 use serde::de::IgnoredAny;
 
 use super::field::{self, Campaign, DICE_FIELDS, Field};
@@ -15,12 +15,6 @@ pub fn read(text: &str) -> Campaign {
         let before = text.split_inclusive('\n').take(line.saturating_sub(1));
         before.map(str::len).sum::<usize>() + column.saturating_sub(1)
     };
-    if let Some(place) = scan::too_deep(text) {
-        // The parser may have read on past the bracket.
-        let bracket = text.bytes().take(offset(place) + 1).rposition(|byte| b"[{".contains(&byte));
-        campaign.fault = Some((bracket.unwrap_or(0), field::too_deep()));
-        return campaign;
-    }
     if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
         campaign.fault = Some((offset((error.line(), error.column())), invalid(&error)));
     }
@@ -65,7 +59,8 @@ impl<'a> Reader<'a> {
             self.campaign
                 .misshapen
                 .extend((raw != "null").then(|| (self.offset(raw), entity, name())));
-        } else if let Err(error) = scan::members(raw, |key, value| members.push((key, value))) {
+        } else if let Err(error) = json_members(raw, |key, value| members.push((key, value.get())))
+        {
             let offset = self.offset(raw);
             self.campaign.fault.get_or_insert((offset, invalid(&error)));
         }

@@ -2,18 +2,14 @@
 
 use std::path::Path;
 
-use lambdice::Dialect;
-
-use crate::source::program_dialect;
+use lambdice::internal::is_program_file;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
     Yaml,
     Json,
-    Script,
-    /// In the dialect that the ending names.
-    Program(Dialect),
-    Rolls,
+    /// A roll file or a program.
+    Source,
     Archive,
 }
 
@@ -22,10 +18,9 @@ impl Kind {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "yaml" | "yml" => Some(Kind::Yaml),
             "json" => Some(Kind::Json),
-            "scm" => Some(Kind::Script),
-            "dice" => Some(Kind::Rolls),
+            "dice" => Some(Kind::Source),
             "zip" => Some(Kind::Archive),
-            _ => program_dialect(path).map(Kind::Program),
+            _ => is_program_file(&path.to_string_lossy()).then_some(Kind::Source),
         }
     }
 }

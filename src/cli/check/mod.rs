@@ -14,14 +14,14 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, RollLine, protocol};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, Remedy, Source, internal};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::input::{self, TextFile};
 use crate::options::{Setup, TextOrJson};
 use crate::problem::{Failure, Problem, Result, Severity, cannot};
 use crate::terminal::{self, counted};
-use finding::{Cursor, Finding};
+use finding::Finding;
 use kind::Kind;
 
 #[derive(clap::Args)]
@@ -48,7 +48,6 @@ struct Checker {
     /// For campaigns, whose notation only `--markers` changes.
     isometry: Engine,
     ranges: Option<OddsOptions>,
-    lenient: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -58,12 +57,8 @@ pub fn run(args: &Args) -> Result<()> {
     isometry.set_dialect(Dialect::Isometry);
     isometry.set_markers(args.setup.markers);
     isometry.set_limits(engine.limits());
-    let mut checker = Checker {
-        engine,
-        isometry,
-        lenient: args.setup.lenient,
-        ranges: args.ranges.then(|| args.setup.budget()),
-    };
+    let mut checker =
+        Checker { engine, isometry, ranges: args.ranges.then(|| args.setup.budget()) };
 
     let colour = terminal::colours(&io::stdout());
     let mut out = BufWriter::new(io::stdout().lock());
@@ -77,7 +72,7 @@ pub fn run(args: &Args) -> Result<()> {
             if written.is_ok() {
                 written = match args.format {
                     TextOrJson::Text => writeln!(out, "{}", finding.draw(name, colour)),
-                    TextOrJson::Json => protocol::write_line(&mut out, &finding.object(name)),
+                    TextOrJson::Json => internal::write_line(&mut out, &finding.object(name)),
                 };
             }
         }
@@ -92,7 +87,7 @@ pub fn run(args: &Args) -> Result<()> {
         let own = (args.setup.markers && is_archive(&path)).then(|| keys([&*path]));
         let mut check = |name: &str, source: Result<TextFile, Error>| {
             files += 1;
-            let kind = Kind::of(Path::new(name)).unwrap_or(Kind::Rolls);
+            let kind = Kind::of(Path::new(name)).unwrap_or(Kind::Source);
             let findings =
                 source.map(|source| checker.check(kind, &source, own.as_ref().or(loose.as_ref())));
             show(name, findings.unwrap_or_else(|error| vec![Finding::error(error.into())]));
@@ -212,73 +207,25 @@ impl Checker {
         match kind {
             Kind::Yaml => campaign(yaml::read(&source.text)),
             Kind::Json => campaign(json::read(&source.text)),
-            Kind::Script => self.program(Dialect::Scheme, source),
-            Kind::Program(dialect) => self.program(dialect, source),
-            _ if self.engine.dialect().is_program() => self.program(self.engine.dialect(), source),
-            Kind::Rolls | Kind::Archive => self.rolls(source),
-        }
-    }
-
-    fn program(&mut self, dialect: Dialect, source: &TextFile) -> Vec<Finding> {
-        let usual = self.engine.dialect();
-        self.engine.set_dialect(dialect);
-        let errors = self.engine.check_script(&source.name, &source.text);
-        self.engine.set_dialect(usual);
-        errors.iter().map(|error| Finding::error(error.into())).collect()
-    }
-
-    /// Whether only lenient mode makes a roll of this line.
-    fn is_forgiven(&mut self, line: &RollLine) -> bool {
-        self.engine.set_lenient(false);
-        let strict = line.roll().is_ok_and(|roll| self.engine.compile(roll.text()).is_ok());
-        self.engine.set_lenient(self.lenient);
-        self.lenient && !strict
-    }
-
-    fn rolls(&mut self, source: &TextFile) -> Vec<Finding> {
-        let lines = match self.engine.compile_file(&source.name, &source.text) {
-            Ok(lines) => lines,
-            Err(error) => return vec![Finding::error(error.into())],
-        };
-        let mut cursor = Cursor::new(&source.text);
-        let mut findings = Vec::new();
-        for line in &lines {
-            findings.extend(line.problems().iter().map(|error| Finding::error(error.into())));
-            for warning in line.warnings() {
-                let code = match self.engine.dialect() {
-                    _ if self.is_forgiven(line) => "LENIENT",
-                    Dialect::Isometry => "PRECEDENCE",
-                    _ => "IGNORED_TEXT",
-                };
-                findings.push(Finding::warning(code, warning.into()));
-            }
-            // A named line's variables are its parameters. Those of any other must come from outside the file.
-            let Some(roll) = line.roll().ok().filter(|_| line.name().is_none()) else { continue };
-            let defaulted = |name: &str| {
-                roll.queries().iter().any(|(prompt, given)| *prompt == name && given.is_some())
-            };
-            for name in roll
-                .variables()
-                .into_iter()
-                .filter(|name| self.engine.var(name).is_none() && !defaulted(name))
-            {
-                let start = cursor.offset(line.line(), 1);
-                let text = source.text[start..].lines().next().unwrap_or_default();
-                let span =
-                    text.find(name).map_or(start..start, |at| start + at..start + at + name.len());
-                let problem = Problem::new(
-                    ErrorKind::Unbound,
-                    format!("the variable `{name}` has no value"),
-                )
-                .with_hint(format!(
-                    "give it one with --var {name}=N, or name the line to make it a parameter"
-                ));
-                findings.push(Finding::warning(
-                    "UNBOUND",
-                    problem.at(cursor.place(&source.name, span)),
-                ));
+            Kind::Source | Kind::Archive => {
+                let found = Source::any(&source.name, &source.text).check(&mut self.engine);
+                found.iter().map(coded).collect()
             }
         }
-        findings
+    }
+}
+
+fn coded(found: &lambdice::Flaw) -> Finding {
+    use lambdice::Flaw::{Error, Forgiven, Warning};
+    match found {
+        Error(error) => Finding::error(error.into()),
+        Forgiven(warning) => Finding::warning("LENIENT", warning.into()),
+        Warning(warning) if warning.kind() == ErrorKind::Unbound => {
+            Finding::warning("UNBOUND", warning.into())
+        }
+        Warning(warning) if warning.remedies().contains(&Remedy::Parentheses) => {
+            Finding::warning("PRECEDENCE", warning.into())
+        }
+        Warning(warning) => Finding::warning("IGNORED_TEXT", warning.into()),
     }
 }

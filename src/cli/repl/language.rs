@@ -2,10 +2,10 @@
 //!
 //! Deciding compiles and checks, but never rolls or calls anything.
 
-use lambdice::{Dialect, Engine};
+use lambdice::{Dialect, Engine, Source};
 
 pub fn is_scheme(engine: &mut Engine, line: &str) -> bool {
-    if engine.dialect().is_program() && engine.compile(line).is_ok() {
+    if engine.dialect() == Dialect::AnyDice && engine.compile(line).is_ok() {
         return false;
     }
     if engine.dialect() == Dialect::Scheme || line.starts_with(['\'', '`', '"', '#', ';']) {
@@ -21,7 +21,7 @@ pub fn is_scheme(engine: &mut Engine, line: &str) -> bool {
         return operator || !can_roll(engine, line);
     }
     let lone_name = !line.contains(|c: char| c.is_whitespace() || "()[]{}".contains(c));
-    lone_name && !can_roll(engine, line) && engine.check_script("", line).is_empty()
+    lone_name && !can_roll(engine, line) && Source::program("", line).check(engine).is_empty()
 }
 
 /// A number or a die, perhaps signed. No Scheme call starts so, and a mistake here deserves an error in dice words.
@@ -42,7 +42,7 @@ fn opens_like_dice(text: &str) -> bool {
 /// Whether the line is a valid roll with a value, or a question to ask, for each of its variables.
 fn can_roll(engine: &mut Engine, line: &str) -> bool {
     let Ok(roll) = engine.compile(line) else { return false };
-    let queries = roll.queries();
+    let queries = engine.queries(line).unwrap_or_default();
     roll.variables().into_iter().all(|name| {
         // A number that Scheme has defined is a variable too. Evaluating a lone name has no effects.
         let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -50,7 +50,7 @@ fn can_roll(engine: &mut Engine, line: &str) -> bool {
             |name: &str| engine.eval(name).is_ok_and(|value| value.as_f64().is_some());
         (plain && (is_number(name) || is_number(&name.replace('_', "-"))))
             || engine.var(name).is_some()
-            || queries.iter().any(|(question, _)| *question == name)
+            || queries.iter().any(|query| query.prompt() == name)
     })
 }
 

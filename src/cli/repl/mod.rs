@@ -9,9 +9,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use lambdice::internal::{Detail, is_unfinished};
 use lambdice::report::Question;
 use lambdice::{
-    Audience, Dialect, Engine, Error, ErrorKind, Export, OddsOptions, Query, Remedy, printable,
+    Audience, Dialect, Engine, Error, ErrorKind, Export, OddsOptions, Query, Roll, Source,
+    SourceKind, printable,
 };
 
 use crate::input::FILE_BYTES;
@@ -36,7 +38,7 @@ struct Prompt {
     vars: Variables,
     budget: OddsOptions,
     lenient: bool,
-    /// In a dialect of programs, the entries so far that had no output. Each new one runs after them.
+    /// In AnyDice, the entries so far that had no output. Each new one runs after them.
     program: String,
 }
 
@@ -113,7 +115,7 @@ impl Prompt {
             "load" => Prompt::load,
             "seed" => Prompt::seed,
             _ if self.is_scheme(text) => return self.evaluate(line),
-            _ if self.engine.dialect().is_program() => return self.go_on_with_program(line),
+            _ if self.engine.dialect() == Dialect::AnyDice => return self.go_on_with_program(line),
             _ => {
                 self.lines.remember(text);
                 return self.roll(text);
@@ -157,7 +159,7 @@ impl Prompt {
 
     /// The program so far with one more entry, which is an output if it is a bare expression.
     fn program_with(&mut self, entry: &str) -> String {
-        if self.program.is_empty() || !self.engine.dialect().is_program() {
+        if self.program.is_empty() || self.engine.dialect() != Dialect::AnyDice {
             return entry.to_owned();
         }
         let is_bare = self.engine.compile(&format!("output ({entry})")).is_ok();
@@ -172,18 +174,19 @@ impl Prompt {
         };
         let Some(entry) = self.whole_entry(line, is_open)? else { return Ok(()) };
         let program = self.program_with(&entry);
-        if !self.engine.outputs("<program>", &program)?.is_empty() {
-            return self.roll(&program);
+        let outputs = self.engine.outputs("<program>", &program)?;
+        if outputs.is_empty() {
+            self.program = program + "\n";
         }
-        self.program = program + "\n";
-        Ok(())
+        let mut rolls = outputs.iter().map(|output| (Some(output.name()), output.roll()));
+        rolls.try_for_each(|(name, roll)| show_roll(&mut self.engine, &self.console, name, roll))
     }
 
     fn evaluate(&mut self, line: String) -> Result<()> {
         let mut nesting = language::Nesting::default();
         let is_open = |line: &str, source: &str| {
             nesting.read(line);
-            nesting.is_open() || Engine::is_unfinished(source)
+            nesting.is_open() || is_unfinished(source)
         };
         let Some(source) = self.whole_entry(line, is_open)? else { return Ok(()) };
         let value = self.engine.eval(&source)?;
@@ -192,21 +195,15 @@ impl Prompt {
 
     fn roll(&mut self, text: &str) -> Result<()> {
         self.answered(text, |this| {
-            let (console, style) = (&this.console, terminal::style());
-            let rolled = Question::roll(text).with_rolls(&mut this.engine, |engine, rolls| {
-                rolls.iter().try_for_each(|(name, roll)| {
-                    let outcome = engine.roll(roll)?;
-                    problem::warn(outcome.warnings());
-                    let heading = crate::roll::heading(name, roll, crate::roll::Format::Text);
-                    Ok(console.line(&(heading + &outcome.render(style)))?)
-                })
-            });
-            match rolled {
-                Err(error) if error.remedies().contains(&Remedy::Message) => {
-                    this.show_message(text)
-                }
-                rolled => rolled?,
+            let source = Source::roll(text);
+            if source.kind(&mut this.engine) == SourceKind::Message {
+                return this.show_message(text);
             }
+            source.open(&mut this.engine, |engine, rolls| {
+                rolls
+                    .iter()
+                    .try_for_each(|(name, roll)| show_roll(engine, &this.console, name, roll))
+            })
         })
     }
 
@@ -283,8 +280,8 @@ impl Prompt {
     }
 
     fn show_scheme(&mut self, text: &str) -> Result<()> {
-        let question = Question::roll(&self.program_with(required(text, "scheme 4d6kh3")?));
-        let (scheme, warnings) = question.export(&mut self.engine, &Export::new())?;
+        let source = Source::roll(&self.program_with(required(text, "scheme 4d6kh3")?));
+        let (scheme, warnings) = source.export(&mut self.engine, &Export::new())?;
         problem::warn(&warnings);
         Ok(self.console.line(&scheme)?)
     }
@@ -334,6 +331,17 @@ impl Prompt {
         self.engine.set_seed(seed);
         Ok(())
     }
+}
+
+fn show_roll(
+    engine: &mut Engine,
+    console: &Console,
+    name: Option<&str>,
+    roll: &Roll,
+) -> Result<()> {
+    let outcome = engine.roll(roll)?;
+    problem::warn(outcome.warnings());
+    Ok(console.line(&Detail::default().with_text(terminal::style(), None).line(&outcome, name))?)
 }
 
 /// "Bonus [0]: ", or with a dropdown's labels "Mode (Normal, Advantage) [Normal]: ".

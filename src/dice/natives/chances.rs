@@ -19,7 +19,7 @@ use crate::scheme::word::Word;
 
 pub(super) const TABLE: &[Native] = &[
     native("%odds", 1, 1, |_, a| Inquiry::Odds.ask(a[0])),
-    native("%output", 3, 3, |rt, a| Inquiry::Output.ask(rt.heap.list(a))),
+    native("%output", 1, 3, |rt, a| Inquiry::Output.ask(rt.heap.list(a))),
     native("distribution?", 1, 1, |rt, a| {
         Ok(Word::bool(rt.heap.peek::<Distribution>(a[0]).is_some()))
     }),

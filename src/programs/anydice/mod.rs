@@ -3,13 +3,23 @@
 mod lower;
 mod token;
 
+use std::sync::{Arc, LazyLock};
+
 use lalrpop_util::ParseError;
 
 use self::lower::Lowering;
 use self::token::{Token, tokens};
+use super::{FrontEnd, Program};
 use crate::base::error::{Error, Remedy, Result, Span};
 use crate::base::limits::{ROLL_BYTES, check_file_size};
 use crate::base::text::excerpt;
+use crate::language::{ANYDICE_LIBRARY, language};
+use crate::notation::Dialect;
+use crate::scheme::code::Unit;
+use crate::scheme::compile;
+use crate::scheme::expand::{self, Expansion, Options};
+use crate::scheme::reader::read_all;
+use crate::scheme::scope::{PRIVATE, Scopes};
 use crate::scheme::syntax::Syntax;
 
 lalrpop_util::lalrpop_mod!(
@@ -18,51 +28,42 @@ lalrpop_util::lalrpop_mod!(
     "/anydice.rs"
 );
 
-pub(crate) const LIBRARY: &str = include_str!("../../../stdlib/anydice.scm");
+/// The library takes longer to compile than most programs take to run, so that is done once.
+static LIBRARY: LazyLock<Result<(Scopes, Arc<Unit>)>> = LazyLock::new(|| {
+    let mut scopes = Scopes::default();
+    scopes.get_mut(0).suffix = PRIVATE.into();
+    let forms = read_all(ANYDICE_LIBRARY)?.iter().map(Syntax::unplaced).collect::<Vec<_>>();
+    let options = Options::new(language()).for_text(ANYDICE_LIBRARY.len());
+    let Expansion { program, scopes, .. } = expand::program(&forms, &scopes, options)?;
+    Ok((scopes, Arc::new(compile::program(&program, language(), None)?)))
+});
 
-pub(crate) struct Program {
-    forms: Vec<Syntax>,
-    /// The calls of functions that do not exist. They are errors only if they are reached.
-    pub missing: Vec<Error>,
-    /// The variables that it leaves to the host, each with the error for its having no value.
-    unset: Vec<(String, Error)>,
-    pub warnings: Vec<Error>,
-}
+pub(super) struct AnyDice;
 
-impl Program {
-    pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.unset.iter().map(|(name, _)| &**name)
+impl FrontEnd for AnyDice {
+    fn dialect(&self) -> Dialect {
+        Dialect::AnyDice
     }
 
-    /// Adds to an error of its run what is known of the name that it is about.
-    pub fn explain(&self, error: Error) -> Error {
-        let mut foreseen = self.missing.iter().chain(self.unset.iter().map(|(_, error)| error));
-        let Some(own) = foreseen.find(|own| own.message() == error.message()) else { return error };
-        let error = own.hint().into_iter().fold(error, Error::with_hint);
-        own.remedies().iter().cloned().fold(error, Error::with_remedy)
+    fn extension(&self) -> &'static str {
+        "anydice"
     }
 
-    /// As a script, with an `output` for each of its own.
-    pub fn script(&self) -> Vec<Syntax> {
-        self.ending_with("declare-outputs")
+    fn read(&self, text: &str) -> Result<Program> {
+        read(text)
     }
 
-    /// As one roll, which draws its one output, or a list of each.
-    pub fn roll(&self) -> Vec<Syntax> {
-        self.ending_with("draw-outputs")
+    fn is_self_contained(&self) -> bool {
+        true
     }
 
-    fn ending_with(&self, procedure: &str) -> Vec<Syntax> {
-        self.forms
-            .iter()
-            .cloned()
-            .chain([Syntax::list([Syntax::symbol(procedure)], Span::NONE)])
-            .collect()
+    fn library(&self) -> Result<Option<&'static (Scopes, Arc<Unit>)>> {
+        LIBRARY.as_ref().map(Some).map_err(Error::clone)
     }
 }
 
 /// Reads a program. A bare expression is one output.
-pub(crate) fn read(text: &str) -> Result<Program> {
+fn read(text: &str) -> Result<Program> {
     check_file_size(text)?;
     let start: Vec<Token<'_>> = tokens(text).take(2).flatten().map(|(_, token, _)| token).collect();
     let mut lowering = Lowering::default();
@@ -85,12 +86,11 @@ pub(crate) fn read(text: &str) -> Result<Program> {
         })
     })?;
     let (missing, unset) = (lowering.missing(), lowering.unset());
-    Ok(Program {
-        missing,
-        unset,
-        warnings: open_comment(text).into_iter().collect(),
-        forms: lowering.program(statements)?,
-    })
+    let call = |procedure| Syntax::list([Syntax::symbol(procedure)], Span::NONE);
+    let mut forms = lowering.program(statements)?;
+    forms.push(call("declare-outputs"));
+    let warnings = open_comment(text).into_iter().collect();
+    Ok(Program { forms, ending_as_roll: Some(call("draw-outputs")), missing, unset, warnings })
 }
 
 /// A warning for a comment that is never closed, and so takes in the lines after it.

@@ -56,14 +56,7 @@ impl Compiler<'_> {
         let a = self.reserve()?;
         let Ir::Global(key, _) = operator else {
             self.push(operator)?;
-            // As for any standard procedure, the frame stays, so that an error can be placed in it.
-            return self.finish_call(
-                a,
-                operands,
-                span,
-                to,
-                !matches!(operator, Ir::Fallback { .. }),
-            );
+            return self.finish_call(a, operands, span, to, true);
         };
         self.reserve()?;
         let n = self.arguments(operands)?;

@@ -252,10 +252,10 @@ impl<'a> Compiler<'a> {
                 slot: super::variables::NO_SLOT,
                 cell: this.link(Link::Cell(key.clone())),
             }),
-            Ir::Fallback { key, builtin, called, span } => {
+            Ir::Fallback { key, builtin, span } => {
                 let a = self.push(&Ir::Builtin(*builtin))?;
                 let cell = self.link(Link::Cell(key.clone()));
-                self.emit_at(Op::Override { a, asks: !called, cell }, *span);
+                self.emit_at(Op::Override { a, cell }, *span);
                 self.deliver(a, to);
                 Ok(())
             }

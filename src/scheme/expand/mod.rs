@@ -316,7 +316,14 @@ impl<'a> Expander<'a> {
                 None => {}
             }
         }
-        Ok(Ir::CallBuiltin(builtin, self.exprs(operands)?, span))
+        let mut operands = self.exprs(operands)?;
+        // In `(apply max …)`, `max` is being called.
+        if let Some(&Ir::Fallback { builtin: called, .. }) = operands.first()
+            && language.is_caller(builtin)
+        {
+            operands[0] = Ir::Builtin(called);
+        }
+        Ok(Ir::CallBuiltin(builtin, operands, span))
     }
 
     /// An expression that is known not to start with a macro.
@@ -331,15 +338,7 @@ impl<'a> Expander<'a> {
             }
             (Kind::List(items), Head::Form(kind)) => self.core_form(kind, form, &items[1..]),
             (Kind::List(items), Head::Builtin(builtin)) => {
-                let Some(key) = items[0].ident().and_then(|ident| self.rival(ident, builtin))
-                else {
-                    return self.standard_call(builtin, &items[1..], form.span);
-                };
-                let operator = Ir::Fallback { key, builtin, called: true, span: items[0].span };
-                Ok(Ir::Call(
-                    [operator].into_iter().chain(self.exprs(&items[1..])?).collect(),
-                    form.span,
-                ))
+                self.standard_call(builtin, &items[1..], form.span)
             }
             (Kind::List(items), Head::Other) => Ok(Ir::Call(self.exprs(items)?, form.span)),
             _ => self.expr(form),
@@ -397,13 +396,13 @@ impl<'a> Expander<'a> {
             }
             (Binding::Global(key), _) => Ok(Ir::Global(key, span)),
             (Binding::Builtin(builtin), _) => {
-                match (self.options.language.meaning(builtin), self.rival(ident, builtin)) {
+                match (self.options.language.meaning(builtin), self.hiding_variable(ident)) {
                     (Meaning::Native(_) | Meaning::Procedure(..), None) => Ok(Ir::Builtin(builtin)),
                     (Meaning::Native(_) | Meaning::Procedure(..), Some(key)) => {
-                        Ok(Ir::Fallback { key, builtin, called: false, span })
+                        Ok(Ir::Fallback { key, builtin, span })
                     }
-                    (_, Some(key)) => Ok(Ir::Global(key, span)),
-                    (_, None) => Err(keyword()),
+                    (Meaning::Macro(..), Some(key)) => Ok(Ir::Global(key, span)),
+                    _ => Err(keyword()),
                 }
             }
             (Binding::Macro(_), _) => Err(keyword()),

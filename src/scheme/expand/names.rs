@@ -1,5 +1,8 @@
 //! What a name means at a point in the program.
 //!
+//! A standard name means the program's own definition, if it or an earlier script has one. Otherwise it has its
+//! standard meaning where it is called, and elsewhere a variable of the host's hides it.
+//!
 //! Expansion is depth first, so the scopes open where a local macro was defined
 //! are always the outermost of those open where it is used. A depth is
 //! therefore all that an alias needs to find its way back.
@@ -8,7 +11,7 @@ use std::sync::Arc;
 
 use super::Expander;
 use crate::base::error::{Error, Result};
-use crate::scheme::ir::{Builtin, Key, Var, VarInfo};
+use crate::scheme::ir::{Key, Var, VarInfo};
 use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
 use crate::scheme::syntax::{Ident, Place, Syntax, Table};
 
@@ -98,18 +101,18 @@ impl Expander<'_> {
         }
     }
 
-    /// The key of the variable that would take the place of a standard name, if that gives way where it is written.
-    pub(super) fn rival(&self, ident: &Ident, builtin: Builtin) -> Option<Key> {
-        let language = self.options.language;
+    /// The key of the host's variable that would hide a standard name where that is not called.
+    /// Only a plain word can be hidden, and not one that the program has imported.
+    pub(super) fn hiding_variable(&self, ident: &Ident) -> Option<Key> {
         let Err((Ident::Symbol(name), Table::Program(table))) = self.search(ident, self.place())
         else {
             return None;
         };
-        let open = language.gives_way(builtin) && !self.scopes.get(table).names.contains_key(name);
-        if let (true, Binding::Global(key)) = (open, self.defined(name, table)) {
-            Some(key)
-        } else {
-            None
+        let is_open = name.chars().all(char::is_alphanumeric)
+            && !self.scopes.get(table).names.contains_key(name);
+        match is_open.then(|| self.defined(name, table))? {
+            Binding::Global(key) => Some(key),
+            _ => None,
         }
     }
 

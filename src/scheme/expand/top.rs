@@ -53,7 +53,7 @@ impl Expander<'_> {
             if let Some([first, _, ..]) = form.items()
                 && self.is_word(first, "define")
                 && let Some(ident) = self.definition(form)?.name.ident()
-                && (matches!(ident, Ident::Alias(_)) || self.names_open_macro(ident))
+                && (matches!(ident, Ident::Alias(_)) || self.is_standard_macro(ident))
             {
                 self.declare(ident);
             }
@@ -61,10 +61,9 @@ impl Expander<'_> {
         forms.iter().try_for_each(|form| self.nested(form.span, |this| this.top_form(form, out)))
     }
 
-    fn names_open_macro(&self, ident: &Ident) -> bool {
+    fn is_standard_macro(&self, ident: &Ident) -> bool {
         let Binding::Builtin(builtin) = self.resolve(ident) else { return false };
         matches!(self.options.language.meaning(builtin), Meaning::Macro(..))
-            && self.rival(ident, builtin).is_some()
     }
 
     fn top_form(&mut self, written: &Syntax, out: &mut Vec<Ir>) -> Result<()> {

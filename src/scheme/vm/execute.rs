@@ -280,11 +280,7 @@ impl<H: Extension> Vm<H> {
                     trailing_jump!();
                 }
                 Op::Global { a, cell } => r!(a) = global!(cell),
-                Op::Override { a, asks, cell } => match rt.heap.word(cell, 0) {
-                    Word::UNBOUND if asks => return Next::Lookup { pc, base },
-                    Word::UNBOUND => {}
-                    value => r!(a) = value,
-                },
+                Op::Override { .. } => return Next::Lookup { pc, base },
                 Op::Define { b, cell } => rt.heap.set_word(cell, 0, r!(b)),
                 Op::Assign { b, cell } => {
                     global!(cell);

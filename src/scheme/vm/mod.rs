@@ -439,9 +439,12 @@ impl<H: Extension> Vm<H> {
             return Ok(Next::Run { pc: pc - 1, base });
         }
         self.rt.charge(4)?;
-        if let Op::Override { a, .. } = self.code.ops[pc - 1] {
+        if let Op::Override { a, cell } = self.code.ops[pc - 1] {
             let place = base + usize::from(a);
-            self.stack[place] = self.rt.variable(key)?.unwrap_or(self.stack[place]);
+            self.stack[place] = match self.assigned.contains(whole_key) {
+                true => self.rt.heap.word(cell, 0),
+                false => self.rt.variable(key)?.unwrap_or(self.stack[place]),
+            };
             return Ok(Next::Run { pc, base });
         }
         if let Op::Assign { b, cell } = self.code.ops[pc - 1] {

@@ -2,6 +2,7 @@
 
 use dashu_int::UBig;
 use dashu_int::ops::BitTest;
+use dashu_int::ops::Gcd;
 
 use super::budget::{Budget, words};
 use super::weights::{Tally, Totals};
@@ -36,17 +37,14 @@ pub(crate) fn convolve(a: &Totals, b: &Totals, budget: &mut Budget) -> Result<To
     }
 }
 
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
 /// The distribution of the sum of `count` dice.
 pub(crate) fn sum_of(count: usize, die: &Totals, budget: &mut Budget) -> Result<Totals> {
     if count == 1 || (die.items.is_empty() && count > 0) {
         return Ok(die.clone());
     }
     let (least, total) = (die.least(), budget.power(&die.total, count)?);
-    let step = die.items.iter().fold(0, |step, (value, _)| gcd(value - least, step)).max(1);
+    let gaps = die.items.iter().map(|(value, _)| value.abs_diff(least)).filter(|&gap| gap > 0);
+    let step = gaps.reduce(Gcd::gcd).unwrap_or(1) as i128;
     let degree = (die.most() - least) / step;
     // Where the faces are far apart, most sums between them cannot occur.
     if degree > 8 * (die.items.len() * count) as i128 {

@@ -9,6 +9,8 @@ use dashu_ratio::RBig;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::lifting::Cycle;
 use crate::base::error::Result;
@@ -139,41 +141,21 @@ impl Mass {
     }
 }
 
-/// The groups of states that can all reach each other, each before any that it leads to. This is Tarjan's algorithm.
+/// The groups of states that can all reach each other, each before any that it leads to.
+/// A group starts with its state that was found first, which is where chance enters it.
 fn components(edges: &[Edges]) -> Vec<Vec<u32>> {
-    const PLACED: usize = usize::MAX;
-    let (mut order, mut low) = (vec![0; edges.len()], vec![0; edges.len()]);
-    let (mut path, mut waiting, mut found, mut seen) = (vec![(0, 0)], Vec::new(), Vec::new(), 0);
-    while let Some((state, next)) = path.pop() {
-        if next == 0 {
-            seen += 1;
-            (order[state], low[state]) = (seen, seen);
-            waiting.push(state as u32);
-        }
-        match edges[state].as_ref().and_then(|edges| edges.items.get(next)) {
-            Some((target, _)) => {
-                path.push((state, next + 1));
-                match *target {
-                    Target::State(to) if order[to as usize] == 0 => path.push((to as usize, 0)),
-                    Target::State(to) => low[state] = low[state].min(order[to as usize]),
-                    Target::End(_) => {}
-                }
-            }
-            None if low[state] == order[state] => {
-                let members = waiting.split_off(
-                    waiting.iter().rposition(|&member| member as usize == state).unwrap_or(0),
-                );
-                members.iter().for_each(|&member| order[member as usize] = PLACED);
-                found.push(members);
-            }
-            None => path
-                .last()
-                .into_iter()
-                .for_each(|&(parent, _)| low[parent] = low[parent].min(low[state])),
-        }
+    let mut graph =
+        DiGraph::<(), ()>::with_capacity(edges.len(), edges.iter().flat_map(onward).count());
+    edges.iter().for_each(|_| _ = graph.add_node(()));
+    for (from, out) in (0..).zip(edges) {
+        graph.extend_with_edges(onward(out).map(|to| (from, to)));
     }
-    found.reverse();
-    found
+    let numbered = |members: Vec<NodeIndex>| {
+        let mut members: Vec<_> = members.iter().map(|member| member.index() as u32).collect();
+        members.sort_unstable();
+        members
+    };
+    kosaraju_scc(&graph).into_iter().rev().map(numbered).collect()
 }
 
 /// A cycle with fewer members is always quick to eliminate.

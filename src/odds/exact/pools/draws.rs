@@ -10,7 +10,7 @@ use dashu_int::UBig;
 
 use super::solver::{PoolSolver, picks};
 use super::unrolled::{Block, Blocks, Recipe};
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::{Verb, endless};
 use crate::dice::pool::{Rerolls, overflow};
 use crate::dice::selector::Selector;
@@ -21,6 +21,14 @@ use crate::odds::exact::arithmetic::weights::{Totals, Weights, ratio};
 
 /// Dice, or the message of the error that came in their place.
 pub(crate) type Branch = std::result::Result<Blocks, String>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Explosion {
+    Once,
+    Plain,
+    Compounding,
+    Penetrating,
+}
 
 /// Each value on the table, how many dice show it, and how many of those have exploded.
 type Board = Vec<(i64, usize, usize)>;
@@ -134,7 +142,7 @@ impl PoolSolver {
     ) -> Result<Weights<Branch>> {
         let (fresh, by_rank, picked) =
             (self.die_to_draw(shape)?, selector.by_rank(), picks(&selector));
-        match verb {
+        let explosion = match verb {
             Verb::Reroll if by_rank => {
                 return Ok(Weights::sure(Err(endless("reroll").message().to_owned())));
             }
@@ -158,16 +166,22 @@ impl PoolSolver {
             Verb::RerollOnce => {
                 return self.each_die(&blocks, |this, die| this.replaced(die, picked, &fresh));
             }
-            _ => {}
-        }
-        if verb != Verb::ExplodeOnce {
+            Verb::ExplodeOnce => Explosion::Once,
+            Verb::Explode => Explosion::Plain,
+            Verb::Compound => Explosion::Compounding,
+            Verb::Penetrate => Explosion::Penetrating,
+            Verb::Keep | Verb::Drop | Verb::CritOn | Verb::FailOn => {
+                return Err(Error::new(ErrorKind::Internal, "this change draws no dice"));
+            }
+        };
+        if explosion != Explosion::Once {
             self.budget.fit_bytes(EXPLOSION_COPIES * fresh.bytes())?;
         }
         let added = self.rerolled(&fresh, &fresh, rerolls)?.map(Arc::new);
         let Some(added) = added.filter(|added| {
-            verb == Verb::ExplodeOnce || added.items.iter().any(|(value, _)| !picked(*value))
+            explosion == Explosion::Once || added.items.iter().any(|(value, _)| !picked(*value))
         }) else {
-            let what = if verb == Verb::ExplodeOnce { "reroll" } else { "explosion" };
+            let what = if explosion == Explosion::Once { "reroll" } else { "explosion" };
             return if by_rank {
                 Ok(Weights::sure(Err(endless(what).message().to_owned())))
             } else {
@@ -181,15 +195,15 @@ impl PoolSolver {
                 .map(|block| block.count)
                 .sum::<usize>()
         };
-        match verb {
-            Verb::ExplodeOnce if by_rank => Ok(Weights::sure(Ok(blocks.with(1, &added)))),
-            Verb::ExplodeOnce => Ok(self
+        match explosion {
+            Explosion::Once if by_rank => Ok(Weights::sure(Ok(blocks.with(1, &added)))),
+            Explosion::Once => Ok(self
                 .split(&blocks, &|value| picked(value).into())?
                 .map(|part| Ok(part.clone().with(set_off(&part).min(1), &added)))),
-            Verb::Explode if by_rank => self.explode_by_rank(&blocks, &selector, &added),
-            Verb::Compound => self.compound(&blocks, &added, picked),
-            _ => {
-                let less = i128::from(verb == Verb::Penetrate);
+            Explosion::Plain if by_rank => self.explode_by_rank(&blocks, &selector, &added),
+            Explosion::Compounding => self.compound(&blocks, &added, picked),
+            Explosion::Plain | Explosion::Penetrating => {
+                let less = i128::from(explosion == Explosion::Penetrating);
                 let ((going, p), (stopping, q)) =
                     (added.given(picked), added.given(|value| !picked(value)));
                 let (going, stopping) = (

@@ -1,0 +1,71 @@
+//! Hints for a name that is not defined.
+
+use super::Engine;
+use crate::base::error::Error;
+use crate::base::text::nearest;
+
+impl Engine {
+    /// Says why a script cannot see a variable, if that holds dice text.
+    fn explain_text(&self, error: Error) -> Error {
+        let Some(name) = error.unbound_name().filter(|name| self.sheet.stored(name).is_some())
+        else {
+            return error;
+        };
+        let message = format!("`{name}` holds dice text, which a script or program cannot use");
+        let hint = "give it a number and build the dice from that, or define them in the script";
+        error.with_message(message).without_remedies().with_hint(hint)
+    }
+
+    /// Gives the error for an undefined name the nearest defined one as a hint.
+    pub(super) fn suggest_name(&self, error: Error) -> Error {
+        let error = self.explain_text(error);
+        let Some(name) = error
+            .unbound_name()
+            .filter(|name| error.hint().is_none() && (3..64).contains(&name.len()))
+        else {
+            return error;
+        };
+        // In dice text a name has no parenthesis before it and no hyphen in it, and the standard ones are out of reach.
+        let in_scheme = error.span().zip(error.text()).is_none_or(|(span, text)| {
+            text.trim_start().starts_with(['(', ';'])
+                || text.get(span).is_some_and(|own| own.starts_with('('))
+        });
+        let own = self.vm.scopes.get(0).names.keys().map(|name| &**name);
+        let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
+        let standard = self.vm.language.names().filter(|_| in_scheme);
+        let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
+        let known = own
+            .chain(given)
+            .take(10_000)
+            .chain(standard.map(|name| name as &str))
+            .filter(|own| own.len() < 80 && !own.contains(['\0', '%']));
+        let is_writable = |own: &String| {
+            in_scheme || own.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+        };
+        let known: Vec<String> = known.map(spelt).collect();
+        // A name such as `glitch?` cannot be written in dice text, so the hint then lists those that can.
+        let nearest = nearest(&spelt(name), known.iter().filter(|own| is_writable(own)).cloned())
+            .or_else(|| {
+                let is_own = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
+                let usable = self
+                    .vm
+                    .scopes
+                    .get(0)
+                    .names
+                    .keys()
+                    .map(|name| &**name)
+                    .filter(is_own)
+                    .map(spelt)
+                    .filter(is_writable);
+                let mut usable: Vec<_> = usable.take(13).collect();
+                usable.sort();
+                let is_out_of_reach = nearest(&spelt(name), known.into_iter()).is_some();
+                (is_out_of_reach && (1..13).contains(&usable.len()))
+                    .then(|| format!("dice text can use {}", usable.join(", ")))
+            });
+        match nearest {
+            Some(hint) => error.with_hint(hint),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! What a text is, and which rolls it gives.
+//!
+//! Rolling, solving, exporting and checking all start here, in every front end. Nothing is decided by running a
+//! text on trial: a program's top level runs once, and only if it has outputs.
+
+mod check;
+mod lines;
+mod rolls;
+
+pub use self::check::Flaw;
+pub use self::rolls::Rolls;
+use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
+use crate::emit::Export;
+use crate::engine::{Engine, Output, Ran};
+
+use crate::programs::{self, FrontEnd};
+use crate::roll::{Body, Origin, Roll};
+use crate::scheme::value::Value;
+
+/// The kinds of [`Source`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SourceKind {
+    /// One roll.
+    Roll,
+    /// A roll file, which has a roll on each line.
+    Lines,
+    /// A chat message or a macro.
+    Message,
+    /// A program in Scheme or AnyDice.
+    Program,
+}
+
+impl SourceKind {
+    /// The name used in JSON: `"roll"`, `"lines"`, `"message"` or `"script"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            SourceKind::Roll => "roll",
+            SourceKind::Lines => "lines",
+            SourceKind::Message => "message",
+            SourceKind::Program => "script",
+        }
+    }
+}
+
+/// A text that gives rolls: one roll, lines of rolls, a message or a program.
+///
+/// ```
+/// use lambdice::{Engine, Source};
+///
+/// let source = Source::lines("fighter.dice", "attack: 1d1 + 5\ndamage: 2d1");
+/// let total = source.open(&mut Engine::new(), |engine, rolls| {
+///     let (_, damage) = rolls.iter().find(|(name, _)| *name == Some("damage")).unwrap();
+///     engine.total(damage)
+/// })?;
+/// assert_eq!(total.as_i64(), Some(2));
+/// # Ok::<(), lambdice::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// It is `None` if that is yet to be found out.
+    kind: Option<SourceKind>,
+    name: Option<String>,
+    text: String,
+    /// The roll of its text, if that has been compiled already.
+    compiled: Option<Roll>,
+    advantage: bool,
+    disadvantage: bool,
+    critical: bool,
+}
+
+impl From<Roll> for Source {
+    fn from(roll: Roll) -> Source {
+        Source { compiled: Some(roll.clone()), ..Source::roll(roll.text()) }
+    }
+}
+
+impl Source {
+    fn new(kind: Option<SourceKind>, name: Option<&str>, text: &str) -> Source {
+        Source { kind, name: name.map(str::to_owned), text: text.to_owned(), ..Source::default() }
+    }
+
+    /// A roll in the engine's dialect. In Scheme or AnyDice it may be a whole program. If it is
+    /// a whole macro, the rolls in it can be inspected, solved and exported, but it is rolled as a message.
+    pub fn roll(text: &str) -> Source {
+        Source::new(Some(SourceKind::Roll), None, text)
+    }
+
+    /// A roll file: a roll on each line, optionally after `name:`. The file's `name` is for error messages.
+    pub fn lines(name: &str, text: &str) -> Source {
+        Source::new(Some(SourceKind::Lines), Some(name), text)
+    }
+
+    /// A chat message or a macro.
+    pub fn message(text: &str) -> Source {
+        Source::new(Some(SourceKind::Message), None, text)
+    }
+
+    /// A program. It is in the language that its name ends in, `.scm` or `.anydice`. With any other
+    /// name it is AnyDice if the engine's dialect is, and otherwise Scheme. Scheme without outputs is one roll.
+    pub fn program(name: &str, text: &str) -> Source {
+        Source::new(Some(SourceKind::Program), Some(name), text)
+    }
+
+    /// Whatever someone has typed or saved. It is a program if its name or the engine's dialect says so.
+    /// Otherwise it is lines of rolls, unless it only makes sense as a message.
+    pub fn any(name: &str, text: &str) -> Source {
+        Source::new(None, Some(name), text)
+    }
+
+    /// Gives each roll [advantage](Roll::advantage), [disadvantage](Roll::disadvantage), or with both neither.
+    #[must_use]
+    pub fn with_advantage(self, advantage: bool, disadvantage: bool) -> Source {
+        Source { advantage, disadvantage, ..self }
+    }
+
+    /// Makes each roll the damage of a [critical hit](Roll::critical).
+    #[must_use]
+    pub fn with_critical(self, critical: bool) -> Source {
+        Source { critical, ..self }
+    }
+
+    /// What it is, as this engine reads it.
+    pub fn kind(&self, engine: &mut Engine) -> SourceKind {
+        let suggests_message = |error: &Error| error.remedies().contains(&Remedy::Message);
+        let is_message = match self.kind {
+            _ if self.is_program(engine) => return SourceKind::Program,
+            Some(SourceKind::Roll) if self.compiled.is_none() => {
+                engine.compile(&self.text).is_err_and(|error| {
+                    suggests_message(&error)
+                        || (self.text.trim_start().starts_with('/')
+                            && engine
+                                .compile_message(&self.text)
+                                .is_ok_and(|own| !own.rolls().is_empty()))
+                })
+            }
+            Some(_) => false,
+            None => self.read_lines(engine).is_err_and(|error| suggests_message(&error)),
+        };
+        if is_message { SourceKind::Message } else { self.kind.unwrap_or(SourceKind::Lines) }
+    }
+
+    /// Does work with its rolls, of which there is at least one. If it is a program with outputs, its top level runs
+    /// first, in a copy of the engine that draws the same dice. The work gets that copy, since the outputs need it.
+    pub fn open<T, E: From<Error>>(
+        &self,
+        engine: &mut Engine,
+        work: impl FnOnce(&mut Engine, Rolls) -> Result<T, E>,
+    ) -> Result<T, E> {
+        if self.kind.is_none() {
+            return self.resolved(engine).open(engine, work);
+        }
+        if !self.is_program(engine) {
+            return self.read(engine).map_err(E::from).and_then(|rolls| work(engine, rolls));
+        }
+        let (front_end, text) =
+            (self.front_end(engine), NamedText::new(Some(self.title()), &self.text));
+        let mut top_level = match engine.top_level(front_end, &text, false) {
+            Ok(top_level) if top_level.has_outputs() => top_level,
+            Ok(_) => {
+                return self.read(engine).map_err(E::from).and_then(|rolls| work(engine, rolls));
+            }
+            // Reading it as a roll also tries the other dialects, for a hint.
+            Err(error) => return Err(self.read(engine).err().unwrap_or(error).into()),
+        };
+        top_level.defer_the_rest();
+        engine.in_a_copy(|engine| {
+            if front_end.is_self_contained() {
+                // Rolls that are set against its outputs are in its language.
+                engine.set_dialect(front_end.dialect());
+            }
+            let rolls = self.of_outputs(engine.run_top_level(top_level)?)?;
+            work(engine, rolls)
+        })
+    }
+
+    /// Runs a program's top level in the engine itself, as one that was emitted. Gives its last value, and any outputs.
+    #[doc(hidden)]
+    pub fn run(&self, engine: &mut Engine) -> Result<(Value, Vec<Output>)> {
+        let front_end = programs::of_file(self.title()).unwrap_or(&programs::Scheme);
+        let top_level =
+            engine.top_level(front_end, &NamedText::new(Some(self.title()), &self.text), true)?;
+        engine.run_top_level(top_level).map(|ran| (ran.value, ran.outputs))
+    }
+
+    /// Its rolls and all the inputs that they need, with nothing run, so that a program is one roll.
+    /// If it cannot be read until some variable has a value, there are no rolls, and a warning names the variable.
+    pub fn inspect(&self, engine: &mut Engine) -> Result<Rolls> {
+        let source = self.resolved(engine);
+        let kind = source.kind.unwrap_or(SourceKind::Roll);
+        let (queries, mentioned) = match kind {
+            SourceKind::Program => Default::default(),
+            _ => (engine.queries(&self.text)?, engine.mentioned_variables(&self.text)),
+        };
+        let rolls = match source.read(engine) {
+            Err(error) if matches!(error.remedies(), [Remedy::Variable(_)]) => {
+                Rolls { warnings: vec![error], ..Rolls::new(kind, Vec::new()) }
+            }
+            rolls => rolls?,
+        };
+        Ok(Rolls { queries, mentioned, ..rolls })
+    }
+
+    /// Its rolls as Scheme, and their warnings. Each roll that has a name becomes a procedure of its variables.
+    pub fn export(&self, engine: &mut Engine, export: &Export) -> Result<(String, Vec<Error>)> {
+        let rolls = self.resolved(engine).read(engine)?;
+        Ok((export.named(&rolls.iter().collect::<Vec<_>>())?, rolls.warnings().cloned().collect()))
+    }
+
+    /// The same source, with its kind found out.
+    pub(crate) fn resolved(&self, engine: &mut Engine) -> Source {
+        Source { kind: Some(self.kind(engine)), ..self.clone() }
+    }
+
+    fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or("<program>")
+    }
+
+    fn is_program(&self, engine: &Engine) -> bool {
+        let by_dialect = programs::of_dialect(engine.dialect()).is_some();
+        match self.kind {
+            Some(SourceKind::Roll) => by_dialect && self.compiled.is_none(),
+            Some(kind) => kind == SourceKind::Program,
+            None => by_dialect || programs::of_file(self.title()).is_some(),
+        }
+    }
+
+    fn front_end(&self, engine: &Engine) -> &'static dyn FrontEnd {
+        engine.front_end(self.title())
+    }
+
+    /// Its rolls, with nothing run.
+    fn read(&self, engine: &mut Engine) -> Result<Rolls> {
+        let rolls = match (self.kind, &self.compiled) {
+            (_, Some(roll)) => Rolls::new(SourceKind::Roll, vec![roll.clone().into()]),
+            _ if self.is_program(engine) => self.read_program(engine)?,
+            (Some(SourceKind::Roll), _) => {
+                Rolls::new(SourceKind::Roll, vec![engine.compile(&self.text)?.into()])
+            }
+            (Some(SourceKind::Message), _) => self.read_message(engine)?,
+            _ => self.read_lines(engine)?,
+        };
+        self.finished(rolls)
+    }
+
+    fn read_program(&self, engine: &mut Engine) -> Result<Rolls> {
+        let Some(name) = &self.name else {
+            return Ok(Rolls::new(SourceKind::Program, vec![engine.compile(&self.text)?.into()]));
+        };
+        let mut context = engine.context();
+        context.reading.dialect = self.front_end(engine).dialect();
+        let origin =
+            Origin { source: NamedText::new(Some(name), &self.text), start: 0, spliced: None };
+        let roll = Roll::new(&self.text, context, Some(origin))?;
+        let is_empty = matches!(roll.body(), Body::Program(own) if own.forms.is_empty());
+        let whole = (!is_empty).then(|| Output { name: None, text: name.clone(), roll });
+        Ok(Rolls::new(SourceKind::Program, whole.into_iter().collect()))
+    }
+
+    fn read_message(&self, engine: &mut Engine) -> Result<Rolls> {
+        let message = engine.compile_message(&self.text)?;
+        let is_own = |warning: &&Error| {
+            let mut theirs = message.rolls().iter().flat_map(Roll::warnings);
+            !theirs.any(|other| other.message() == warning.message())
+        };
+        let warnings = message.warnings().iter().filter(is_own).cloned().collect();
+        let all = message.rolls().iter().cloned().map(Output::from).collect();
+        Ok(Rolls { are_parts: true, warnings, ..Rolls::new(SourceKind::Message, all) })
+    }
+
+    fn read_lines(&self, engine: &Engine) -> Result<Rolls> {
+        let lines = lines::read(self.title(), &self.text, engine)?.into_iter();
+        let all = lines.map(|line| Ok(Output { name: line.name, ..line.roll?.into() }));
+        Ok(Rolls::new(SourceKind::Lines, all.collect::<Result<_>>()?))
+    }
+
+    fn of_outputs(&self, Ran { mut outputs, steps, drew_dice, .. }: Ran) -> Result<Rolls> {
+        let are_parts = outputs.iter().any(|output| output.name.is_some());
+        if outputs.is_empty() || (!are_parts && drew_dice.is_some()) {
+            let message = format!("{} could have named an output, but named none", self.title());
+            return Err(Error::new(ErrorKind::Value, message).with_hint(
+                "give `output` each thing that you want to roll or to know the odds of",
+            ));
+        }
+        if !are_parts {
+            outputs[0].text = self.name.as_ref().unwrap_or(&self.text).clone();
+        }
+        let warnings = drew_dice.into_iter().collect();
+        self.finished(Rolls {
+            are_parts,
+            warnings,
+            steps,
+            ..Rolls::new(SourceKind::Program, outputs)
+        })
+    }
+
+    /// Refuses a source with no rolls, and changes each as was asked.
+    fn finished(&self, mut rolls: Rolls) -> Result<Rolls> {
+        if rolls.all.is_empty() {
+            let name = self.name.as_deref().unwrap_or("the message");
+            return Err(Error::new(ErrorKind::Syntax, format!("{name} has no rolls in it")));
+        }
+        for Output { roll, .. } in &mut rolls.all {
+            match (self.advantage, self.disadvantage) {
+                (true, false) => *roll = roll.advantage()?,
+                (false, true) => *roll = roll.disadvantage()?,
+                _ => {}
+            }
+            if self.critical {
+                *roll = roll.critical()?;
+            }
+        }
+        rolls.steps += self.text.len() as u64;
+        Ok(rolls)
+    }
+}

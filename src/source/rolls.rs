@@ -1,0 +1,58 @@
+//! The rolls that a source gives, and what they ask for.
+
+use super::SourceKind;
+use crate::base::error::Error;
+use crate::engine::Output;
+use crate::notation::Query;
+use crate::roll::Roll;
+
+/// The rolls of a [`Source`](super::Source), with the inputs that they need.
+#[derive(Clone, Debug)]
+pub struct Rolls {
+    pub(crate) kind: SourceKind,
+    pub(crate) all: Vec<Output>,
+    /// Whether they are the outputs of a program or the rolls of a message.
+    pub(crate) are_parts: bool,
+    /// The warnings that belong to no one roll.
+    pub(crate) warnings: Vec<Error>,
+    /// The variables that the text mentions outside its rolls: in words, in choices not taken, or where they decide how it reads.
+    pub(super) mentioned: Vec<String>,
+    pub(super) queries: Vec<Query>,
+    /// The steps that it took to get them.
+    pub(crate) steps: u64,
+}
+
+impl Rolls {
+    pub(super) fn new(kind: SourceKind, all: Vec<Output>) -> Rolls {
+        let (warnings, mentioned, queries) = Default::default();
+        Rolls { kind, all, are_parts: false, warnings, mentioned, queries, steps: 0 }
+    }
+
+    /// What their source turned out to be.
+    pub fn kind(&self) -> SourceKind {
+        self.kind
+    }
+
+    /// Each roll, and its name if it has one.
+    pub fn iter(&self) -> impl Iterator<Item = (Option<&str>, &Roll)> {
+        self.all.iter().map(|output| (output.name.as_deref(), &output.roll))
+    }
+
+    /// The names of the variables that they use, in order of first use.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        let used = self.iter().flat_map(|(_, roll)| roll.variables());
+        let names = used.chain(self.mentioned.iter().map(String::as_str));
+        names.filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// The Roll20 queries that [`Source::inspect`](super::Source::inspect) found.
+    pub fn queries(&self) -> &[Query] {
+        &self.queries
+    }
+
+    /// The warnings of each roll, and those of the whole.
+    pub fn warnings(&self) -> impl Iterator<Item = &Error> {
+        self.all.iter().flat_map(|output| output.roll.warnings()).chain(&self.warnings)
+    }
+}
