@@ -16,9 +16,10 @@ impl Pool {
     pub fn apply(&mut self, change: &Change, dealer: &mut Dealer) -> Result<()> {
         let numbered = matches!(self.shape, Shape::Sides(_) | Shape::Faces(_));
         match change {
-            // These need no aiming, and cannot be refused.
+            // These need no aiming.
             Change::Select(verb @ (Verb::Keep | Verb::Drop), selector)
-                if selector.gist() != Gist::Other && self.shape.palette().is_none() =>
+                if (selector.gist() != Gist::Other || selector.places().is_some())
+                    && self.shape.palette().is_none() =>
             {
                 dealer.work(selector.cost(self.dice.len()))?;
                 self.select(selector, *verb == Verb::Keep)

@@ -98,6 +98,21 @@ impl Hand {
         }
     }
 
+    /// Keeps only the values at these places, counted from the lowest. The places are in order, and it has them all.
+    #[inline(never)]
+    pub fn keep_places(&mut self, places: &[usize]) {
+        let (Some(&first), Some(&last)) = (places.first(), places.last()) else { return };
+        self.keep(last + 1, End::Lowest);
+        self.keep(last + 1 - first, End::Highest);
+        if self.values.len() > places.len() {
+            self.values.sort_unstable();
+            for (to, place) in places.iter().enumerate() {
+                self.values[to] = self.values[place - first];
+            }
+            self.values.truncate(places.len());
+        }
+    }
+
     #[inline(never)]
     fn keep_among_many(&mut self, count: usize, end: End) {
         if count <= FEW {

@@ -268,18 +268,35 @@ impl Pool {
             let (dropped, flip) =
                 if keeps { (kept.saturating_sub(count), !flip) } else { (count.min(kept), flip) };
             if dropped <= 2 {
-                for _ in 0..dropped {
-                    let chosen = self.best(flip, keeps, |die| die.kept);
-                    self.dice[chosen].kept = false;
-                }
+                self.drop_best(dropped, flip, keeps);
                 return Ok(());
             }
         }
         self.select_picked(selector, keeps)
     }
 
+    /// Drops so many of the [best](Pool::best) dice, one at a time.
+    #[inline(always)]
+    fn drop_best(&mut self, count: usize, flip: i64, latest: bool) {
+        for _ in 0..count {
+            let chosen = self.best(flip, latest, |die| die.kept);
+            self.dice[chosen].kept = false;
+        }
+    }
+
     #[inline(never)]
     fn select_picked(&mut self, selector: &Selector, keeps: bool) -> Result<()> {
+        // To keep places that have no gap between them is to drop dice at each end.
+        if let Some(places @ &[first, .., last] | places @ &[first @ last]) =
+            selector.places().filter(|_| keeps)
+            && let Some(above) = self.kept().count().checked_sub(last.saturating_add(1))
+            && last - first + 1 == places.len()
+            && first + above <= FEW
+        {
+            self.drop_best(first, -1, true);
+            self.drop_best(above, 0, true);
+            return Ok(());
+        }
         self.pick(selector)?;
         self.dice.iter_mut().for_each(|die| die.kept &= std::mem::take(&mut die.picked) == keeps);
         Ok(())

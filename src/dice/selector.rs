@@ -162,6 +162,15 @@ impl Selector {
         self.gist
     }
 
+    /// The places that it picks, in order, if it picks some and nothing else.
+    #[inline]
+    pub fn places(&self) -> Option<&[usize]> {
+        match &self.clauses[..] {
+            [Clause::Places(places)] if !places.is_empty() => Some(places),
+            _ => None,
+        }
+    }
+
     /// The dice that either picks.
     pub fn or(&self, other: &Selector) -> Selector {
         self.clauses.iter().chain(&other.clauses).cloned().collect()

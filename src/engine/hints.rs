@@ -3,6 +3,7 @@
 use super::Engine;
 use crate::base::error::Error;
 use crate::base::text::nearest;
+use crate::scheme::builtins::Meaning;
 
 impl Engine {
     /// Says why a script cannot see a variable, if that holds dice text.
@@ -30,9 +31,20 @@ impl Engine {
             text.trim_start().starts_with(['(', ';'])
                 || text.get(span).is_some_and(|own| own.starts_with('('))
         });
+        let language = self.vm.language;
+        if let Some(builtin) =
+            language.find_public(name).filter(|_| in_scheme && error.span().is_some())
+        {
+            let hint = format!("for a variable of that name, write (define {name} …) first");
+            let message = match language.meaning(builtin) {
+                Meaning::Macro(..) => format!("`{name}` is syntax, not a value"),
+                _ => format!("`{name}` is a standard procedure, not a variable"),
+            };
+            return error.with_message(message).with_hint(hint);
+        }
         let own = self.vm.scopes.get(0).names.keys().map(|name| &**name);
         let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
-        let standard = self.vm.language.names().filter(|_| in_scheme);
+        let standard = language.names().filter(|_| in_scheme);
         let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
         let known = own
             .chain(given)

@@ -229,12 +229,24 @@ impl Engine {
                 let stop = self.vm.start(entry);
                 self.finish(stop)
             }
+            None if !self.vm.overfull => self.evaluate_once(roll, mode),
             _ => self.within(roll, |this| {
                 let stop = this.compile_and_start(roll, mode);
                 this.finish(stop)
             }),
         };
         result.map_err(|error| self.explain(roll, error))
+    }
+
+    /// A roll's first run, which is often its last. Its code leaves the machine at once, and not at the next collection.
+    #[inline(never)]
+    fn evaluate_once(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
+        let unit = roll.compile(mode == Mode::Recorded, self.vm.options())?;
+        let entry = self.vm.link_once(unit.clone())?;
+        let stop = self.vm.start(entry);
+        let result = self.finish(stop);
+        self.vm.unlink_leaf(entry);
+        result
     }
 
     /// Does some of a roll with the scopes that its own `eval` sees.

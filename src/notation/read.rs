@@ -52,6 +52,8 @@ pub(crate) struct Reader<'a> {
     blamed: bool,
     /// Whether each query's default is one term, because its answer is not known until the roll is made.
     pub whole_defaults: bool,
+    /// Whether the tree will be lowered before anything is rolled, which finds the same faults as checking it.
+    pub is_lowered_next: bool,
 }
 
 /// The tree of a roll that needs nothing spliced in, if the text is one and is right.
@@ -96,7 +98,7 @@ pub(super) fn quickly(
 
 impl<'a> Reader<'a> {
     pub fn new(options: ReadOptions, lookup: Lookup<'a>) -> Reader<'a> {
-        Reader { options, lookup, blamed: false, whole_defaults: false }
+        Reader { options, lookup, blamed: false, whole_defaults: false, is_lowered_next: false }
     }
 
     fn references(&self) -> Option<&'static References> {
@@ -115,7 +117,9 @@ impl<'a> Reader<'a> {
             })
         {
             self.lookup.spend(text.len())?;
-            lower::check(&ast)?;
+            if !self.is_lowered_next {
+                lower::check(&ast)?;
+            }
             return Ok(Read { warnings: warnings::of(&ast, text), ..ast.into() });
         }
         let Some(references) = self.references().filter(|references| references.count(text) > 0)

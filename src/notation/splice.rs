@@ -140,7 +140,6 @@ impl Spliced {
     }
 
     /// The names that it mentions as variables, and that hold no text.
-    #[cfg(feature = "serde")]
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         let is_variable = |part: &&Part| matches!(part.role, Role::Number | Role::Missing);
         self.parts.iter().filter(is_variable).map(|part| &*part.name)

@@ -10,6 +10,7 @@ mod independent;
 mod kernel;
 mod plan;
 mod rewriter;
+mod second_form;
 mod steps;
 
 pub(crate) use self::kernel::Kernel;

@@ -1,7 +1,9 @@
-//! A chain that is all written out, as moves on a [`Hand`](crate::dice::hand::Hand), for when only its number is wanted.
+//! A plan: the quick way to roll a chain when only its number is wanted, and not its dice.
 //!
-//! Whatever could be refused, or depends on the order of the dice, gets no plan. Dice are drawn in
-//! the rounds that `dice/apply.rs` draws them in, so a seed gives the same number either way.
+//! It is a list of moves on a [`Hand`](crate::dice::hand::Hand) of bare values, made when the roll is compiled. So
+//! `4d6kh3` has one, but `4d6kh(n)` has none, since what it keeps is not known until it is rolled. Nor has a chain whose
+//! result depends on the order of its dice. A plan draws dice in the same rounds as `dice/apply.rs`, so a seed gives the
+//! same number either way.
 
 use std::num::NonZeroU32;
 
@@ -20,10 +22,10 @@ const LARGEST: u64 = 1 << 24;
 /// A hand that has grown past this many values gives its room back.
 const ROOM: usize = 1 << 12;
 
-#[derive(Clone, Copy)]
 enum Move {
     KeepEnd(usize, End),
     DropEnd(usize, End),
+    KeepPlaces(Box<Selector>),
     Take {
         range: Between,
         inside: bool,
@@ -53,6 +55,9 @@ impl Move {
             (Verb::Keep, Gist::Lowest(count)) => Move::KeepEnd(count, End::Lowest),
             (Verb::Drop, Gist::Highest(count)) => Move::DropEnd(count, End::Highest),
             (Verb::Drop, Gist::Lowest(count)) => Move::DropEnd(count, End::Lowest),
+            (Verb::Keep, _) if selector.places().is_some() => {
+                Move::KeepPlaces(Box::new(selector.clone()))
+            }
             (Verb::Keep | Verb::Drop, _) => {
                 Move::Take { range: range(selector)?, inside: verb == Verb::Drop }
             }
@@ -103,7 +108,9 @@ impl Plan {
             let change = change?.aimed(shape).ok()?;
             if !change.is_for_show() {
                 let made = Move::of(&change, shape)?;
-                cost += if matches!(made, Move::KeepEnd(..) | Move::DropEnd(..)) { 8 } else { 1 };
+                let ranks =
+                    matches!(made, Move::KeepEnd(..) | Move::DropEnd(..) | Move::KeepPlaces(_));
+                cost += if ranks { 8 } else { 1 };
                 moves.push(made);
             }
         }
@@ -197,9 +204,13 @@ impl Plan {
 
     #[inline(always)]
     fn play(&self, rt: &mut Runtime<Table>) -> Res {
-        for &next in &self.moves {
+        for next in &self.moves {
             let hand = &mut rt.host.hand;
-            match next {
+            match *next {
+                Move::KeepPlaces(ref selector) => {
+                    selector.check_places(hand.values.len())?;
+                    hand.keep_places(selector.places().unwrap_or_default());
+                }
                 Move::KeepEnd(count, end) => hand.keep(count, end),
                 Move::DropEnd(count, end) => {
                     hand.keep(hand.values.len().saturating_sub(count), end.other())

@@ -7,25 +7,21 @@ use super::kernel::Kernel;
 use crate::base::error::Span;
 use crate::base::limits::deeper;
 use crate::scheme::builtins::Language;
-use crate::scheme::ir::{Clause, Ir, Lambda, Program, Var, VarInfo};
+use crate::scheme::ir::{Clause, Ir, Program, Var, VarInfo};
 use crate::scheme::syntax::{Ident, Kind, Syntax};
 
 pub(super) struct Rewriter<'a> {
-    language: &'a Language,
-    vars: &'a mut Vec<VarInfo>,
-    steady: Option<Steady>,
+    pub language: &'a Language,
+    pub vars: &'a mut Vec<VarInfo>,
+    pub steady: Option<Steady>,
     /// How many more nodes may be copied into second forms. It is 0 within a first form.
-    copies: usize,
+    pub copies: usize,
     /// How many variables are in scope, as far as exact odds would see them.
-    visible: usize,
+    pub visible: usize,
     depth: usize,
 }
 
-fn lambda(params: Vec<Var>, body: Ir) -> Ir {
-    Ir::Lambda(Box::new(Lambda { name: None, own: None, params, rest: false, body }))
-}
-
-fn choice(tests: Vec<Ir>, then: Ir, otherwise: Ir) -> Ir {
+pub(super) fn choice(tests: Vec<Ir>, then: Ir, otherwise: Ir) -> Ir {
     Ir::Cond(vec![Clause { test: Ir::And(tests), bind: None, body: then }], Box::new(otherwise))
 }
 
@@ -39,12 +35,12 @@ pub(crate) fn rewrite(language: &Language, program: &mut Program, may_pause: boo
 }
 
 impl Rewriter<'_> {
-    fn call(&self, name: &str, operands: Vec<Ir>, span: Span) -> Ir {
+    pub fn call(&self, name: &str, operands: Vec<Ir>, span: Span) -> Ir {
         Ir::CallBuiltin(self.language.known(name), operands, span)
     }
 
     /// Puts a new variable in the place of an expression, and gives its binding.
-    fn hoist(&mut self, ir: &mut Ir) -> (Option<Var>, Ir) {
+    pub fn hoist(&mut self, ir: &mut Ir) -> (Option<Var>, Ir) {
         self.vars.push(VarInfo {
             ident: Ident::Builtin("t"),
             assigned: false,
@@ -56,7 +52,7 @@ impl Rewriter<'_> {
     }
 
     #[inline]
-    fn expr(&mut self, ir: &mut Ir, is_last: bool) {
+    pub fn expr(&mut self, ir: &mut Ir, is_last: bool) {
         if matches!(ir, Ir::Const(_) | Ir::Local(..) | Ir::Variable(..) | Ir::Global(..)) {
             return;
         }
@@ -73,7 +69,7 @@ impl Rewriter<'_> {
         ir.each_child(|child| self.expr(child, false));
     }
 
-    fn compound(&mut self, ir: &mut Ir, is_last: bool) {
+    pub fn compound(&mut self, ir: &mut Ir, is_last: bool) {
         if !is_last && self.copies > 0 && self.visible > 0 && self.solve_separately(ir) {
             return;
         }
@@ -241,122 +237,6 @@ impl Rewriter<'_> {
         } else {
             fused
         };
-        true
-    }
-
-    /// A copy of an expression to make a second form from, if there is room for one.
-    fn copy(&mut self, ir: &Ir) -> Option<Ir> {
-        let nodes = ir.walk().take(self.copies).count();
-        self.copies -= nodes;
-        (self.copies > 0).then(|| ir.clone())
-    }
-
-    /// Runs `second` while exploring, if the variables are numbers, and otherwise the expression.
-    fn give_second_form(&mut self, ir: &mut Ir, second: Ir, numbers: Vec<Var>) {
-        let copies = std::mem::take(&mut self.copies);
-        self.compound(ir, true);
-        self.copies = copies;
-        let is_number = |var| self.call("number?", vec![Ir::Local(var, Span::NONE)], Span::NONE);
-        let tests = [Kernel::IsExploring.call(Vec::new(), Span::NONE)]
-            .into_iter()
-            .chain(numbers.into_iter().map(is_number));
-        *ir = choice(tests.collect(), second, ir.take());
-    }
-
-    /// Where some of a group or a mapped list is kept or counted, has each member solved alone, as one die of a pool.
-    fn solve_members_separately(&mut self, ir: &mut Ir, span: Span) -> bool {
-        let language = self.language;
-        let Some((name @ ("total" | "count" | "successes"), [selectors @ .., pool], _)) =
-            fuse::call(language, ir)
-        else {
-            return false;
-        };
-        let bottom = fuse::under_keeps(language, pool);
-        let worthwhile = match fuse::call(language, bottom) {
-            Some(("group", members, 0)) => {
-                members.len() > 2
-                    && !members.iter().all(|member| matches!(member, Ir::Const(_) | Ir::Local(..)))
-            }
-            Some(("map", [_, _], 0)) => true,
-            _ => false,
-        };
-        let mut layers = std::iter::successors(Some(pool), |ir| fuse::call(language, ir)?.1.last())
-            .take_while(|ir| !std::ptr::eq(*ir, bottom));
-        let known = |operand: &Ir| fuse::known_selector(language, operand).is_some();
-        let written_out =
-            |layer: &Ir| matches!(layer, Ir::CallBuiltin(_, operands, _) if known(&operands[0]));
-        if !(worthwhile
-            && (name != "total" || !std::ptr::eq(pool, bottom))
-            && selectors.iter().all(known)
-            && layers.all(written_out))
-        {
-            return false;
-        }
-        let Some(mut second) = self.copy(ir) else { return false };
-        let mut place = &mut second;
-        while !matches!(fuse::call(language, place), Some(("group" | "map", ..))) {
-            let Some(inner) = fuse::operands(place).last_mut() else { return false };
-            place = inner;
-        }
-        let is_group = matches!(fuse::call(language, place), Some(("group", ..)));
-        let operands = fuse::operands(place).iter_mut().map(Ir::take);
-        *place = match is_group {
-            true => self.call(
-                "%members",
-                operands.map(|member| lambda(Vec::new(), member)).collect(),
-                span,
-            ),
-            false => self.call("%mapped-members", operands.collect(), span),
-        };
-        if let (Ir::CallBuiltin(builtin, ..), "total") = (&mut second, name) {
-            *builtin = language.known("%total-members");
-        }
-        self.expr(&mut second, true);
-        self.give_second_form(ir, second, Vec::new());
-        true
-    }
-
-    /// Gives an expression a procedure of its own, if it rolls more than once and sees less than what is around it.
-    fn solve_separately(&mut self, ir: &mut Ir) -> bool {
-        let (language, Some(steady)) = (self.language, &self.steady) else { return false };
-        let operands: &[Ir] = match &*ir {
-            // These make a running result, whose states merge as it goes.
-            Ir::CallBuiltin(builtin, ..)
-                if matches!(language.name(*builtin), "+" | "-" | "*" | "min" | "max") =>
-            {
-                return false;
-            }
-            Ir::CallBuiltin(_, operands, _) | Ir::Call(operands, _) => operands,
-            Ir::Block(_) | Ir::Cond(..) | Ir::Loop(..) => &[],
-            _ => return false,
-        };
-        let rolls = steady.rolls(language, ir);
-        if rolls < 2 || operands.iter().any(|operand| steady.rolls(language, operand) == rolls) {
-            return false;
-        }
-        let free = independent::free_variables(ir);
-        if free.iter().any(|&var| self.vars[var].boxed()) {
-            return false;
-        }
-        let Some(mut second) = self.copy(ir) else { return false };
-        let mut bindings = Vec::new();
-        independent::each_bound(language, &mut second, &free, &mut |bound| {
-            bindings.push(self.hoist(bound))
-        });
-        let seen = independent::free_variables(&second).len();
-        if seen - bindings.len() >= self.visible {
-            return false;
-        }
-        let numbers =
-            bindings.iter().flat_map(|(_, bound)| independent::free_variables(bound)).collect();
-        let visible = std::mem::replace(&mut self.visible, seen - bindings.len());
-        self.expr(&mut second, true);
-        self.visible = visible;
-        self.give_second_form(
-            ir,
-            Ir::block(bindings, Ir::Call(vec![lambda(Vec::new(), second)], Span::NONE), false),
-            numbers,
-        );
         true
     }
 }

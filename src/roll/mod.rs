@@ -122,6 +122,7 @@ impl Roll {
             return Roll::of_program(front_end, text, context, origin);
         }
         let mut reader = Reader::new(reading, Lookup::new(names, ROLL_ROOM));
+        reader.is_lowered_next = origin.is_none() && !reading.lenient;
         let mut read = reader.read(text);
         if let Ok(read) = &mut read
             && !read.queries.is_empty()
@@ -164,7 +165,10 @@ impl Roll {
             }
             read => (read.map_err(placed)?, false),
         };
-        ast.nodes.shrink_to_fit();
+        if origin.is_some() {
+            // A file may hold a million rolls.
+            ast.nodes.shrink_to_fit();
+        }
         let is_plain = queries.is_empty() && assumed.as_ref().is_some_and(Assumed::is_empty);
         let stamp = names.stamp().filter(|_| !assumed.as_ref().is_some_and(Assumed::has_values));
         let inputs = (!is_plain).then(|| {

@@ -7,9 +7,12 @@ mod check;
 mod lines;
 mod rolls;
 
+use foldhash::HashSet;
+
 pub use self::check::Flaw;
 pub use self::rolls::Rolls;
 use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
+use crate::base::text::filled_lines;
 use crate::emit::Export;
 use crate::engine::{Engine, Output, Ran};
 
@@ -188,10 +191,18 @@ impl Source {
     pub fn inspect(&self, engine: &mut Engine) -> Result<Rolls> {
         let source = self.resolved(engine);
         let kind = source.kind.unwrap_or(SourceKind::Roll);
-        let (queries, mentioned) = match kind {
-            SourceKind::Program => Default::default(),
-            _ => (engine.queries(&self.text)?, engine.mentioned_variables(&self.text)),
+        let texts = match kind {
+            SourceKind::Program => Vec::new(),
+            SourceKind::Lines => filled_lines(&self.text).map(|line| &self.text[line]).collect(),
+            _ => vec![&*self.text],
         };
+        let (mut queries, mut mentioned, mut prompts) =
+            (Vec::new(), Vec::new(), HashSet::default());
+        for text in texts {
+            let own = engine.queries(text)?.into_iter();
+            queries.extend(own.filter(|query| prompts.insert(query.prompt().to_owned())));
+            mentioned.extend(engine.mentioned_variables(text));
+        }
         let rolls = match source.read(engine) {
             Err(error) if matches!(error.remedies(), [Remedy::Variable(_)]) => {
                 Rolls { warnings: vec![error], ..Rolls::new(kind, Vec::new()) }

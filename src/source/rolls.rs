@@ -12,6 +12,7 @@ pub struct Rolls {
     pub(crate) kind: SourceKind,
     pub(crate) all: Vec<Output>,
     /// Whether they are the outputs of a program or the rolls of a message.
+    #[cfg_attr(not(feature = "report"), allow(dead_code))]
     pub(crate) are_parts: bool,
     /// The warnings that belong to no one roll.
     pub(crate) warnings: Vec<Error>,

@@ -161,11 +161,11 @@ fn aliases_are_not_expanded() {
 }
 
 #[test]
-fn nesting_stops_at_a_thousand() {
+fn yaml_nests_a_thousand_deep_and_json_to_any_depth() {
     let json = |depth: usize| check("a.json", "[".repeat(depth) + &"]".repeat(depth), &[]);
     let yaml = |depth: usize| check("a.yaml", "- ".repeat(depth) + "x", &[]);
-    assert_eq!((json(1_000).ok(), yaml(1_000).ok()), (String::new(), String::new()));
-    assert_eq!([places(&json(1_001)), places(&yaml(1_001))], [["1:1001 LIMIT"], ["1:2001 LIMIT"]]);
+    assert_eq!((json(1_000_000).ok(), yaml(1_000).ok()), (String::new(), String::new()));
+    assert_eq!(places(&yaml(1_001)), ["1:2001 LIMIT"]);
     assert_eq!(check("a.yaml", "[".repeat(100_000), &[]).object()["code"], "LIMIT");
 }
 

@@ -19,7 +19,7 @@ fn bound(limit: u64) -> u64 {
 fn long_json_needs_little_memory() {
     for (script, length) in [
         ("(define f (iota 100000)) (do ((i 0 (+ i 1))) ((= i 80) 1) (roll 1 f))", 40 << 20),
-        ("(do ((i 0 (+ i 1))) ((= i 500000) 1) (roll 0 6))", 20 << 20),
+        ("(do ((i 0 (+ i 1))) ((= i 400000) 1) (roll 0 6))", 16 << 20),
         ("(roll 100000 6)", 7 << 20),
     ] {
         let mut child =

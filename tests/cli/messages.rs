@@ -32,7 +32,8 @@ fn advantage_is_rolled_solved_and_compiled() {
     assert_has(&run(&["odds", "1d20", "--disadvantage", "--at-least", "20"]).ok(), "(1/400)");
     assert_has(&run(&["compile", "1d20", "--advantage"]).ok(), "(roll 2 20)");
     assert_has(&run(&["roll", "1d6", "--advantage"]).err, "warning");
-    run(&["roll", "1d20", "--advantage", "--disadvantage"]).fails(2);
+    let both = run(&["roll", "1d20", "--advantage", "--disadvantage", "--dice", "7"]);
+    assert_eq!(both.ok(), "1d20 (7) = 7\n");
 }
 
 #[test]
@@ -98,8 +99,7 @@ fn lost_text_gets_a_warning_in_every_command_and_format() {
                 ran.code == Some(0) && ran.err.starts_with("warning"),
                 "{command} {text:?}: {ran:#?}"
             );
-            assert!(format != "json" || ran.object()["warnings"][0] == ran.object()["warning"]);
-            assert!(format != "json" || ran.object()["warning"].is_object(), "{ran:#?}");
+            assert!(format != "json" || ran.object()["warnings"][0].is_object(), "{ran:#?}");
         }
     }
     assert_has(&feed(&[], "6#4d6kh3\n").err, "warning");

@@ -197,7 +197,7 @@ fn a_script_without_outputs_is_one_roll() {
 #[test]
 fn dice_rolled_at_the_top_level_get_a_warning() {
     let ran = script("odds", "(define x (roll \"1d6\")) (output \"x\" x)", "--format json");
-    assert_has(ran.object()["warning"]["message"].as_str().unwrap(), "top level");
+    assert_has(ran.object()["warnings"][0]["message"].as_str().unwrap(), "top level");
     assert_has(
         &odds("best_of(2d4)", "--load house.scm").err,
         "house.scm rolled dice at its top level",

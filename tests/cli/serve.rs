@@ -383,3 +383,32 @@ fn a_script_is_asked_about_and_leaves_nothing() {
         (&json!(4.0), &json!("unbound"))
     );
 }
+
+#[test]
+fn advantage_and_disadvantage_cancel() {
+    let roll = |advantage: Json, disadvantage: bool, dice: &[i64]| json!({"op": "roll", "expr": "1d20", "advantage": advantage, "disadvantage": disadvantage, "dice": dice});
+    let requests = [
+        roll(json!(true), false, &[3, 17]),
+        roll(json!(false), true, &[3, 17]),
+        roll(json!("disadvantage"), true, &[3, 17]),
+        roll(json!(true), true, &[9]),
+        roll(json!("advantage"), true, &[9]),
+    ];
+    assert_eq!(replies(&[], requests).map(|reply| reply["total"].clone()), [17, 3, 3, 9, 9]);
+}
+
+#[test]
+fn inspecting_any_text_says_what_it_is() {
+    let texts = [
+        ("d20", "hit: 1d20\nhurt: 2d6"),
+        ("roll20", "I hit [[1d20+?{Bonus|2}]]"),
+        ("roll20", "# ?{Unasked}\nhit: 1d20+?{Bonus|2}\nhurt: 1d6+?{Bonus|3}"),
+        ("anydice", "output 2d6"),
+    ];
+    let requests = texts.map(
+        |(dialect, expr)| json!({"op": "inspect", "any": true, "dialect": dialect, "expr": expr}),
+    );
+    let found = replies(&[], requests)
+        .map(|reply| json!([reply["kind"], reply["queries"].as_array().unwrap().len()]));
+    assert_eq!(json!(found), json!([["lines", 0], ["message", 1], ["lines", 1], ["script", 0]]));
+}

@@ -11,7 +11,9 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 fn keeps(then: &Json, now: &Json) -> bool {
     match (then, now) {
         (Json::Object(then), Json::Object(now)) => then.iter().all(|(field, old)| {
-            now.get(field).is_some_and(|new| match field.as_str() {
+            // The changelog's upgrade step for `warning`.
+            let moved = now.get("warnings").filter(|_| field == "warning").map(|all| &all[0]);
+            moved.or(now.get(field)).is_some_and(|new| match field.as_str() {
                 "message" => new.is_string(),
                 "hint" => new.is_string() || old.is_null(),
                 _ => keeps(old, new),

@@ -92,7 +92,8 @@ fn every_file_has_a_test() {
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scheme")).unwrap() {
         let path = entry.unwrap().path();
         assert!(
-            FILES.iter().any(|name| path.ends_with(format!("{name}.scm"))),
+            path.extension().is_some_and(|ending| ending == "rs")
+                || FILES.iter().any(|name| path.ends_with(format!("{name}.scm"))),
             "nothing runs {}",
             path.display()
         );

@@ -32,6 +32,19 @@ fn a_later_script_changes_no_earlier_one() {
 }
 
 #[test]
+fn assigning_a_name_at_the_top_level_defines_it() {
+    for name in NAMES {
+        let script =
+            format!("(define (add n) (set! {name} (+ {name} n))) (set! {name} 1) (add 2) {name}");
+        assert_eq!(value(&mut Engine::new(), &script), "3");
+        let error = Engine::new().eval(&format!("(define (f) (set! {name} 1)) (f)")).unwrap_err();
+        assert_eq!(error.message(), format!("`{name}` is a standard procedure, not a variable"));
+    }
+    let wrapped = "(let ((old max)) (set! max (lambda (a b) (+ 10 (old a b))))) (max 1 2)";
+    assert_eq!(value(&mut Engine::new(), wrapped), "12");
+}
+
+#[test]
 fn a_hosts_variable_hides_a_name_where_that_is_not_called() {
     let mut engine = Engine::new();
     for name in NAMES.into_iter().chain(["odds"]) {

@@ -31,11 +31,11 @@ function problemOf(error: DiceError, state: State, severity: Problem["severity"]
 interface Reading {
   options: ReadOptions & { vars: Record<string, string> };
   inputs: Input[];
+  isMessage: boolean;
 }
 
-/** Finds what kind of text it is and what it asks for, and gives each such name a value. */
+/** Asks the engine what the text is and what it needs, and gives each such name a value. */
 function read(engine: Engine, state: State): Reading {
-  const isProgram = state.dialect === "scheme" || state.dialect === "anydice";
   const [given, vars, inputs] = [new Map(state.vars), Object.create(null), new Map<string, Input>()];
   const offer = (name: string, fallback = FALLBACK, choices: Input["choices"] = []) => {
     if (inputs.has(name)) return false;
@@ -45,7 +45,8 @@ function read(engine: Engine, state: State): Reading {
   };
   // A script's free names cannot be told from its mistakes, so the user says which are inputs.
   if (state.dialect === "scheme") given.forEach((_, name) => offer(name));
-  let options: Reading["options"] = { vars, [isProgram ? "script" : "lines"]: true };
+  const options = { vars, any: true };
+  let isMessage = false;
   // An answer may hold more variables and queries, so this goes on until it finds no new one.
   for (let more = true; more && inputs.size < INPUTS;) {
     try {
@@ -54,15 +55,15 @@ function read(engine: Engine, state: State): Reading {
         offer(query.prompt, query.default ?? query.choices[0]?.value, query.choices),
       );
       more = [...asked, ...roll.variables.filter((name) => offer(name))].length > 0;
+      isMessage = roll.kind === "message";
       roll.free();
     } catch (error) {
-      const remedies = error instanceof DiceError && !isProgram ? error.remedies : [];
+      const remedies = error instanceof DiceError ? error.remedies : [];
       const missing = remedies.flatMap((remedy) => Object.keys(remedy.vars ?? {}));
-      if (options.lines && remedies.some((remedy) => remedy.op === "message")) options = { vars, message: true };
-      else if (!missing.some((name) => offer(name))) break;
+      if (!missing.some((name) => offer(name))) break;
     }
   }
-  return { options, inputs: [...inputs.values()] };
+  return { options, inputs: [...inputs.values()], isMessage };
 }
 
 function ask(engine: Engine, { state, seed }: Task, { options, inputs }: Reading): Report {
@@ -96,7 +97,7 @@ function work(engine: Engine, task: Task): News {
   if (kind === "roll") {
     // Whoever typed a message sees all of it.
     const shown = { vars: options.vars, maxLength: 2000, audience: "none" } as const;
-    const message = options.message ? engine.message(state.source, shown) : undefined;
+    const message = reading.isMessage ? engine.message(state.source, shown) : undefined;
     const outcomes = message?.rolls ?? engine.rolls(state.source, 1, { ...options, maxLength: 400 });
     return { is: "rolled", text: message?.text, rolls: outcomes.slice(0, 50).map(rolled) };
   }

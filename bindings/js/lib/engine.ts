@@ -11,6 +11,8 @@ import { type Answer, Core } from "./wasm/lambdice.js";
 /** A compiled roll, which any engine can roll, solve or export. */
 export class Roll {
   readonly text: string;
+  /** What the text turned out to be. */
+  readonly kind: "roll" | "lines" | "message" | "script";
   /** The names that it needs, in order of first use. */
   readonly variables: string[];
   readonly queries: types.Query[];
@@ -23,6 +25,7 @@ export class Roll {
     const answer = compile();
     const fields = parse(guarded(() => answer.json("{}")));
     this.text = text;
+    this.kind = fields.kind;
     this.variables = fields.variables;
     this.queries = fields.queries;
     this.warnings = guarded(() => answer.warnings().map(errorOf));

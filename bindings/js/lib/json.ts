@@ -51,10 +51,9 @@ function split(vars: Settings["vars"]): [Fields | undefined, Resolver | undefine
 }
 
 /** Options as a request, and the function among their variables. */
-export function request({ vars, advantage, disadvantage, ...rest }: Fields): [string, Resolver | undefined] {
+export function request({ vars, ...rest }: Fields): [string, Resolver | undefined] {
   const [known, resolver] = split(vars);
-  const better = advantage === true ? "advantage" : advantage || undefined;
-  const fields = { ...rest, vars: known, advantage: disadvantage ? (better ? undefined : "disadvantage") : better };
+  const fields = { ...rest, vars: known };
   const inner = (_: string, held: unknown) => (typeof held === "bigint" ? String(held) : held);
   const members = Object.entries(fields)
     .filter(([, held]) => held !== undefined)

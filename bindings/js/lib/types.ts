@@ -55,6 +55,8 @@ export interface ReadOptions extends Settings {
   lines?: boolean;
   /** Whether the text is a message or macro, with a result for each roll in it. */
   message?: boolean;
+  /** Whether the text may be any of those. `Roll.kind` says which it is. */
+  any?: boolean;
 }
 
 export interface RollOptions extends ReadOptions {

@@ -7,7 +7,7 @@ mod host;
 use lambdice::internal::{self, Request};
 use lambdice::protocol::Server;
 use lambdice::report::Distribution;
-use lambdice::{Dialect, Engine, Error, ErrorKind, Roll, Value};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::host::{Callback, Failure};
@@ -63,16 +63,7 @@ impl Core {
         self.with(None, |server| server.with_engine(work))
     }
 
-    fn evaluate<T>(
-        &mut self,
-        text: &str,
-        work: fn(&mut Engine, &Roll) -> lambdice::Result<T>,
-    ) -> Result<T> {
-        self.with(None, |server| {
-            let roll = server.compile(text)?;
-            server.with_engine(|engine| work(engine, &roll))
-        })
-    }
+    
 }
 
 #[wasm_bindgen]
@@ -112,7 +103,7 @@ impl Core {
 
     /// Two lines: the fields as far as the breakdown, and then the whole object, which need not be parsed until it is wanted.
     pub fn roll(&mut self, text: &str) -> Result<String> {
-        let outcome = self.evaluate(text, |engine, roll| engine.roll(roll))?;
+        let outcome = self.engine(|engine| engine.roll(text))?;
         let object = serde_json::to_string(&outcome).unwrap_or_default();
         // These fields come first, and inside a string the quotes around this name would be escaped.
         let head = object.split_once(r#","labels":"#).map_or("{", |(head, _)| head);
@@ -120,7 +111,7 @@ impl Core {
     }
 
     pub fn total(&mut self, text: &str) -> Result<JsValue> {
-        Ok(total(&self.evaluate(text, |engine, roll| engine.total(roll))?))
+        Ok(total(&self.engine(|engine| engine.total(text))?))
     }
 
     pub fn total_of(&mut self, compiled: &Answer) -> Result<JsValue> {

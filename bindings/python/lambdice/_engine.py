@@ -37,6 +37,8 @@ class Roll:
         self._answer = answer
         fields = loads(answer.json("{}"))
         self.text = text
+        self.kind: str = fields["kind"]
+        """What the text turned out to be: `roll`, `lines`, `message` or `script`."""
         self.variables: list[str] = fields["variables"]
         """The names that it needs, in order of first use."""
         self.queries = [
@@ -51,10 +53,6 @@ class Roll:
 
 def _fields(options: dict[str, Any]) -> tuple[str, Resolver | None]:
     options["vars"], resolver = split(options.get("vars"))
-    if isinstance(options.get("advantage"), bool):
-        options["advantage"] = "advantage" if options["advantage"] else None
-    if options.pop("disadvantage", False):
-        options["advantage"] = None if options.get("advantage") else "disadvantage"
     if (timeout := options.pop("timeout", None)) is not None:
         options["timeout_ms"] = round(timeout * 1000)
     return dumps({field: given for field, given in options.items() if given is not None}), resolver

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use lambdice::internal::{self, Request};
 use lambdice::protocol::Server;
-use lambdice::{Engine, Error, ErrorKind, Roll};
+use lambdice::{Engine, Error, ErrorKind, Rollable};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -94,18 +94,15 @@ impl Core {
     fn evaluate<T: Send>(
         &self,
         roll: &Bound<'_, PyAny>,
-        work: fn(&mut Engine, &Roll) -> lambdice::Result<T>,
+        work: fn(&mut Engine, &dyn Rollable) -> lambdice::Result<T>,
     ) -> PyResult<T> {
         let py = roll.py();
         if let Ok(compiled) = roll.cast::<Answer>() {
             let roll = compiled.get().roll(py)?;
             return self.engine(py, |engine| work(engine, &roll));
         }
-        let text = roll.cast::<PyString>()?.to_cow()?;
-        self.with(py, None, |Inner { server, .. }| {
-            let roll = server.compile(&text)?;
-            server.with_engine(|engine| work(engine, &roll))
-        })
+        let text = roll.cast::<PyString>()?.to_cow()?.into_owned();
+        self.engine(py, |engine| work(engine, &text))
     }
 
     fn engine<T: Send>(

@@ -99,7 +99,8 @@ impl Expander<'_> {
         form: &Syntax,
     ) -> Result<Box<Lambda>> {
         self.spend(names.len())?;
-        self.scoped(|this| {
+        let outer = std::mem::replace(&mut self.in_procedure, true);
+        let lambda = self.scoped(|this| {
             let params = names
                 .iter()
                 .chain(rest)
@@ -112,9 +113,12 @@ impl Expander<'_> {
                 rest: rest.is_some(),
                 body: this.body(body, form)?,
             }))
-        })
+        });
+        self.in_procedure = outer;
+        lambda
     }
 
+    /// At a script's top level, assigning a standard name defines it. In a procedure, that assigns the host's variable.
     fn assignment(&mut self, name: &Syntax, value: &Syntax) -> Result<Ir> {
         let (ident, value) = (identifier(name)?, Box::new(self.expr(value)?));
         match self.reference(ident, name.span)? {
@@ -122,7 +126,8 @@ impl Expander<'_> {
                 self.vars[var].assigned = true;
                 Ok(Ir::SetLocal(var, value))
             }
-            Ir::Global(key, span) | Ir::Variable(key, span) | Ir::Fallback { key, span, .. } => {
+            Ir::Global(key, span) | Ir::Variable(key, span) => Ok(Ir::SetGlobal(key, value, span)),
+            Ir::Fallback { key, span, .. } if self.in_procedure || self.used.is_none() => {
                 Ok(Ir::SetGlobal(key, value, span))
             }
             _ if self.used.is_some() && matches!(ident, Ident::Symbol(_)) => {

@@ -150,6 +150,7 @@ struct Expander<'a> {
     /// For each variable, whether its definition has been passed.
     ready: Vec<bool>,
     nesting: usize,
+    in_procedure: bool,
     spent: usize,
     /// The top-level names that have been mentioned, if that is being watched.
     used: Option<HashSet<(u32, Arc<str>)>>,
@@ -211,6 +212,7 @@ impl<'a> Expander<'a> {
             vars: Vec::new(),
             ready: Vec::new(),
             nesting: 0,
+            in_procedure: false,
             spent: 0,
             used: None,
             redefined: Vec::new(),
