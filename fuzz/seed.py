@@ -16,7 +16,7 @@ def samples() -> Iterator[tuple[str, str]]:
         for line in path.read_bytes().splitlines():
             case = json.loads(line)
             yield case.get("dialect", path.stem), case["expr"]
-    for target, name in [("foundry", "docs/foundry.md"), ("anydice", "docs/anydice.md")]:
+    for target, name in [("foundry", "docs/reference/foundry.md"), ("anydice", "docs/reference/anydice.md")]:
         for code in re.findall(r"`([^`\n]+)`", (ROOT / name).read_text(encoding="utf-8")):
             yield target, code.replace("\\|", "|")
     for target, name in [("sheet", "tests/notation/sheets.rs"), ("message", "tests/notation/messages.rs")]:

@@ -86,19 +86,19 @@ pub fn roll(text: &str) -> Result<Outcome> {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/guides/embedding.md")]
 struct Embedding;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/sheets.md")]
+#[doc = include_str!("../docs/guides/sheets.md")]
 struct Sheets;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/messages.md")]
+#[doc = include_str!("../docs/guides/messages.md")]
 struct Messages;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/results.md")]
+#[doc = include_str!("../docs/reference/results.md")]
 struct Results;
 
 #[cfg(doctest)]

@@ -3,5 +3,6 @@
 pub(crate) mod error;
 pub(crate) mod interrupt;
 pub(crate) mod limits;
+pub(crate) mod pasted;
 pub(crate) mod platform;
 pub(crate) mod text;

@@ -17,6 +17,20 @@ impl Engine {
         error.with_message(message).without_remedies().with_hint(hint)
     }
 
+    /// Says what is wrong, if a script has used a standard name as a variable that the host has not given.
+    pub(super) fn explain_standard_name(&self, error: Error) -> Error {
+        let language = self.vm.language;
+        let name = error.unbound_name().filter(|_| error.text().is_some());
+        let Some(builtin) = name.and_then(|name| language.find_public(name)) else { return error };
+        let name = language.name(builtin);
+        let message = match language.meaning(builtin) {
+            Meaning::Macro(..) => format!("`{name}` is syntax, not a value"),
+            _ => format!("`{name}` is a standard procedure, not a variable"),
+        };
+        let hint = format!("for a variable of that name, write (define {name} …) first");
+        error.with_message(message).with_hint(hint)
+    }
+
     /// Gives the error for an undefined name the nearest defined one as a hint.
     pub(super) fn suggest_name(&self, error: Error) -> Error {
         let error = self.explain_text(error);
@@ -31,20 +45,10 @@ impl Engine {
             text.trim_start().starts_with(['(', ';'])
                 || text.get(span).is_some_and(|own| own.starts_with('('))
         });
-        let language = self.vm.language;
-        if let Some(builtin) =
-            language.find_public(name).filter(|_| in_scheme && error.span().is_some())
-        {
-            let hint = format!("for a variable of that name, write (define {name} …) first");
-            let message = match language.meaning(builtin) {
-                Meaning::Macro(..) => format!("`{name}` is syntax, not a value"),
-                _ => format!("`{name}` is a standard procedure, not a variable"),
-            };
-            return error.with_message(message).with_hint(hint);
-        }
+
         let own = self.vm.scopes.get(0).names.keys().map(|name| &**name);
         let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
-        let standard = language.names().filter(|_| in_scheme);
+        let standard = self.vm.language.names().filter(|_| in_scheme);
         let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
         let known = own
             .chain(given)

@@ -199,7 +199,9 @@ impl Engine {
         let result =
             self.run_script(expanded, if is_own_world { Keep::Nothing } else { Keep::IfItDefines });
         self.vm.rt.limits = limits;
-        let (value, named) = result.map_err(|error| self.suggest_name(program.explain(error)))?;
+        let (value, named) = result.map_err(|error| {
+            self.suggest_name(self.explain_standard_name(program.explain(error)))
+        })?;
         let steps = allowed.min(1 << 62).saturating_sub(self.vm.rt.steps_left());
         let reading = ReadOptions { dialect: Dialect::Scheme, ..self.reading };
         // The program's own warnings go with its first output.

@@ -175,7 +175,7 @@ impl Engine {
 
     #[cold]
     pub(super) fn explain(&self, roll: &Roll, error: Error) -> Error {
-        self.suggest_name(roll.explain(error, self))
+        self.suggest_name(roll.explain(self.explain_standard_name(error), self))
     }
 }
 

@@ -125,8 +125,9 @@ impl Engine {
         } else {
             Keep::IfItDefines
         };
-        let (value, _) =
-            self.run_script(expanded, keep).map_err(|error| self.suggest_name(error))?;
+        let (value, _) = self
+            .run_script(expanded, keep)
+            .map_err(|error| self.suggest_name(self.explain_standard_name(error)))?;
         self.history.add_warning(drew_dice(&self.vm, &text));
         Ok(value)
     }

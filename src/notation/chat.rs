@@ -4,7 +4,7 @@ use super::Dialect;
 use super::audience::Audience;
 use super::dialects::rules;
 use super::lex::words;
-use super::pasted::is_invisible;
+use crate::base::pasted::is_invisible;
 
 /// The audience of a line with this command, and the `rest` of that line. A secret roll command of
 /// another dialect rolls nothing here, but whoever typed it did not mean the line to be public.

@@ -4,9 +4,9 @@ use lalrpop_util::ParseError;
 
 use super::lex::lexicon::Mark;
 use super::lex::{Lexer, words};
-use super::pasted::Plain;
 use super::token::{Bracket, Token};
 use crate::base::error::{Error, Remedy};
+use crate::base::pasted::Plain;
 use crate::base::text::excerpt;
 
 pub(super) fn explain(

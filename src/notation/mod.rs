@@ -17,7 +17,6 @@ pub(crate) mod lower;
 mod lowering;
 pub(crate) mod names;
 mod parse;
-pub(crate) mod pasted;
 mod query;
 pub(crate) mod read;
 pub(crate) mod repeats;

@@ -7,10 +7,10 @@ use super::explain::explain;
 use super::lex::{Atom, Lexer};
 use super::lower::not_notation;
 use super::names::{ROLL_ROOM, too_long};
-use super::pasted::Plain;
 use super::tree::Tree;
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::ROLL_BYTES;
+use crate::base::pasted::Plain;
 
 pub(super) fn check_size(text: &str) -> Result<()> {
     if text.len() > ROLL_BYTES {

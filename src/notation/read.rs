@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         let (names, any_case) =
             (self.lookup.names, self.references().is_some_and(|own| own.any_case));
         if !names.has_texts()
-            && !text.contains('?')
+            && !text.bytes().any(|byte| byte == b'?')
             && let Some(ast) = quickly(text, self.options, |name| {
                 !any_case || names.knows(name) || self.lookup.other_case(name).is_none()
             })
@@ -153,6 +153,8 @@ impl<'a> Reader<'a> {
 
     /// Reads a roll whose variables have been put in, at the places of `parts`.
     pub fn read_spliced(&mut self, text: &str, parts: &[(Span, &Part)]) -> Result<Read> {
+        // A fault inside a variable must be found here, to be said to be in that variable.
+        let is_lowered_next = std::mem::take(&mut self.is_lowered_next) && parts.is_empty();
         let terms = self.terms(text, parts)?;
         let atoms: Vec<_> =
             terms.iter().map(|term| Atom { span: term.span, is_dice: false }).collect();
@@ -184,7 +186,9 @@ impl<'a> Reader<'a> {
         if read.ast.ids() != ids {
             read.ast.settle()?;
         }
-        lower::check(&read.ast)?;
+        if !is_lowered_next || read.ast.ids() != ids {
+            lower::check(&read.ast)?;
+        }
         Ok(read)
     }
 

@@ -27,7 +27,7 @@ pub(crate) struct References {
 
 impl References {
     pub fn count(&self, text: &str) -> usize {
-        text.bytes().filter(|byte| self.marks.contains(byte)).count()
+        self.marks.iter().map(|&mark| text.bytes().filter(|&byte| byte == mark).count()).sum()
     }
 }
 

@@ -4,9 +4,9 @@ use super::ast::{Ast, Kind, Modifier, Op, Pick, Verb};
 use super::dialect::{Dialect, ReadOptions};
 use super::lower::{self, Sexps};
 use super::names::{Lookup, Nobody, ROLL_ROOM};
-use super::pasted::Plain;
 use super::read::Reader;
 use crate::base::error::{Error, Remedy};
+use crate::base::pasted::Plain;
 use crate::base::text::excerpt;
 
 /// Adds to an error the dialects in which the text would work, given which names have a meaning.

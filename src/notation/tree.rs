@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ast::{Head, Id, Kind, Modifier, Node, Op, Pick, Table, Verb};
-use super::pasted::Plain;
 use crate::base::error::{Error, Span};
+use crate::base::pasted::Plain;
 use crate::number::Number;
 
 /// A tree that a grammar is building. Ranges are in the plain text, and spans in the text as given.

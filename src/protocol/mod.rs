@@ -1,7 +1,7 @@
 //! Results as JSON, and a server that answers JSON requests. This needs the feature `serde`.
 //!
 //! [`Outcome`](crate::Outcome), [`Odds`](crate::Odds), [`Estimate`](crate::Estimate), [`Value`](crate::Value) and
-//! [`Error`](crate::Error) implement `Serialize` with the fields of `docs/protocol.md`, which are a contract. Nothing
+//! [`Error`](crate::Error) implement `Serialize` with the fields of `docs/reference/protocol.md`, which are a contract. Nothing
 //! builds a tree first, so an object takes no memory beyond its text.
 //!
 //! ```

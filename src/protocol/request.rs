@@ -64,7 +64,7 @@ enum Side {
 /// A value that is kept as it was written, since its numbers are read from their digits: 0.1 is exactly a tenth.
 type Written = Option<Box<RawValue>>;
 
-/// A request, with the fields of `docs/protocol.md`.
+/// A request, with the fields of `docs/reference/protocol.md`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Request {

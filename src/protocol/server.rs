@@ -27,7 +27,7 @@ const LEAST_REPLY: usize = 4 << 20;
 /// The most rolls in one reply.
 const ROLLS: usize = 10_000;
 
-/// Answers the requests of `docs/protocol.md`. Its engine's settings are their defaults.
+/// Answers the requests of `docs/reference/protocol.md`. Its engine's settings are their defaults.
 #[derive(Debug)]
 pub struct Server {
     engine: Engine,

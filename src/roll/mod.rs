@@ -340,12 +340,9 @@ impl Roll {
         let forms = Direct { recorded, unlabelled: !recorded, ..Direct::default() };
         let (form, options) =
             (lower(ast, &forms, self.is_lenient())?, options.for_text(self.text().len()));
-        let unit = compile::program(
-            &expand::expression(&form, &self.0.scopes, options)?,
-            options.language,
-            None,
-        )?;
-        Ok(slot.get_or_init(|| Arc::new(unit)))
+        let program = expand::expression(&form, &self.0.scopes, options)?;
+        let unit = Arc::new(compile::program(&program, options.language, None)?);
+        Ok(slot.get_or_init(|| unit))
     }
 }
 

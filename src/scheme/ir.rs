@@ -18,7 +18,7 @@ pub(crate) type Var = usize;
 pub(crate) type Key = Arc<str>;
 
 pub(crate) fn key_name(key: &str) -> &str {
-    key.split('\0').next().unwrap_or(key)
+    key.bytes().position(|byte| byte == 0).map_or(key, |end| &key[..end])
 }
 
 pub(crate) struct Program {

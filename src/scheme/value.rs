@@ -29,7 +29,7 @@ enum Repr {
 impl Value {
     /// Reads an exact number of any size, such as `3`, `-0.5` or `1/3`.
     pub fn number(text: &str) -> Result<Value> {
-        let plain = crate::notation::pasted::Plain::new(text);
+        let plain = crate::base::pasted::Plain::new(text);
         let number = Number::parse(&format!("#e{}", plain.text.trim()), 10)?;
         number
             .map(Value::of_number)

@@ -499,3 +499,31 @@ fn a_scripts_error_has_its_file_line_and_trace() {
         "b.scm:2:1: no arrows: 0"
     );
 }
+
+#[test]
+fn keeping_by_place_keeps_those_places_and_the_earliest_of_equal_dice() {
+    let mut engine = Engine::new();
+    engine.set_dialect(Dialect::Scheme);
+    for (mask, seed) in (1..128).flat_map(|mask| (0..8).map(move |seed| (mask, seed))) {
+        let places: Vec<usize> = (0..7).filter(|place| mask >> place & 1 == 1).collect();
+        let listed: Vec<_> = places.iter().map(usize::to_string).collect();
+        let roll = format!("(total (keep-indices '({}) (roll 7 4)))", listed.join(" "));
+        engine.set_seed(seed);
+        let outcome = engine.roll(&roll).unwrap();
+        let mut sorted = outcome.draws().to_vec();
+        sorted.sort_unstable();
+        let mut wanted: Vec<i64> = places.iter().map(|&place| sorted[place]).collect();
+        engine.set_seed(seed);
+        assert_eq!(int(engine.total(&roll)), wanted.iter().sum::<i64>(), "{roll}");
+        for die in outcome.pools().flat_map(|pool| pool.dice()) {
+            let found = wanted.iter().position(|&face| face == die.value());
+            assert_eq!(
+                die.kept(),
+                found.map(|at| wanted.remove(at)).is_some(),
+                "{roll}: {outcome}"
+            );
+        }
+    }
+    let error = engine.total("(total (keep-indices '(1 2) (roll 2 6)))").unwrap_err();
+    assert_eq!(error.message(), "cannot keep die number 3 (index 2) out of 2");
+}

@@ -15,6 +15,17 @@ fn read(name: &str) -> String {
     fs::read_to_string(path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
 }
 
+/// The name and text of every page.
+fn pages() -> Vec<(String, String)> {
+    let mut names = vec!["README.md".to_owned(), "CHANGELOG.md".to_owned()];
+    for folder in ["docs", "docs/guides", "docs/reference"] {
+        let files = fs::read_dir(path(folder)).unwrap().map(|file| file.unwrap().file_name());
+        names.extend(files.map(|file| format!("{folder}/{}", file.display())));
+    }
+    names.retain(|name| name.ends_with(".md"));
+    names.into_iter().map(|name| (name.clone(), read(&name))).collect()
+}
+
 /// The lines of each fenced block in a language.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<Vec<&'a str>> {
     let (mut lines, mut found) = (page.lines(), Vec::new());
@@ -53,8 +64,8 @@ fn engine(dialect: Dialect) -> Engine {
 /// Each block has an engine of its own. `; dice:` gives the faces for the forms up to the next `; =>`.
 #[test]
 fn scheme_examples_give_what_they_say() {
-    for name in ["docs/scripting.md", "docs/stdlib.md", "docs/cookbook.md"] {
-        let page = read(name);
+    let mut total = 0;
+    for (name, page) in pages() {
         let mut checked = 0;
         for block in blocks(&page, "scheme") {
             let (mut engine, mut source) = (engine(Dialect::D20), String::new());
@@ -75,15 +86,17 @@ fn scheme_examples_give_what_they_say() {
             }
             assert_eq!(source, "", "{name}: a block must end with a result");
         }
-        assert!(checked > 0, "{name} has no examples");
         assert_eq!(checked, page.matches(" ; => ").count(), "{name}: some are outside a block");
+        total += checked;
     }
+    assert!(total > 50, "only {total} examples were found");
 }
 
 #[test]
 fn each_dialects_tables_give_their_totals() {
     for dialect in ["d20", "pcgen", "isometry", "roll20", "foundry"] {
-        let examples = rows(&read(&format!("docs/{dialect}.md")), &["Example", "Dice", "Total"]);
+        let examples =
+            rows(&read(&format!("docs/reference/{dialect}.md")), &["Example", "Dice", "Total"]);
         assert!(!examples.is_empty(), "{dialect} has no examples");
         for row in examples {
             let mut engine = engine(dialect.parse().unwrap());
@@ -98,7 +111,7 @@ fn each_dialects_tables_give_their_totals() {
 #[test]
 fn the_same_roll_has_the_same_odds_in_each_dialect() {
     let dialects = ["d20", "pcgen", "isometry", "roll20", "foundry"];
-    let table = rows(&read("docs/notation.md"), &dialects);
+    let table = rows(&read("docs/reference/notation.md"), &dialects);
     assert!(!table.is_empty());
     for row in table {
         let written = dialects.iter().zip(&row).filter(|(_, text)| !text.is_empty());
@@ -114,6 +127,46 @@ fn the_same_roll_has_the_same_odds_in_each_dialect() {
     }
 }
 
+#[test]
+fn the_table_of_labels_gives_its_subtotals() {
+    let table = rows(&read("docs/reference/notation.md"), &["Roll", "Cold"]);
+    assert!(!table.is_empty());
+    for row in table {
+        let mut engine = engine(Dialect::D20);
+        engine.set_faces([6, 3]);
+        let outcome = engine.roll(&row[0]).unwrap();
+        let subtotals: Vec<_> = outcome.labels().map(|(_, value)| value.to_string()).collect();
+        assert_eq!(subtotals, row[1..], "{row:?}");
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_page_and_a_heading_and_the_readme_has_every_page() {
+    let anchor = |line: &str| {
+        let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    let readme = read("README.md");
+    for (name, page) in pages() {
+        assert!(
+            name == "README.md" || readme.contains(&format!("({name})")),
+            "{name} is not listed"
+        );
+        let links = page.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target =
+                if file.is_empty() { path(&name) } else { path(&name).with_file_name(file) };
+            assert!(target.is_file(), "{name}: {link}");
+            if !heading.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|line| anchor(line) == heading), "{name}: {link}");
+            }
+        }
+    }
+}
+
 /// The public name after each occurrence of `opening`.
 fn names_after<'a>(source: &'a str, opening: &str) -> Vec<&'a str> {
     let names = source.split(opening).skip(1).filter_map(|rest| rest.split(['"', ' ', ')']).next());
@@ -124,14 +177,14 @@ fn assert_listed(section: &str, names: &[&str]) {
     assert!(!names.is_empty(), "no names were found to look for");
     for name in names {
         let listed = [' ', ')'].iter().any(|end| section.contains(&format!("`({name}{end}")));
-        assert!(listed, "docs/stdlib.md does not list `{name}`");
+        assert!(listed, "docs/reference/stdlib.md does not list `{name}`");
     }
 }
 
 #[test]
 fn the_reference_lists_every_dice_name() {
-    let page = read("docs/stdlib.md");
-    for file in ["pools", "chances"] {
+    let page = read("docs/reference/stdlib.md");
+    for file in ["pools", "chances", "recording"] {
         assert_listed(
             &page,
             &names_after(&read(&format!("src/dice/natives/{file}.rs")), "native(\""),
@@ -148,12 +201,13 @@ fn the_reference_lists_every_dice_name() {
 
 #[test]
 fn the_reference_lists_every_export_under_its_game() {
-    let page = read("docs/stdlib.md");
+    let page = read("docs/reference/stdlib.md");
     for game in Engine::games() {
         let source = read(&format!("stdlib/games/{game}.scm"));
         let exports = source.split_once("(export").and_then(|(_, rest)| rest.split_once(')'));
         let section = page.split("\n### ").find(|text| text.lines().next() == Some(game));
-        let section = section.unwrap_or_else(|| panic!("docs/stdlib.md has no section on {game}"));
+        let section =
+            section.unwrap_or_else(|| panic!("docs/reference/stdlib.md has no section on {game}"));
         assert_listed(section, &exports.unwrap().0.split_whitespace().collect::<Vec<_>>());
     }
 }
@@ -162,12 +216,11 @@ fn the_reference_lists_every_export_under_its_game() {
 #[cfg(feature = "cli")]
 #[test]
 fn console_examples_print_what_they_show() {
-    for name in
-        ["README.md", "docs/notation.md", "docs/scripting.md", "docs/odds.md", "docs/questions.md"]
-    {
-        let (page, folder) = (read(name), tempfile::tempdir().unwrap());
+    let all = pages();
+    assert!(all.iter().filter(|(_, page)| page.contains("```console")).count() > 10);
+    for (name, page) in all {
+        let folder = tempfile::tempdir().unwrap();
         let lines = blocks(&page, "console").concat();
-        assert!(!lines.is_empty(), "{name} has no examples");
         for example in lines.chunk_by(|_, next| !next.starts_with("$ ")) {
             let shown: String = example[1..].iter().map(|line| format!("{line}\n")).collect();
             if let Some(file) = example[0].strip_prefix("$ cat ") {

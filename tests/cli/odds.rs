@@ -167,11 +167,11 @@ fn svg_has_a_bar_for_each_total_and_keeps_text_as_text() {
 fn the_charts_in_the_docs_are_current() {
     assert_eq!(
         run(&["odds", "4d6kh3", "--vs", "3d6", "--format", "svg"]).ok(),
-        include_str!("../../docs/odds.svg")
+        include_str!("../../docs/guides/odds.svg")
     );
     assert_eq!(
         run(&["odds", "(n)d6kh3", "--sweep", "n=3..8", "--chart", "at-least"]).ok(),
-        include_str!("../../docs/sweep.svg")
+        include_str!("../../docs/guides/sweep.svg")
     );
 }
 

@@ -2,7 +2,7 @@
 
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 
-import reference from "../../docs/stdlib.md";
+import reference from "../../docs/reference/stdlib.md";
 import type { Dialect, State } from "./state";
 
 const FORMS = `define lambda let let* if cond else case when unless and or begin do map apply for-each list length

@@ -50,7 +50,7 @@ test("odds", () =>
   ));
 
 test("the manual's examples give what they say", () => {
-  const blocks = [...read("docs/javascript.md").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+  const blocks = [...read("docs/guides/javascript.md").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
   const code = blocks.join("").replace(/^import (.*) from "lambdice";/gm, "const $1 = lambdice;");
   const checked = code.replace(/^(.*); +\/\/ => (.*)$/gm, "assert.deepEqual($1, $2);");
   assert.notEqual(checked, code);

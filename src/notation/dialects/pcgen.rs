@@ -135,9 +135,10 @@ fn option(ast: &Ast, id: Id, function: &str) -> Option<Id> {
 /// Whether a list of places might name one twice, which no pool can express.
 fn may_repeat(ast: &Ast, keep: Id) -> bool {
     let Kind::List(places) = &ast[keep].kind else { return false };
-    let mut seen = foldhash::HashSet::default();
-    places.len() > 1
-        && !places.iter().all(|&place| ast.literal(place).is_some_and(|n| seen.insert(n)))
+    let mut known: smallvec::SmallVec<[_; 8]> =
+        places.iter().map(|&place| ast.literal(place)).collect();
+    known.sort_unstable();
+    known.windows(2).any(|pair| pair[0].is_none() || pair[0] == pair[1])
 }
 
 fn dice_call(ast: &Ast, id: Id) -> Option<DiceCall> {

@@ -12,9 +12,9 @@ use smallvec::SmallVec;
 use self::lexicon::{Lexicon, Mark, Takes, first};
 use super::ast::{Op, Sides, Verb};
 use super::audience::Audience;
-use super::pasted::Plain;
 use super::token::{Bracket, Token};
 use crate::base::error::{Error, Result, Span};
+use crate::base::pasted::Plain;
 use crate::base::text::excerpt;
 
 /// The tokens that mean the same wherever they stand.

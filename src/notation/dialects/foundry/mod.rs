@@ -151,8 +151,9 @@ enum Comparison {
 fn path(text: &str) -> Option<Reference> {
     let rest = text.strip_prefix('@')?;
     let inside = rest.strip_prefix('{').unwrap_or(rest);
-    let end =
-        inside.find(|c: char| !c.is_alphanumeric() && !"._-".contains(c)).unwrap_or(inside.len());
+    let end = inside
+        .find(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '_' | '-'))
+        .unwrap_or(inside.len());
     let (start, braces) = (text.len() - inside.len(), usize::from(inside.len() < rest.len()));
     let name = start..start + inside[..end].trim_end_matches(['.', '-']).len();
     let is_whole = !name.is_empty() && (braces == 0 || text[name.end..].starts_with('}'));

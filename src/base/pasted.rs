@@ -12,7 +12,7 @@ pub(crate) struct Plain<'a> {
     offsets: Vec<usize>,
 }
 
-pub(super) fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
