@@ -1,8 +1,9 @@
 //! What must hold for any text at all. A panic here is a finding, and so is a timeout.
 
 use lambdice::internal::is_unfinished;
-use lambdice::{Flaw, Source,
-    Dialect, Engine, Error, ErrorKind, Export, Limits, OddsOptions, Outcome, Roll, Style,
+use lambdice::{
+    Dialect, Engine, Error, ErrorKind, Export, Flaw, Limits, OddsOptions, Outcome, Roll, Source,
+    Style,
 };
 
 const SEED: u64 = 5;
@@ -165,7 +166,9 @@ fn compare_paths(engine: &mut Engine, roll: &Roll) -> Result<(), Error> {
 
     let scheme = Export::new().roll(&roll);
     reader.set_seed(SEED);
-    let rerun = scheme.clone().and_then(|scheme| Ok(Source::program("roll.scm", &scheme).run(&mut reader)?.0));
+    let rerun = scheme
+        .clone()
+        .and_then(|scheme| Ok(Source::program("roll.scm", &scheme).run(&mut reader)?.0));
     assert_eq!(rerun.as_ref().ok(), expected, "the export differs: {rerun:?} from {scheme:?}");
 
     // Solving is slow, so only some lengths get it.

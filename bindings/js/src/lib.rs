@@ -62,8 +62,6 @@ impl Core {
     fn engine<T>(&mut self, work: impl FnOnce(&mut Engine) -> lambdice::Result<T>) -> Result<T> {
         self.with(None, |server| server.with_engine(work))
     }
-
-    
 }
 
 #[wasm_bindgen]
