@@ -65,7 +65,7 @@ pub mod internal {
     pub use crate::{
         protocol::answer::{Answer, scheme_object},
         protocol::{json::write_line, members::json_members, request::Request, roll::Detail},
-        report::figures::fitted,
+        report::figures::{counted, fitted},
     };
 
     /// Whether a file's name ends as a program's does.

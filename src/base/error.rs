@@ -10,7 +10,8 @@ use crate::base::text::printable;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What sort of thing went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The text is not a roll, or not Scheme.
@@ -38,18 +39,7 @@ pub enum ErrorKind {
 impl ErrorKind {
     /// The name used in JSON, such as `"syntax"`.
     pub fn name(self) -> &'static str {
-        match self {
-            ErrorKind::Syntax => "syntax",
-            ErrorKind::Unbound => "unbound",
-            ErrorKind::Value => "value",
-            ErrorKind::Limit => "limit",
-            ErrorKind::Replay => "replay",
-            ErrorKind::Interrupted => "interrupted",
-            ErrorKind::Unsupported => "unsupported",
-            ErrorKind::Request => "request",
-            ErrorKind::Io => "io",
-            ErrorKind::Internal => "internal",
-        }
+        self.into()
     }
 
     /// Whether this is the program's own fault, which `guard` may catch and

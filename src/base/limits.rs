@@ -1,10 +1,9 @@
 //! How much a stranger's text may cost, and the errors that say so.
 
-pub use crate::base::interrupt::Interrupt;
-pub(crate) use crate::base::platform::deeper;
-
 use crate::base::error::{Error, Result};
+pub use crate::base::interrupt::Interrupt;
 use crate::base::platform::STACK_GROWS;
+pub(crate) use crate::base::platform::deeper;
 use crate::base::text::grouped;
 
 pub(crate) const ROLL_BYTES: usize = 10_000;
@@ -104,10 +103,7 @@ pub(crate) fn too_deep(limit: usize) -> Error {
 
 pub(crate) fn check_file_size(text: &str) -> Result<()> {
     if text.len() > FILE_BYTES {
-        return Err(Error::limit(format!(
-            "over the limit of {} for a script or file",
-            size(FILE_BYTES as u64)
-        )));
+        return Err(Error::limit("over the limit of 16 MiB for a script or file"));
     }
     Ok(())
 }

@@ -23,7 +23,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use lambdice::internal;
-
 use problem::{Failure, Result};
 
 const EXAMPLES: &str = "\

@@ -12,7 +12,7 @@ use crate::options::{self, Setup};
 use crate::output;
 use crate::problem::{self, Result, cannot};
 use crate::source::SourceArgs;
-use crate::terminal::{self, counted};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct OddsArgs {
@@ -126,7 +126,7 @@ pub fn simulate(args: &SimArgs) -> Result<()> {
     })?;
     let last = report.distributions().last().and_then(Distribution::estimate);
     if let Some(done) = last.map(|estimate| estimate.trials()).filter(|&done| done < args.trials) {
-        let (done, asked) = (terminal::grouped(done), counted(args.trials, "trial"));
+        let (done, asked) = (indicatif::HumanCount(done), internal::counted(args.trials, "trial"));
         terminal::note(&format!("interrupted after {done} of {asked}"));
     }
     args.asked.show(&report)

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-
 use lambdice::{Dialect, Engine, Error, Limits, OddsOptions, Value};
 
 use crate::input::{self, TextFile};

@@ -81,27 +81,17 @@ pub fn report(error: &Error) {
 /// Draws on standard error what did not stop the work. Advice on style is left to `check`.
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Error>) {
     let matters = |warning: &&Error| !warning.remedies().contains(&Remedy::Parentheses);
-    warnings
-        .into_iter()
-        .filter(matters)
-        .for_each(|warning| Problem::from(warning).note(Severity::Warning));
+    for warning in warnings.into_iter().filter(matters) {
+        Problem::from(warning).note(Severity::Warning);
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
     Warning,
     Info,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Info => "info",
-        }
-    }
 }
 
 /// An error as it is drawn.
@@ -139,13 +129,8 @@ impl Place {
         if let Some(extra) = before.get_mut(WINDOW.0) {
             *extra = '…';
         }
-        let fault: String = tail
-            .get(..span.len())
-            .unwrap_or("")
-            .chars()
-            .take_while(in_line)
-            .take(WINDOW.1)
-            .collect();
+        let fault = tail.get(..span.len()).unwrap_or("");
+        let fault: String = fault.chars().take_while(in_line).take(WINDOW.1).collect();
         let room = WINDOW.1 + WINDOW.2 - fault.chars().count();
         let mut after: Vec<char> =
             tail[fault.len()..].chars().take_while(in_line).take(room + 1).collect();
@@ -164,19 +149,13 @@ impl Place {
 
 impl From<&Error> for Problem {
     fn from(error: &Error) -> Problem {
-        let place = || {
-            Some(Box::new(Place::new(
-                error.file(),
-                error.text()?,
-                error.span()?,
-                error.position()?,
-            )))
-        };
+        let place =
+            || Some(Place::new(error.file(), error.text()?, error.span()?, error.position()?));
         Problem {
             kind: error.kind(),
             message: error.message().to_owned(),
             hint: with_flags(error).hint().map(str::to_owned),
-            place: place(),
+            place: place().map(Box::new),
             trace: error.trace().to_vec(),
         }
     }

@@ -48,7 +48,7 @@ pub struct Shown {
     /// How to print it
     #[arg(long, value_enum, default_value = "text")]
     pub format: Format,
-    /// Elide dice from the breakdown until it fits this many characters
+    /// Leave dice out of the breakdown until it fits this many characters
     #[arg(long, value_name = "N")]
     max_length: Option<usize>,
     /// Add the result tree to JSON
@@ -145,7 +145,7 @@ impl Shown {
     }
 
     fn detail(&self) -> Detail {
-        Detail::default().with_text(self.style(), self.max_length).with_tree(self.tree)
+        Detail { style: self.style(), max_length: self.max_length, tree: self.tree }
     }
 
     fn print(

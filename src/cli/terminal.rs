@@ -76,13 +76,3 @@ pub fn with_progress<T>(
 pub fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
-
-/// A count with thousands separators.
-pub fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
-}
-
-/// "1 file" or "3 files".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}

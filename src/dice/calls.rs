@@ -1,4 +1,7 @@
-//! What each call of a procedure that is a die left in the record. That stops counting if its die is dropped or rerolled.
+//! The record of a pool whose die is a procedure, as in `(roll 6 ability-score)`.
+//!
+//! Each call rolls dice of its own. If its result is dropped or rerolled, those dice are shown as dropped
+//! too, and its labels add nothing.
 
 use std::cmp::Reverse;
 use std::ops::Range;

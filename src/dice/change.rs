@@ -136,7 +136,7 @@ impl Change {
         matches!(self, Change::Select(Verb::CritOn | Verb::FailOn, _) | Change::Sort { .. })
     }
 
-    /// This change in terms of what the dice of a shape hold, or why it cannot be made to them.
+    /// Fits this change to one kind of die, or says why it cannot be made. For a d6, "the top face" becomes 6.
     pub fn aimed(&self, shape: &Shape) -> Result<Cow<'_, Change>> {
         if self.draws() && shape.is_joined() {
             return Err(Error::value("joined pools cannot be rerolled or exploded"));

@@ -54,12 +54,8 @@ impl Distribution {
     pub fn size(&self) -> usize {
         let weight = 24 + self.total.bit_len() / 8;
         let errors = self.errors.keys().map(|message| 64 + message.len());
-        self.outcomes
-            .iter()
-            .map(|(value, _)| value.size())
-            .chain(errors)
-            .map(|size| size + weight)
-            .sum()
+        let values = self.outcomes.iter().map(|(value, _)| value.size());
+        values.chain(errors).map(|size| size + weight).sum()
     }
 
     /// The weight of the outcomes.

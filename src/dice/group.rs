@@ -80,11 +80,8 @@ impl Group {
         };
         let (mut pool, selector) = self.ranked(selector)?;
         pool.select(&selector, *verb == Verb::Keep)?;
-        let members = self
-            .members
-            .iter()
-            .zip(&pool.dice)
-            .map(|((member, _), die)| (member.clone(), die.kept));
+        let members = self.members.iter().zip(&pool.dice);
+        let members = members.map(|((member, _), die)| (member.clone(), die.kept));
         Ok(Group { members: members.collect() })
     }
 }

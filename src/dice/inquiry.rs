@@ -7,7 +7,8 @@ use super::shape::Shape;
 use crate::scheme::runtime::{Pause, Res, Signal};
 use crate::scheme::word::Word;
 
-/// Only [`Odds`](Inquiry::Odds) and [`Output`](Inquiry::Output) are asked while rolling. The rest stand in for draws when every outcome is wanted.
+/// Only [`Odds`](Inquiry::Odds) and [`Output`](Inquiry::Output) are asked while rolling.
+/// The rest are asked by exact odds, in place of drawing dice.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Inquiry {
     /// What comes of changing a pool and perhaps reading it: a fresh pool, or the one that the pause is about.

@@ -1,7 +1,7 @@
 //! The record of a roll, kept only when a breakdown is wanted.
 //!
-//! Each `roll` opens an entry, and each pool made from its pool takes the
-//! entry over, so that what is left at the end is the last state of those dice.
+//! Each `roll` adds an entry for its pool. When a keep or a reroll makes a new pool from that one, the
+//! new pool replaces it in the entry. So at the end, each entry has the last state of its dice.
 
 use std::cell::Cell;
 use std::fmt;
@@ -68,6 +68,7 @@ impl Seen {
             _ => 0,
         }
     }
+
     pub fn number(&self) -> Option<Number> {
         match self {
             Seen::Number(n) => Some(n.clone()),
@@ -101,13 +102,8 @@ impl Entries {
 
     #[cold]
     fn grow(&mut self) {
-        self.all.push(Entry {
-            pool: Pool::empty(Shape::Mixed),
-            tag: 0,
-            rejected: false,
-            marks: Vec::new(),
-            opened: 0,
-        });
+        let pool = Pool::empty(Shape::Mixed);
+        self.all.push(Entry { pool, tag: 0, rejected: false, marks: Vec::new(), opened: 0 });
     }
 
     pub(super) fn truncate(&mut self, length: usize) {
@@ -242,16 +238,12 @@ impl Record {
         self.observations.push(Observation { tag, entries: self.entries.len(), seen });
     }
 
-    /// As `note`. It is made in its place, since `push` would copy it while its parts are still being written, which stalls.
+    /// As `observe`, but quicker. `push` would copy the observation just after writing it, which stalls the processor.
     #[inline(always)]
     pub fn observe_integer(&mut self, tag: u16, n: i64) {
         self.bytes += size_of::<Observation>();
-        let entries = self.entries.len();
-        self.observations.extend(once_with(|| Observation {
-            tag,
-            entries,
-            seen: Seen::Number(Number::Int(n)),
-        }));
+        let (entries, seen) = (self.entries.len(), || Seen::Number(Number::Int(n)));
+        self.observations.extend(once_with(|| Observation { tag, entries, seen: seen() }));
     }
 
     #[inline(always)]

@@ -203,7 +203,7 @@ impl Selector {
         }
     }
 
-    /// This selector in terms of what the dice of a shape hold.
+    /// Fits this selector to one kind of die: "the top face" becomes a number, and a symbol becomes its code.
     #[inline(always)]
     pub fn aimed(&self, shape: &Shape) -> Result<Cow<'_, Selector>> {
         if self.gist != Gist::Other && shape.palette().is_none() {
@@ -312,20 +312,13 @@ impl Selector {
 
     /// Fails if this names a place that so few dice do not have.
     pub fn check_places(&self, dice: usize) -> Result<()> {
-        match self
-            .clauses
-            .iter()
-            .filter_map(
-                |clause| if let Clause::Places(places) = clause { places.last() } else { None },
-            )
-            .find(|&&last| last >= dice)
-        {
-            Some(last) => Err(Error::value(format!(
-                "cannot keep die number {} (index {last}) out of {dice}",
-                last.saturating_add(1)
-            ))),
-            None => Ok(()),
-        }
+        let missing = |clause: &Clause| match clause {
+            Clause::Places(places) => places.last().copied().filter(|&last| last >= dice),
+            _ => None,
+        };
+        let Some(last) = self.clauses.iter().find_map(missing) else { return Ok(()) };
+        let number = last.saturating_add(1);
+        Err(Error::value(format!("cannot keep die number {number} (index {last}) out of {dice}")))
     }
 
     /// Whether these selectors between them pick every face of a die.
@@ -336,24 +329,15 @@ impl Selector {
         let picked = |face: i64| selectors.iter().any(|selector| selector.matches(face));
         let Shape::Sides(sides) = *shape else { return shape.faces().all(picked) };
         // If any face is missed, so is the first one or one that is next to a number in some clause.
-        let near = |n: i64| n..=n.saturating_add(1);
+        let holds_near = |n: i64| (n.max(1)..=n.saturating_add(1).min(sides)).all(picked);
         picked(1)
             && selectors.iter().flat_map(|selector| &selector.clauses).all(|clause| match clause {
                 Clause::Compare(_, bound) => match bound.round(Rounding::Floor).exact() {
-                    Ok(Number::Int(n)) => {
-                        near(n).all(|face| !(1..=sides).contains(&face) || picked(face))
-                    }
+                    Ok(Number::Int(n)) => holds_near(n),
                     _ => true,
                 },
-                Clause::Among(values) => values
-                    .iter()
-                    .flat_map(|&n| near(n))
-                    .all(|face| !(1..=sides).contains(&face) || picked(face)),
-                Clause::OneOf(faces) => faces
-                    .iter()
-                    .filter_map(Value::as_i64)
-                    .flat_map(near)
-                    .all(|face| !(1..=sides).contains(&face) || picked(face)),
+                Clause::Among(values) => values.iter().copied().all(holds_near),
+                Clause::OneOf(faces) => faces.iter().filter_map(Value::as_i64).all(holds_near),
                 _ => true,
             })
     }

@@ -6,7 +6,6 @@
 
 use rand::Rng;
 use rand::rngs::StdRng;
-
 use rand_pcg::Pcg64Mcg;
 
 use crate::base::error::{Error, ErrorKind, Result};

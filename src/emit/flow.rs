@@ -47,11 +47,11 @@ impl<'a> Flow<'a> {
                 Ir::Block(block) => block.steps.iter().for_each(|(var, value)| {
                     var.iter().for_each(|&var| locals.entry(var).or_default().push(value))
                 }),
-                Ir::Loop(lambda, inits, _) => lambda
-                    .params
-                    .iter()
-                    .zip(inits)
-                    .for_each(|(&var, init)| locals.entry(var).or_default().push(init)),
+                Ir::Loop(lambda, inits, _) => {
+                    for (&var, init) in lambda.params.iter().zip(inits) {
+                        locals.entry(var).or_default().push(init);
+                    }
+                }
                 Ir::Call(items, _) => {
                     let Ir::Global(key, _) = &items[0] else { continue };
                     // Another program numbers its variables apart.
@@ -64,11 +64,9 @@ impl<'a> Flow<'a> {
                     for (_, lambda) in
                         lambdas.filter(|(value, _)| items[1..].iter().any(is_text) && own(value))
                     {
-                        lambda
-                            .params
-                            .iter()
-                            .zip(&items[1..])
-                            .for_each(|(&var, value)| locals.entry(var).or_default().push(value));
+                        for (&var, value) in lambda.params.iter().zip(&items[1..]) {
+                            locals.entry(var).or_default().push(value);
+                        }
                     }
                 }
                 _ => {}

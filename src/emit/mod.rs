@@ -16,7 +16,6 @@ use crate::base::limits::{FILE_DEPTH, too_deep};
 use crate::base::text::printable;
 use crate::language::import_game;
 use crate::roll::{Body, Roll, scheme_name};
-
 use crate::scheme::sexp;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
@@ -75,10 +74,8 @@ struct Item<'a> {
 impl Item<'_> {
     /// The roll's comment, as a line of Scheme's.
     fn comment(&self) -> String {
-        self.roll
-            .ast()
-            .and_then(|ast| ast.comment.as_ref())
-            .map_or(String::new(), |comment| format!(";; {}\n", printable(comment)))
+        let comment = self.roll.ast().and_then(|ast| ast.comment.as_ref());
+        comment.map_or(String::new(), |comment| format!(";; {}\n", printable(comment)))
     }
 }
 
@@ -88,12 +85,12 @@ impl Export {
         Export::default()
     }
 
-    pub(crate) fn with_scripts(scripts: Result<Arc<Vec<Script>>>) -> Export {
-        Export {
-            scripts: scripts.clone().unwrap_or_default(),
-            fault: scripts.err(),
-            ..Export::new()
-        }
+    pub(crate) fn of_engine(
+        scripts: Result<Arc<Vec<Script>>>,
+        variables: BTreeMap<String, Value>,
+    ) -> Export {
+        let fault = scripts.as_ref().err().cloned();
+        Export { scripts: scripts.unwrap_or_default(), fault, variables, ..Export::new() }
     }
 
     /// Writes portable R7RS that needs no lambdice, with the definitions that it reaches.
@@ -106,11 +103,6 @@ impl Export {
     #[must_use]
     pub fn seed(self, seed: u64) -> Export {
         Export { seed: Some(seed), ..self }
-    }
-
-    pub(crate) fn var(mut self, name: &str, value: impl Into<Value>) -> Export {
-        self.variables.insert(name.to_owned(), value.into());
-        self
     }
 
     /// One roll: an expression, or if standalone a program that prints its total.
@@ -137,27 +129,18 @@ impl Export {
     fn write(&self, items: &[Item<'_>], is_program: bool) -> Result<String> {
         // A procedure takes each answer as a parameter, so for reading it any number will do.
         let answered = |item: &Item<'_>| {
+            let is_number = |value: &&Value| self.standalone && value.as_f64().is_some();
             item.roll.answered(|prompt| match item.name {
                 Some(_) => Some("1".to_owned()),
-                None => self
-                    .variables
-                    .get(prompt)
-                    .filter(|value| self.standalone && value.as_f64().is_some())
-                    .map(Value::to_string),
+                None => self.variables.get(prompt).filter(is_number).map(Value::to_string),
             })
         };
         let rolls = items.iter().map(answered).collect::<Result<Vec<_>>>()?;
-        let items: Vec<_> = items
-            .iter()
-            .zip(&rolls)
-            .map(|(item, roll)| Item { roll, name: item.name.clone() })
-            .collect();
-        let items = &items[..];
+        let answered = |(item, roll): (&Item<'_>, _)| Item { roll, name: item.name.clone() };
+        let items: &Vec<_> = &items.iter().zip(&rolls).map(answered).collect();
         if self.standalone {
-            return self
-                .fault
-                .clone()
-                .map_or_else(|| standalone::write(self, items, is_program), Err);
+            self.fault.clone().map_or(Ok(()), Err)?;
+            return standalone::write(self, items, is_program);
         }
         let mut out = String::new();
         for item in items {
@@ -168,16 +151,10 @@ impl Export {
                 Body::Program(program) => program.forms.clone(),
             };
             if let Some(name) = &item.name {
-                let header = [name.as_str()]
-                    .into_iter()
-                    .chain(item.roll.variables())
-                    .map(|name| Syntax::symbol(&scheme_name(name)));
-                forms = vec![Syntax::list(
-                    [Syntax::symbol("define"), Syntax::list(header, Span::NONE)]
-                        .into_iter()
-                        .chain(forms),
-                    Span::NONE,
-                )];
+                let names = [name.as_str()].into_iter().chain(item.roll.variables());
+                let header = names.map(|name| Syntax::symbol(&scheme_name(name)));
+                let opening = [Syntax::symbol("define"), Syntax::list(header, Span::NONE)];
+                forms = vec![Syntax::list(opening.into_iter().chain(forms), Span::NONE)];
             }
             out.push_str(if out.is_empty() { "" } else { "\n" });
             out.push_str(&item.comment());

@@ -54,13 +54,8 @@ fn mentions(text: &str) -> Result<Vec<String>> {
             matches!(language.meaning(builtin), Meaning::Form(_) | Meaning::Macro(..))
         })
     };
-    Ok(forms
-        .iter()
-        .flat_map(Syntax::walk)
-        .filter_map(Syntax::name)
-        .filter(|name| free.contains(name) || is_syntax(name))
-        .map(str::to_owned)
-        .collect())
+    let names = forms.iter().flat_map(Syntax::walk).filter_map(Syntax::name);
+    Ok(names.filter(|name| free.contains(name) || is_syntax(name)).map(str::to_owned).collect())
 }
 
 /// The R7RS library that has a name.

@@ -167,11 +167,8 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
             })
             .collect();
         // In dice text a variable that was given comes before a script's definition of the same name.
-        let given = part
-            .item
-            .filter(|item| item.name.is_none())
-            .into_iter()
-            .flat_map(|item| item.roll.variables());
+        let unnamed = part.item.filter(|item| item.name.is_none());
+        let given = unnamed.into_iter().flat_map(|item| item.roll.variables());
         let given: Vec<_> = given
             .filter_map(|name| {
                 Some((
@@ -181,11 +178,8 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
             })
             .collect();
         let mut out = Unexpander::new(names, &part.program, &globals_of);
-        out.parameters = parameters
-            .iter()
-            .cloned()
-            .chain(given.into_iter().map(|(name, value)| (name, constant(&value.datum()))))
-            .collect();
+        let given = given.into_iter().map(|(name, value)| (name, constant(&value.datum())));
+        out.parameters = parameters.iter().cloned().chain(given).collect();
         let placed = |error: Error| error.within(&part.source);
         for (step, global) in steps.into_iter().zip(globals) {
             let written = match (step, global) {
@@ -212,21 +206,12 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
             match own_name {
                 Some((public, private)) => {
                     exports.push((public, private.clone()));
-                    form(
-                        "define",
-                        [
-                            list(
-                                [private]
-                                    .into_iter()
-                                    .chain(parameters.into_iter().map(|(_, name)| name)),
-                            ),
-                            value,
-                        ],
-                    )
+                    let parameters = parameters.into_iter().map(|(_, name)| name);
+                    form("define", [list([private].into_iter().chain(parameters)), value])
                 }
                 None if names.standard.contains("%output") && item.roll.ast().is_none() => {
                     names.standard.insert("%show-outputs".to_owned());
-                    form("begin", [value, form("%show-outputs", [])])
+                    form("%show-outputs", [value])
                 }
                 None => {
                     names.standard.insert("%show".to_owned());
@@ -268,11 +253,8 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
     portable::reach(&mut standard)?;
     let settings = settings(export, &mut standard);
     let definitions = portable::reach(&mut standard)?;
-    let libraries: BTreeSet<&str> = standard
-        .iter()
-        .filter_map(|name| portable::library_of(name))
-        .chain(["scheme base"])
-        .collect();
+    let libraries = standard.iter().filter_map(|name| portable::library_of(name));
+    let libraries: BTreeSet<&str> = libraries.chain(["scheme base"]).collect();
     let libraries =
         libraries.into_iter().map(|library| list(library.split(' ').map(Syntax::symbol)));
     let import = pretty(&form("import", libraries), 0);

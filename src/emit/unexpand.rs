@@ -311,12 +311,8 @@ impl<'a> Unexpander<'a> {
                 ],
             }));
         }
-        let body = after
-            .iter()
-            .map(|(_, step)| step)
-            .chain([&block.last])
-            .map(|step| self.expr(step))
-            .collect::<Result<Vec<_>>>()?;
+        let steps = after.iter().map(|(_, step)| step).chain([&block.last]);
+        let body = steps.map(|step| self.expr(step)).collect::<Result<Vec<_>>>()?;
         Ok(if bindings.is_empty() {
             form("begin", body)
         } else {

@@ -41,29 +41,20 @@ impl Engine {
     fn check_forms(&mut self, mut forms: Vec<Syntax>, size: usize, problems: &mut Vec<Error>) {
         let mut left_out = HashSet::default();
         let expansion = loop {
-            let error = match expand::program(
-                &forms,
-                &self.vm.scopes,
-                expand::Options { optimize: false, ..self.vm.options().for_text(size) },
-            ) {
+            let options = expand::Options { optimize: false, ..self.vm.options().for_text(size) };
+            let error = match expand::program(&forms, &self.vm.scopes, options) {
                 Ok(expansion) => break expansion,
                 Err(error) => error,
             };
             let at = error.span().filter(|_| error.kind().is_catchable());
             problems.push(error);
-            if let Some(at) =
-                at.clone().filter(|_| problems.len() > (REREAD / size.max(1)).clamp(1, FAULTS))
-            {
-                return problems.push(
-                    Error::limit("there are too many faults to check the rest of this script")
-                        .at(at.into()),
-                );
+            let Some(at) = at else { return };
+            if problems.len() > (REREAD / size.max(1)).clamp(1, FAULTS) {
+                let message = "there are too many faults to check the rest of this script";
+                return problems.push(Error::limit(message).at(at.into()));
             }
-            let Some(faulty) = at
-                .and_then(|at| forms.iter_mut().find(|form| form.span.range().contains(&at.start)))
-            else {
-                return;
-            };
+            let is_faulty = |form: &&mut Syntax| form.span.range().contains(&at.start);
+            let Some(faulty) = forms.iter_mut().find(is_faulty) else { return };
             // It may have been meant to define any name in it.
             left_out.extend(faulty.walk().filter_map(Syntax::name).map(str::to_owned));
             *faulty = Kind::Bool(false).into();
@@ -79,11 +70,8 @@ impl Engine {
                 && !matches!(self.vm.rt.variable(key_name(key)), Ok(Some(_)))
             {
                 let error = Error::unbound(key_name(key)).at(*span);
-                problems.push(if problems.len() < FAULTS {
-                    self.suggest_name(error)
-                } else {
-                    error
-                });
+                let is_early = problems.len() < FAULTS;
+                problems.push(if is_early { self.suggest_name(error) } else { error });
             }
         }
     }

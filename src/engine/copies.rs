@@ -23,25 +23,22 @@ impl Engine {
         /// Hands them back even after a panic.
         struct Loan<'a>(&'a mut Engine, Engine);
 
-        impl Loan<'_> {
-            fn exchange(&mut self) {
-                let Loan(owner, twin) = self;
-                swap(&mut owner.vm.rt.host.dealer.supply, &mut twin.vm.rt.host.dealer.supply);
-                swap(&mut owner.vm.rt.console, &mut twin.vm.rt.console);
-                swap(&mut owner.hands, &mut twin.hands);
-            }
-        }
-
         impl Drop for Loan<'_> {
             fn drop(&mut self) {
-                self.exchange();
+                self.0.swap_surroundings(&mut self.1);
             }
         }
 
         let mut twin = self.fork();
         twin.vm.rt.interrupt = self.interrupt();
-        let mut loan = Loan(self, twin);
-        loan.exchange();
-        work(&mut loan.1)
+        self.swap_surroundings(&mut twin);
+        work(&mut Loan(self, twin).1)
+    }
+
+    /// Exchanges where two engines get their dice, and where their scripts print.
+    pub(super) fn swap_surroundings(&mut self, other: &mut Engine) {
+        swap(&mut self.vm.rt.host.dealer.supply, &mut other.vm.rt.host.dealer.supply);
+        swap(&mut self.vm.rt.console, &mut other.vm.rt.console);
+        swap(&mut self.hands, &mut other.hands);
     }
 }

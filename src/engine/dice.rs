@@ -30,7 +30,8 @@ impl Wanted {
         self.0.shape.sides()
     }
 
-    /// The faces, unless they are numbered from 1. If all are integers, answer with those, and otherwise with places in this list, from 1.
+    /// The faces, unless they are just 1 to [`sides`](Wanted::sides). If they are all integers, answer with
+    /// the faces themselves. Otherwise answer with their places in this list, from 1.
     pub fn faces(&self) -> Option<Vec<Value>> {
         Some(self.0.shape.listed()?.iter().map(|&face| self.0.shape.face(face)).collect())
     }
@@ -105,11 +106,8 @@ impl Engine {
 
     /// How far the seeded stream has got, if the dice come from one.
     pub fn save_stream(&self) -> Option<u128> {
-        if let Supply::Seeded(stream) = &self.vm.rt.host.dealer.supply {
-            Some(stream.state())
-        } else {
-            None
-        }
+        let Supply::Seeded(stream) = &self.vm.rt.host.dealer.supply else { return None };
+        Some(stream.state())
     }
 
     /// Goes on with a seeded stream from where [`save_stream`](Engine::save_stream) saw it.
@@ -130,21 +128,17 @@ impl Engine {
     /// Takes the dice of the next rolls from these faces, in the order drawn.
     /// Running out, or a face that its die does not have, is an error.
     pub fn set_faces(&mut self, faces: impl IntoIterator<Item = i64>) {
-        self.swap_supply(Supply::Given(Given {
-            faces: faces.into_iter().collect(),
-            used: 0,
-            asks: false,
-        }));
+        let faces = faces.into_iter().collect();
+        self.swap_supply(Supply::Given(Given { faces, used: 0, asks: false }));
     }
 
     /// Fails if [`set_faces`](Engine::set_faces) gave more faces than have been rolled.
     pub fn check_faces_used(&mut self) -> Result<()> {
         match &self.vm.rt.host.dealer.supply {
             Supply::Given(Given { faces, used, asks: false }) if *used < faces.len() => {
-                Err(Error::new(
-                    ErrorKind::Replay,
-                    format!("too many faces were given: {} not rolled", faces.len() - used),
-                ))
+                let message =
+                    format!("too many faces were given: {} not rolled", faces.len() - used);
+                Err(Error::new(ErrorKind::Replay, message))
             }
             _ => Ok(()),
         }
@@ -162,11 +156,8 @@ impl Engine {
 
     pub(super) fn ask_for(&mut self, shortage: &Shortage) -> Result<Stop> {
         let (wanted, supply) = (Wanted(shortage.clone()), &mut self.vm.rt.host.dealer.supply);
-        let ask = self
-            .hands
-            .as_mut()
-            .and_then(|hands| hands.ask.as_mut())
-            .ok_or_else(|| shortage.error())?;
+        let ask = self.hands.as_mut().and_then(|hands| hands.ask.as_mut());
+        let ask = ask.ok_or_else(|| shortage.error())?;
         let faces = ask(&wanted).and_then(|faces| wanted.check(&faces).map(|()| faces));
         let stop = faces
             .map(|faces| give(supply, faces))

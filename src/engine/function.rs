@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Engine;
 use super::script::Keep;
 use crate::base::error::{Error, NamedText, Result, Span};
+use crate::base::limits::Limits;
 use crate::base::text::excerpt;
 use crate::scheme::ir::Key;
 use crate::scheme::runtime::HostFunction;
@@ -34,8 +35,8 @@ pub(super) mod sealed {
     }
 
     pub trait Function<Arguments> {
-        const ARITY: usize;
-        fn invoke(&self, arguments: &mut dyn Iterator<Item = Value>) -> Result<Value>;
+        fn arity(&self) -> Option<usize>;
+        fn invoke(&self, arguments: Vec<Value>) -> Result<Value>;
     }
 }
 
@@ -99,9 +100,10 @@ macro_rules! functions {
         impl<Body, Out: Returned, $($name: Argument),*> Function<($($name,)*)> for Body where Body: Fn($($name),*) -> Out + Send + Sync + 'static {}
 
         impl<Body: Fn($($name),*) -> Out, Out: Returned, $($name: Argument),*> sealed::Function<($($name,)*)> for Body {
-            const ARITY: usize = $arity;
+            fn arity(&self) -> Option<usize> { Some($arity) }
 
-            fn invoke(&self, _arguments: &mut dyn Iterator<Item = Value>) -> Result<Value> {
+            fn invoke(&self, arguments: Vec<Value>) -> Result<Value> {
+                let mut _arguments = arguments.into_iter();
                 self($($name::from_value(_arguments.next().unwrap_or_else(|| ().into()))?),*).into_value()
             }
         }
@@ -122,12 +124,12 @@ impl Engine {
     /// # Ok::<(), lambdice::Error>(())
     /// ```
     pub fn register<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
-        self.register_typed(name, function, false);
+        self.add_function(name, function.arity(), false, move |values| function.invoke(values));
     }
 
     /// As [`register`](Engine::register), for a closure whose result depends only on its arguments.
     pub fn register_pure<Arguments>(&mut self, name: &str, function: impl Function<Arguments>) {
-        self.register_typed(name, function, true);
+        self.add_function(name, function.arity(), true, move |values| function.invoke(values));
     }
 
     /// As [`register`](Engine::register), for a closure that takes any number of arguments, and is `pure` or not.
@@ -137,40 +139,26 @@ impl Engine {
         pure: bool,
         function: impl Fn(&[Value]) -> Result<Value> + Send + Sync + 'static,
     ) {
-        let body = Box::new(move |arguments: Vec<Syntax>| {
-            Ok(function(&arguments.into_iter().map(Value::of).collect::<Vec<_>>())?.datum())
-        });
-        self.define_function(Arc::new(HostFunction {
-            name: name.to_owned(),
-            arity: None,
-            pure,
-            body,
-        }));
+        self.add_function(name, None, pure, move |values| function(&values));
     }
 
-    fn register_typed<Arguments, F: Function<Arguments>>(
+    fn add_function(
         &mut self,
         name: &str,
-        function: F,
+        arity: Option<usize>,
         pure: bool,
+        function: impl Fn(Vec<Value>) -> Result<Value> + Send + Sync + 'static,
     ) {
         let body = Box::new(move |arguments: Vec<Syntax>| {
-            Ok(function.invoke(&mut arguments.into_iter().map(Value::of))?.datum())
+            Ok(function(arguments.into_iter().map(Value::of).collect())?.datum())
         });
-        self.define_function(Arc::new(HostFunction {
-            name: name.to_owned(),
-            arity: Some(F::ARITY),
-            pure,
-            body,
-        }));
+        self.define_function(Arc::new(HostFunction { name: name.to_owned(), arity, pure, body }));
     }
 
     pub(super) fn define_function(&mut self, function: Arc<HostFunction>) {
         self.history.add_function(function.clone());
-        let (host, hidden) = (
-            self.vm.rt.heap.foreign(function.clone()),
-            Key::from(format!("{}\0host", function.name)),
-        );
+        let host = self.vm.rt.heap.foreign(function.clone());
+        let hidden = Key::from(format!("{}\0host", function.name));
         self.vm.scopes.get_mut(0).bind(hidden.clone(), Binding::Global(hidden.clone()));
         self.vm.set_global(&hidden, host);
         // Pools are totalled by Scheme on their way in, since odds may need to pause for that.
@@ -193,10 +181,8 @@ impl Engine {
                 list(vec![Syntax::builtin("apply"), host, totals]),
             )
         };
-        let limits = std::mem::replace(
-            &mut self.vm.rt.limits,
-            crate::Limits::default().with_memory(u64::MAX),
-        );
+        let roomy = Limits::default().with_memory(u64::MAX);
+        let limits = std::mem::replace(&mut self.vm.rt.limits, roomy);
         let interrupt = std::mem::take(&mut self.vm.rt.interrupt);
         let forms = [list(vec![Syntax::builtin("define"), header, call])];
         let expanded = self.expand(&forms, NamedText::new(None, ""), &self.vm.scopes);

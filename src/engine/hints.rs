@@ -46,42 +46,27 @@ impl Engine {
                 || text.get(span).is_some_and(|own| own.starts_with('('))
         });
 
-        let own = self.vm.scopes.get(0).names.keys().map(|name| &**name);
+        let is_plain = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
+        let own = || self.vm.scopes.get(0).names.keys().map(|name| &**name);
         let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
-        let standard = self.vm.language.names().filter(|_| in_scheme);
+        let standard = self.vm.language.names().filter(|_| in_scheme).map(|name| name as &str);
         let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
-        let known = own
-            .chain(given)
-            .take(10_000)
-            .chain(standard.map(|name| name as &str))
-            .filter(|own| own.len() < 80 && !own.contains(['\0', '%']));
+        let known = own().chain(given).take(10_000).chain(standard).filter(is_plain);
+        let known: Vec<String> = known.map(spelt).collect();
         let is_writable = |own: &String| {
             in_scheme || own.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
         };
-        let known: Vec<String> = known.map(spelt).collect();
         // A name such as `glitch?` cannot be written in dice text, so the hint then lists those that can.
-        let nearest = nearest(&spelt(name), known.iter().filter(|own| is_writable(own)).cloned())
-            .or_else(|| {
-                let is_own = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
-                let usable = self
-                    .vm
-                    .scopes
-                    .get(0)
-                    .names
-                    .keys()
-                    .map(|name| &**name)
-                    .filter(is_own)
-                    .map(spelt)
-                    .filter(is_writable);
-                let mut usable: Vec<_> = usable.take(13).collect();
-                usable.sort();
-                let is_out_of_reach = nearest(&spelt(name), known.into_iter()).is_some();
-                (is_out_of_reach && (1..13).contains(&usable.len()))
-                    .then(|| format!("dice text can use {}", usable.join(", ")))
-            });
-        match nearest {
-            Some(hint) => error.with_hint(hint),
-            None => error,
-        }
+        let usable = || {
+            let usable = own().filter(is_plain).map(spelt).filter(is_writable);
+            let mut usable: Vec<_> = usable.take(13).collect();
+            usable.sort();
+            nearest(&spelt(name), known.iter().cloned())?;
+            (1..13)
+                .contains(&usable.len())
+                .then(|| format!("dice text can use {}", usable.join(", ")))
+        };
+        let hint = nearest(&spelt(name), known.iter().filter(|own| is_writable(own)).cloned());
+        hint.or_else(usable).into_iter().fold(error, Error::with_hint)
     }
 }

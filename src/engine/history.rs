@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{FILE_BYTES, size};
-use crate::dice::supply::Supply;
+use crate::base::limits::FILE_BYTES;
 use crate::emit::{Export, Script};
 use crate::programs::outputs::Mentions;
 use crate::scheme::ir::Ir;
@@ -51,30 +50,25 @@ impl History {
 
     fn scripts(&self) -> Result<Arc<Vec<Script>>> {
         if self.bytes > FILE_BYTES {
-            return Err(Error::limit(format!(
-                "over the limit of {} for the text of the scripts that an engine keeps",
-                size(FILE_BYTES as u64)
-            )));
+            return Err(Error::limit(
+                "over the limit of 16 MiB for the text of the scripts that an engine keeps",
+            ));
         }
         Ok(self.scripts.clone())
     }
 }
 
 impl Engine {
-    /// Makes the engine what it would be if this text had been loaded in place of the script of this name, or after the
-    /// others if there is none. Every script runs again, so what they had stored starts afresh. A [`Roll`](crate::Roll)
-    /// from before gets the new macros. If any script fails, nothing changes.
+    /// Puts new text in the place of the script of this name, or after the others if there is none.
+    ///
+    /// Every script runs again, so what they had stored starts afresh. A [`Roll`](crate::Roll) that was
+    /// compiled before gets the new macros. If any script fails, nothing changes.
     pub fn replace(&mut self, name: &str, source: &str) -> Result<()> {
         let old = self.history.scripts()?;
         let mut new = Some(Script::text(Some(name), source));
-        let mut scripts: Vec<Option<Script>> = old
-            .iter()
-            .map(
-                |script| {
-                    if script.name() == Some(name) { new.take() } else { Some(script.clone()) }
-                },
-            )
-            .collect();
+        let kept =
+            |own: &Script| if own.name() == Some(name) { new.take() } else { Some(own.clone()) };
+        let mut scripts: Vec<_> = old.iter().map(kept).collect();
         scripts.push(new);
         self.rebuild(&scripts)
     }
@@ -86,9 +80,7 @@ impl Engine {
         new.vm.set_variables(&self.vm.rt.variables);
         new.vm.scopes.get_mut(0).edition = edition;
         new.vm.rt.interrupt = self.interrupt();
-        new.swap_supply(self.swap_supply(Supply::Unseeded));
-        std::mem::swap(&mut new.vm.rt.console, &mut self.vm.rt.console);
-        std::mem::swap(&mut new.hands, &mut self.hands);
+        self.swap_surroundings(&mut new);
         let mut functions = self.history.functions.iter().peekable();
         let loaded = scripts.iter().chain([&None]).enumerate().try_for_each(|(place, script)| {
             while let Some((_, function)) = functions.next_if(|(before, _)| *before <= place) {
@@ -98,13 +90,11 @@ impl Engine {
         });
         if loaded.is_ok() {
             self.sheet.set_edition(edition);
-            (self.history, self.outputs) = (new.history.clone(), new.outputs.clone());
-            std::mem::swap(&mut self.vm, &mut new.vm);
+            (self.vm, self.history, self.outputs, self.hands) =
+                (new.vm, new.history, new.outputs, new.hands);
         } else {
-            self.swap_supply(new.swap_supply(Supply::Unseeded));
-            std::mem::swap(&mut new.vm.rt.console, &mut self.vm.rt.console);
+            self.swap_surroundings(&mut new);
         }
-        self.hands = new.hands;
         loaded
     }
 
@@ -117,11 +107,9 @@ impl Engine {
         let scopes = self.vm.scopes.clone();
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(self))).inspect_err(|_| {
             (self.shares_budget, self.outputs.named) = (false, None);
-            let scripts = self
-                .history
-                .scripts()
-                .map(|scripts| scripts.iter().cloned().map(Some).collect::<Vec<_>>());
-            if scripts.and_then(|scripts| self.rebuild(&scripts)).is_err() {
+            let all =
+                |scripts: Arc<Vec<Script>>| scripts.iter().cloned().map(Some).collect::<Vec<_>>();
+            if self.history.scripts().and_then(|scripts| self.rebuild(&all(scripts))).is_err() {
                 self.vm.scopes = scopes;
             }
         })
@@ -136,8 +124,7 @@ impl Engine {
     /// An export that has this engine's scripts and variables.
     pub fn export(&self) -> Export {
         let variables = self.vm.rt.variables.iter();
-        variables.fold(Export::with_scripts(self.history.scripts()), |export, (name, value)| {
-            export.var(name, Value::of(value.clone()))
-        })
+        let variables = variables.map(|(name, value)| (name.into(), Value::of(value.clone())));
+        Export::of_engine(self.history.scripts(), variables.collect())
     }
 }

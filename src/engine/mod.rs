@@ -13,9 +13,9 @@ mod recent;
 mod rolling;
 mod script;
 mod sheet;
+mod thunks;
 
 use std::fmt;
-
 use std::time::Duration;
 
 pub use self::dice::{Turn, Wanted};
@@ -31,7 +31,6 @@ use crate::dice::table::Table;
 use crate::language::drive::Machine;
 use crate::language::{language, lower_string};
 use crate::notation::ReadOptions;
-
 use crate::scheme::runtime::Console;
 
 /// Compiles and rolls dice, and runs scripts. It is cheap to make, and `Send`.
@@ -49,7 +48,7 @@ pub struct Engine {
     history: history::History,
     hands: Option<Box<dice::Hands>>,
 
-    outputs: outputs::Outputs,
+    outputs: thunks::Thunks,
     recent: recent::Recent,
 }
 

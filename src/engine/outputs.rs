@@ -1,24 +1,21 @@
-//! Running the top level of a program, and keeping the outputs that it names.
+//! Running the top level of a program, and making a roll of each output that it names.
 
 use std::sync::Arc;
 
 use super::Engine;
 use super::script::{Expanded, Keep, drew_dice};
+use super::thunks::Named;
 use crate::base::error::{Error, NamedText, Result};
-use crate::dice::inquiry::Inquiry;
-use crate::language::drive::Machine;
 use crate::notation::{Dialect, ReadOptions};
 use crate::programs::outputs::defer_forms_after;
 use crate::programs::{self, FrontEnd, Program};
 use crate::roll::{Context, Roll};
-use crate::scheme::ir::Key;
+use crate::scheme::ir::{Ir, Key};
 use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
+use crate::scheme::syntax::{Kind, Syntax};
 use crate::scheme::value::Value;
-use crate::scheme::word::Word;
 
-const MOST_OUTPUTS: usize = 10_000;
-
-/// A program with outputs may work out odds as it runs, so its top level has as many more steps as solving has.
+/// A program with outputs may work out odds as it runs, so its top level gets this many times the steps of a roll.
 const STEPS_FACTOR: u64 = 10;
 
 /// One roll of a [`Source`](crate::Source), such as an output of a program or a line of a roll file.
@@ -50,58 +47,6 @@ impl Output {
 impl From<Roll> for Output {
     fn from(roll: Roll) -> Output {
         Output { name: None, text: roll.text().to_owned(), roll }
-    }
-}
-
-/// The name of an output, and its expression.
-pub(super) type Named = (Option<String>, String);
-
-/// The outputs of the last script that had any.
-#[derive(Clone, Default)]
-pub(super) struct Outputs {
-    /// While a script's top level runs: its outputs so far.
-    pub named: Option<Vec<Named>>,
-    /// The variables that hold their thunks.
-    keys: Vec<Key>,
-    /// The host's variables that their script assigned to. The outputs see those values until the host binds anew.
-    pub assigned: Vec<Key>,
-}
-
-impl Outputs {
-    /// Keeps an output, if that is what a top level asks for. A thunk alone is the rest of a script,
-    /// and is kept only if there is no other output. The answer says whether it was.
-    pub fn serve(
-        &mut self,
-        vm: &mut Machine,
-        inquiry: &Inquiry,
-        about: Word,
-    ) -> Result<Option<Word>> {
-        let (Inquiry::Output, Some(named)) = (inquiry, &mut self.named) else { return Ok(None) };
-        let mut rest = about;
-        let next = || vm.rt.heap.pair(rest).map(|(item, others)| (item, rest = others).0);
-        let parts: Vec<Word> = std::iter::from_fn(next).collect();
-        let (name, text, thunk, answer) = match parts[..] {
-            [name, text, thunk] => {
-                let (name, text) =
-                    (Value::export(&mut vm.rt, name)?, Value::export(&mut vm.rt, text)?);
-                vm.rt.afford(16 * (name.size() + text.size()))?;
-                let name = name.as_str().map_or_else(|| name.to_string(), str::to_owned);
-                (Some(name), text.to_string(), thunk, Word::UNSPECIFIED)
-            }
-            [thunk] if named.is_empty() => (None, String::new(), thunk, Word::TRUE),
-            _ => return Ok(Some(Word::FALSE)),
-        };
-        if named.is_empty() {
-            self.keys.drain(..).for_each(|key| vm.set_global(&key, Word::UNBOUND));
-        }
-        if named.len() == MOST_OUTPUTS {
-            return Err(Error::limit("over the limit of 10,000 outputs in one script"));
-        }
-        let key = Key::from(format!("output:{}", super::sheet::new_stamp()));
-        vm.set_global(&key, thunk);
-        self.keys.push(key);
-        named.push((name, text));
-        Ok(Some(answer))
     }
 }
 
@@ -151,8 +96,8 @@ impl Engine {
             .unwrap_or(&programs::Scheme)
     }
 
-    /// Reads and expands a program, and runs none of it. If it `is_emitted`, the names
-    /// that lowering writes have their standard meaning, whatever earlier scripts have defined.
+    /// Reads and expands a program, and runs none of it. If `lambdice compile` may have written it, it `is_emitted`:
+    /// the names that lowering uses then have their standard meaning, whatever earlier scripts have defined.
     pub(crate) fn top_level(
         &mut self,
         front_end: &'static dyn FrontEnd,
@@ -179,14 +124,26 @@ impl Engine {
         if let Some((its_scopes, unit)) = front_end.library()? {
             library = scopes.adopt_libraries(its_scopes).then(|| unit.clone());
         }
-        let (program, expanded) = self.read_script(front_end, text, &scopes)?;
+        let (program, mut expanded) = self.read_script(front_end, text, &scopes)?;
+        self.check_answers(&expanded.code.body).map_err(|error| error.within(text))?;
         let last_to_name = self.history.mentions.last_to_name_an_output(&expanded.code.body);
-        Ok(TopLevel {
-            front_end,
-            program,
-            expanded: Expanded { library, ..expanded },
-            last_to_name,
-        })
+        expanded.library = library;
+        Ok(TopLevel { front_end, program, expanded, last_to_name })
+    }
+
+    /// An exported query would take its default in silence, if its answer is a text that Scheme cannot see.
+    fn check_answers(&self, code: &Ir) -> Result<()> {
+        for ir in code.walk() {
+            if let Ir::CallBuiltin(builtin, operands, span) = ir
+                && let [Ir::Const(Syntax { kind: Kind::String(prompt), .. })] = &operands[..]
+                && self.vm.language.name(*builtin) == "answer"
+                && self.sheet.stored(prompt).is_some()
+            {
+                let hint = "answer an exported query with a number, or give the answer when you compile it";
+                return Err(self.suggest_name(Error::unbound(prompt).at(*span)).with_hint(hint));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn run_top_level(&mut self, top_level: TopLevel) -> Result<Ran> {
@@ -226,11 +183,7 @@ impl Engine {
         work: impl FnOnce(&mut Engine) -> T,
     ) -> T {
         self.in_a_copy(|twin| {
-            for (_, key) in
-                twin.outputs.keys.iter().enumerate().filter(|(at, _)| !kept.contains(at))
-            {
-                twin.vm.set_global(key, Word::UNBOUND);
-            }
+            twin.outputs.keep_only(kept, &mut twin.vm);
             twin.vm.settle();
             work(twin)
         })

@@ -8,7 +8,6 @@ use crate::base::error::{Error, Result};
 use crate::notation::names::{Names, Written};
 use crate::notation::{Dialect, ReadOptions};
 use crate::roll::{Context, Roll};
-
 use crate::scheme::value::Value;
 use crate::scheme::variables::Variables;
 
@@ -56,11 +55,8 @@ impl Engine {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        Settings {
-            reading: self.reading,
-            variables: self.vm.rt.variables.clone(),
-            sheet: self.sheet.clone(),
-        }
+        let (variables, sheet) = (self.vm.rt.variables.clone(), self.sheet.clone());
+        Settings { reading: self.reading, variables, sheet }
     }
 
     pub(crate) fn set_settings(&mut self, Settings { reading, variables, sheet }: Settings) {
@@ -144,12 +140,8 @@ impl Engine {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        Context {
-            reading: self.reading,
-            scopes: &self.vm.scopes,
-            options: self.vm.options(),
-            names: self,
-        }
+        let (scopes, options) = (&self.vm.scopes, self.vm.options());
+        Context { reading: self.reading, scopes, options, names: self }
     }
 
     /// Whether a roll was surely read with the texts that the variables hold now.
@@ -195,14 +187,10 @@ impl Names for Engine {
     }
 
     fn value(&self, name: &str) -> Option<Written> {
-        let value = self
-            .var(name)
-            .or_else(|| self.vm.rt.variables.resolver.as_ref()?(name).map(Value::of))?;
-        let text = self
-            .sheet
-            .spelling(name)
-            .or(value.as_str())
-            .map_or_else(|| value.to_string(), str::to_owned);
+        let asked = || self.vm.rt.variables.resolver.as_ref()?(name).map(Value::of);
+        let value = self.var(name).or_else(asked)?;
+        let text = self.sheet.spelling(name).or(value.as_str());
+        let text = text.map_or_else(|| value.to_string(), str::to_owned);
         Some(Written { text, is_number: value.as_f64().is_some() })
     }
 

@@ -7,7 +7,6 @@ use crate::base::error::Result;
 use crate::dice::record::Finished;
 use crate::dice::table::{Mode, Table};
 use crate::language::drive::{Halt, Machine, drive};
-
 use crate::odds::{self, Estimate, Odds, OddsOptions, SimOptions};
 use crate::outcome::Outcome;
 use crate::roll::Roll;
@@ -25,24 +24,25 @@ mod sealed {
     }
 }
 
-macro_rules! rollable {
-    ($($type:ty => |$this:ident| $get:expr;)*) => {$(
-        impl Rollable for $type {}
+impl<T: sealed::Rollable + ?Sized> Rollable for T {}
 
-        impl sealed::Rollable for $type {
-            #[inline]
-            fn get(&self) -> Result<&Roll, &str> {
-                let $this = self;
-                $get
-            }
-        }
-    )*};
+impl sealed::Rollable for Roll {
+    #[inline]
+    fn get(&self) -> Result<&Roll, &str> {
+        Ok(self)
+    }
 }
 
-rollable! {
-    Roll => |roll| Ok(roll);
-    str => |text| Err(text);
-    String => |text| Err(text);
+impl sealed::Rollable for str {
+    fn get(&self) -> Result<&Roll, &str> {
+        Err(self)
+    }
+}
+
+impl sealed::Rollable for String {
+    fn get(&self) -> Result<&Roll, &str> {
+        Err(self)
+    }
 }
 
 impl Engine {
@@ -55,7 +55,7 @@ impl Engine {
         self.outcome(roll, total?, record)
     }
 
-    /// An outcome, unless showing it would pass the limit on memory by more than the quarter that is allowed for a moment.
+    /// Makes an outcome, unless its breakdown would be too large. Writing that may briefly take 1.25 times the limit.
     #[inline(always)]
     pub(super) fn outcome(
         &mut self,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Engine;
-use super::outputs::Named;
+use super::thunks::Named;
 use crate::base::error::{Error, NamedText, Result};
 use crate::base::limits::check_file_size;
 use crate::dice::operate::result;

@@ -42,10 +42,8 @@ pub(super) fn entries<'a>(name: &str, text: &'a str) -> Result<Vec<(&'a str, &'a
     check_file_size(text)?;
     let mut names = HashSet::default();
     let entry = |line: Range<usize>| {
-        let message = match text[line.clone()]
-            .split_once(':')
-            .map(|(name, text)| (name.trim_end(), text.trim_start()))
-        {
+        let parts = text[line.clone()].split_once(':');
+        let message = match parts.map(|(name, text)| (name.trim_end(), text.trim_start())) {
             None | Some(("", _)) => "a line of a sheet needs a name and a colon".to_owned(),
             Some((name, _)) if !names.insert(name) => {
                 format!("an earlier line is called `{}` too", excerpt(name))

@@ -288,11 +288,9 @@ impl Finder<'_> {
         };
         let is_text = matches!(operands.first(), Some(Ir::Const(datum)) if matches!(datum.kind, Kind::String(_)));
         let uses = [first_use].into_iter().chain(std::iter::repeat(Use::Value));
-        let all: Vec<Known> = operands
-            .iter_mut()
-            .zip(uses)
-            .map(|(operand, used)| self.visit(operand, used).value)
-            .collect();
+        let operands_used = operands.iter_mut().zip(uses);
+        let all: Vec<Known> =
+            operands_used.map(|(operand, used)| self.visit(operand, used).value).collect();
         let (is_rolled, sorts) = (
             all.iter().any(|own| own.is_rolled),
             all.iter().map(|own| own.sort).collect::<Vec<_>>(),

@@ -29,21 +29,17 @@ pub struct Message {
 /// A message with the variables of its words put in, if its dialect does that.
 fn spliced(text: &str, context: Context<'_>, lookup: &mut Lookup<'_>) -> Result<Option<Spliced>> {
     let rules = notation::rules(context.reading.dialect, context.reading.markers);
-    match rules
-        .and_then(|rules| rules.references.as_ref())
-        .filter(|references| references.has_macros)
-    {
+    match rules.and_then(|rules| rules.references.as_ref()).filter(|own| own.has_macros) {
         Some(references) => splice(text, references, lookup, true).map(Some),
         None => lookup.spend(text.len()).map(|()| None),
     }
+    .map_err(|error| error.within(&NamedText::new(None, text)))
 }
 
 /// The queries of a message or a roll, in order.
 pub(crate) fn queries(text: &str, context: Context<'_>) -> Result<Vec<Query>> {
-    let spliced = spliced(text, context, &mut Lookup::new(context.names, MESSAGE_ROOM));
-    Ok(spliced
-        .map_err(|error| error.within(&NamedText::new(None, text)))?
-        .map_or_else(Vec::new, |spliced| spliced.queries))
+    let spliced = spliced(text, context, &mut Lookup::new(context.names, MESSAGE_ROOM))?;
+    Ok(spliced.map_or_else(Vec::new, |spliced| spliced.queries))
 }
 
 /// The variables that a text mentions, for when it cannot be read until they are given.
@@ -91,11 +87,8 @@ impl Compiler<'_> {
         let context =
             Context { reading: ReadOptions { comments, ..self.context.reading }, ..self.context };
         let (text, range) = (&self.text[slot.range.clone()], slot.range.clone());
-        let origin = Some(Origin {
-            source: self.source.clone(),
-            start: range.start,
-            spliced: self.spliced.clone(),
-        });
+        let (source, spliced) = (self.source.clone(), self.spliced.clone());
+        let origin = Some(Origin { source, start: range.start, spliced });
         let roll = if notation::rules(context.reading.dialect, context.reading.markers).is_none() {
             Roll::new(text, context, origin)
         } else {
@@ -207,9 +200,8 @@ impl Compiler<'_> {
                         format!("this line has no inline roll number {index}"),
                         range,
                     );
-                    return Err(
-                        self.place(error.with_hint("inline rolls are counted from 0 in each line"))
-                    );
+                    let hint = "inline rolls are counted from 0 in each line";
+                    return Err(self.place(error.with_hint(hint)));
                 }
             };
             // Text is escaped as one, so that no mark can be made of two halves.
@@ -237,6 +229,7 @@ impl Compiler<'_> {
         for [key, value] in line.fields {
             fields.insert(self.pieces(key, &results)?, self.pieces(value, &results)?);
         }
+        let template = line.template.map(|range| self.words(range));
         let command_roll = pieces.iter().find_map(|piece| {
             if let Piece::Breakdown(roll) = piece { Some(&self.placed[*roll].roll) } else { None }
         });
@@ -245,10 +238,7 @@ impl Compiler<'_> {
             command: line.command.map(|range| text[range].to_lowercase().into()),
             pieces,
             fields: fields.into_iter().map(Into::into).collect(),
-            template: line
-                .template
-                .map(|range| self.words(range).map(|name| name.trim().into()))
-                .transpose()?,
+            template: template.transpose()?.map(|name| name.trim().into()),
         })
     }
 }
@@ -256,9 +246,7 @@ impl Compiler<'_> {
 impl Message {
     pub(crate) fn new(text: &str, context: Context<'_>) -> Result<Message> {
         let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
-        let spliced = spliced(text, context, &mut lookup)
-            .map_err(|error| error.within(&NamedText::new(None, text)))?
-            .map(Arc::new);
+        let spliced = spliced(text, context, &mut lookup)?.map(Arc::new);
         let (placed, warnings) = Default::default();
         let (source, whole) =
             (NamedText::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));

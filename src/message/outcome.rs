@@ -32,19 +32,13 @@ impl Message {
             results.extend(results::of(&outcome, rolls.len(), *is_inline));
             rolls.push(outcome);
         }
-        let pieces = self
-            .lines
-            .iter()
-            .flat_map(|line| line.fields.iter().flatten().chain([&line.pieces]))
-            .flatten();
-        let size = |piece: &Piece| {
-            if let Piece::Result(index) = piece {
-                results.get(*index).map_or(0, |shown| shown.text.len())
-            } else {
-                0
-            }
+        let texts =
+            self.lines.iter().flat_map(|line| line.fields.iter().flatten().chain([&line.pieces]));
+        let size = |piece: &Piece| match piece {
+            Piece::Result(index) => results.get(*index).map_or(0, |shown| shown.text.len()),
+            _ => 0,
         };
-        if pieces.map(size).fold(0, usize::saturating_add) > SHOWN_BYTES {
+        if texts.flatten().map(size).fold(0, usize::saturating_add) > SHOWN_BYTES {
             return Err(Error::limit("over the limit of 16 MiB for the results in a message"));
         }
         let forgiven = rolls.iter().flat_map(|outcome: &Outcome| outcome.forgiven_while_rolling());

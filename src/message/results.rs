@@ -16,26 +16,16 @@ pub(super) struct Shown {
 impl Shown {
     /// A roll on a table shows its items, and any other its value.
     fn of(node: &Node<'_>, roll: usize) -> Shown {
-        let is_wrapper = |node: &&Node<'_>| {
-            matches!(
-                node.kind(),
-                NodeKind::Inline | NodeKind::Brackets | NodeKind::Label | NodeKind::Named
-            )
+        use NodeKind::{Brackets, Inline, Label, Named, Table};
+        let inner =
+            node.walk().find(|node| !matches!(node.kind(), Inline | Brackets | Label | Named));
+        let text = match inner.filter(|node| node.kind() == Table) {
+            Some(table) => {
+                table.pools().iter().flat_map(Pool::items).collect::<Vec<_>>().join(", ")
+            }
+            None => node.value().map(Value::to_string).unwrap_or_default(),
         };
-        let table = node
-            .walk()
-            .find(|node| !is_wrapper(node))
-            .filter(|node| node.kind() == NodeKind::Table);
-        let items = |table: &Node<'_>| {
-            table.pools().iter().flat_map(Pool::items).collect::<Vec<_>>().join(", ")
-        };
-        let text = table.map(items).or_else(|| node.value().map(Value::to_string));
-        Shown {
-            value: node.value().cloned(),
-            text: text.unwrap_or_default(),
-            crit: node.crit(),
-            roll,
-        }
+        Shown { value: node.value().cloned(), text, crit: node.crit(), roll }
     }
 }
 

@@ -35,11 +35,9 @@ impl Ast {
     fn around(&self, mut id: Id) -> impl Iterator<Item = (Id, Id)> {
         let mut parents = vec![None; self.nodes.len()];
         for parent in self.ids() {
-            self[parent]
-                .kind
-                .children()
-                .iter()
-                .for_each(|&child| parents[usize::from(child)] = Some(parent));
+            for child in self[parent].kind.children() {
+                parents[usize::from(child)] = Some(parent);
+            }
         }
         std::iter::from_fn(move || {
             let inner = id;

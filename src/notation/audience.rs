@@ -7,7 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 
 /// Who may see a roll, or a line of a message.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Audience {
     /// Everyone.
@@ -18,10 +19,12 @@ pub enum Audience {
     /// The GM alone.
     Blind,
     /// The roller alone. Its name is `self`.
+    #[strum(serialize = "self")]
     Roller,
     /// The roller, and whoever is named. Commas separate several names, and one name that has a comma is in double quotes.
     Whisper(Arc<str>),
     /// No one at the table. Its name is `none`.
+    #[strum(serialize = "none")]
     Nobody,
 }
 
@@ -40,14 +43,7 @@ impl Audience {
 
     /// The name used in JSON: `"all"`, `"gm"`, `"blind"`, `"self"`, `"whisper"` or `"none"`.
     pub fn name(&self) -> &'static str {
-        match self {
-            Audience::All => "all",
-            Audience::Gm => "gm",
-            Audience::Blind => "blind",
-            Audience::Roller => "self",
-            Audience::Whisper(_) => "whisper",
-            Audience::Nobody => "none",
-        }
+        self.into()
     }
 
     /// Whom a whisper is for.

@@ -1,13 +1,24 @@
 //! The notations that a roll can be written in.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::base::error::Error;
 use crate::base::text::excerpt;
 
 /// A notation for rolls. The same text can mean different things in two, so one is always chosen and never guessed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dialect {
     /// Avrae's: `4d6kh3`, `2d6ro<3 [fire]`.
@@ -29,27 +40,11 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: &[Dialect] = &[
-        Dialect::D20,
-        Dialect::Pcgen,
-        Dialect::Isometry,
-        Dialect::Roll20,
-        Dialect::Scheme,
-        Dialect::Foundry,
-        Dialect::AnyDice,
-    ];
+    pub const ALL: &[Dialect] = strum::VariantArray::VARIANTS;
 
     /// Its name in lower case, which `parse` takes.
     pub fn name(self) -> &'static str {
-        match self {
-            Dialect::D20 => "d20",
-            Dialect::Pcgen => "pcgen",
-            Dialect::Isometry => "isometry",
-            Dialect::Roll20 => "roll20",
-            Dialect::Scheme => "scheme",
-            Dialect::Foundry => "foundry",
-            Dialect::AnyDice => "anydice",
-        }
+        self.into()
     }
 }
 
@@ -62,24 +57,15 @@ pub(crate) struct ReadOptions {
     pub markers: bool,
 }
 
-impl fmt::Display for Dialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 impl FromStr for Dialect {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Dialect, Error> {
-        Dialect::ALL
-            .iter()
-            .copied()
-            .find(|dialect| dialect.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-                Error::value(format!("there is no dialect `{}`", excerpt(name)))
-                    .with_hint(format!("choose one of {}", names.join(", ")))
-            })
+        let all = || Dialect::ALL.iter().copied();
+        all().find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = all().map(Dialect::name).collect();
+            Error::value(format!("there is no dialect `{}`", excerpt(name)))
+                .with_hint(format!("choose one of {}", names.join(", ")))
+        })
     }
 }

@@ -118,12 +118,8 @@ impl Names for Answering<'_> {
     }
 
     fn all(&self) -> Vec<(&str, bool)> {
-        self.assumed
-            .texts
-            .iter()
-            .filter(|(_, text)| text.is_some())
-            .map(|(name, _)| (&**name, true))
-            .collect()
+        let found = self.assumed.texts.iter().filter(|(_, text)| text.is_some());
+        found.map(|(name, _)| (&**name, true)).collect()
     }
 }
 

@@ -8,11 +8,20 @@ use crate::base::text::excerpt;
 
 /// A question that a Roll20 roll or macro asks. Its answer is the variable that is named by its prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Query {
     pub(super) prompt: Box<str>,
     pub(super) default: Option<Box<str>>,
-    pub(super) choices: Vec<(Box<str>, Box<str>)>,
+    pub(super) choices: Vec<Choice>,
+    #[cfg_attr(feature = "serde", serde(rename = "answered"))]
     pub(super) is_answered: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub(super) struct Choice {
+    label: Box<str>,
+    value: Box<str>,
 }
 
 impl Query {
@@ -28,7 +37,7 @@ impl Query {
 
     /// The label and the value of each choice of a dropdown. Either one is an answer.
     pub fn choices(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.choices.iter().map(|(label, value)| (&**label, &**value))
+        self.choices.iter().map(|choice| (&*choice.label, &*choice.value))
     }
 
     /// Whether it had an answer when the text was read.
@@ -70,10 +79,8 @@ impl Query {
         let exact = self.choices().find(|(label, _)| *label == answer);
         let near =
             || self.choices().find(|(label, _)| label.to_lowercase() == answer.to_lowercase());
-        exact
-            .or_else(near)
-            .map(|(_, value)| value)
-            .filter(|_| self.choices().all(|(_, value)| value != answer))
+        let (_, chosen) = exact.or_else(near)?;
+        self.choices().all(|(_, value)| value != answer).then_some(chosen)
     }
 }
 
@@ -122,14 +129,14 @@ pub(super) fn read(inside: &str) -> Query {
     let choice = |option: &str| {
         let label = split(option, b',').swap_remove(0);
         let value = option.get(label.end + 1..).unwrap_or(option).trim();
-        (decode(option[label].trim()).into(), value.into())
+        Choice { label: decode(option[label].trim()).into(), value: value.into() }
     };
     let (default, choices) = match options[..] {
         [] | [""] => (None, Vec::new()),
         [only] => (Some(only.into()), Vec::new()),
         _ => {
-            let choices: Vec<(Box<str>, Box<str>)> = options.into_iter().map(choice).collect();
-            (Some(choices[0].1.clone()), choices)
+            let choices: Vec<Choice> = options.into_iter().map(choice).collect();
+            (Some(choices[0].value.clone()), choices)
         }
     };
     Query { prompt, default, choices, is_answered: false }

@@ -208,12 +208,8 @@ impl<'a> Reader<'a> {
                     let ast = self.default(default)?.filter(|ast| {
                         self.whole_defaults || stands_alone(ast, text, span, in_group)
                     });
-                    if ast.is_none()
-                        && Number::parse_decimal(part.text.trim_start_matches('-'))
-                            .ok()
-                            .flatten()
-                            .is_none()
-                    {
+                    let number = || Number::parse_decimal(part.text.trim_start_matches('-'));
+                    if ast.is_none() && !matches!(number(), Ok(Some(_))) {
                         continue;
                     }
                     ast
@@ -242,12 +238,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Makes a number node the variable or the query that it came from.
-    fn restore(
-        &mut self,
-        ast: &mut Ast,
-        id: Id,
-        Term { span, part, default }: Term<'_>,
-    ) -> Result<()> {
+    fn restore(&mut self, ast: &mut Ast, id: Id, term: Term<'_>) -> Result<()> {
+        let Term { span, part, default } = term;
         ast[id].kind = match (&part.role, default) {
             (Role::Number, _) => Kind::Variable(part.name.clone()),
             (_, Some(default)) => Kind::Query(part.name.clone(), Some(ast.graft(default, span)?)),
@@ -283,13 +275,8 @@ impl<'a> Reader<'a> {
             if is_blamed { error } else { inside(error, &name, &text) }.moved(span)
         })?;
         self.lookup.leave();
-        read.warnings.extend(
-            inner
-                .warnings
-                .into_iter()
-                .take(1)
-                .map(|warning| inside(warning, &name, &text).moved(span)),
-        );
+        let warning = inner.warnings.into_iter().next();
+        read.warnings.extend(warning.map(|warning| inside(warning, &name, &text).moved(span)));
         read.queries.extend(inner.queries);
         read.ast.audience = read.ast.audience.or(inner.ast.audience);
         read.ast[id].kind = Kind::Named(name.clone(), read.ast.graft(inner.ast, span)?);

@@ -34,11 +34,8 @@ pub(crate) fn suggest_dialect(
     let read = |&dialect: &Dialect| {
         let mut reader =
             Reader::new(ReadOptions { dialect, ..options }, Lookup::new(&Nobody, ROLL_ROOM));
-        reader
-            .read(text)
-            .ok()
-            .map(|read| read.ast)
-            .filter(|ast| reads_fault(ast) && names_known(ast) && !is_false_friend(ast))
+        let ast = reader.read(text).ok()?.ast;
+        (reads_fault(&ast) && names_known(&ast) && !is_false_friend(&ast)).then_some(ast)
     };
     let others: Vec<Ast> = Dialect::ALL.iter().filter_map(read).collect();
     // If its own dialect reads it too, the fault is in a script or a name.

@@ -11,7 +11,6 @@ pub(crate) use self::exact::{Progress, serve};
 pub use self::result::{Odds, OddsOptions, Probability};
 pub(crate) use self::sim::simulate;
 pub use self::sim::{Estimate, SimOptions};
-
 use crate::base::error::Result;
 use crate::language::drive::Machine;
 

@@ -14,7 +14,8 @@ use crate::base::limits::Interrupt;
 use crate::dice::distribution::Distribution;
 use crate::scheme::value::Value;
 
-/// How far [`Engine::odds`](crate::Engine::odds) may go. This budget is apart from the engine's limits, which still hold for each branch.
+/// How far [`Engine::odds`](crate::Engine::odds) may go.
+/// The engine's own limits still hold too, for each way that the dice can fall.
 #[derive(Clone, Copy, Debug)]
 pub struct OddsOptions {
     epsilon: f64,
@@ -109,10 +110,8 @@ impl fmt::Display for Probability<'_> {
         if self.is_rounded {
             return f.pad(&format!("{:?}", self.to_f64()));
         }
-        f.pad(
-            &RBig::from_parts(UBig::clone(&self.weight).into(), UBig::clone(&self.total))
-                .to_string(),
-        )
+        let fraction = RBig::from_parts(UBig::clone(&self.weight).into(), UBig::clone(&self.total));
+        f.pad(&fraction.to_string())
     }
 }
 
@@ -184,21 +183,15 @@ impl Odds {
     /// chance is unresolved it is rounded to 10 digits, since no more are known.
     pub fn mean(&self) -> Option<f64> {
         let resolved = Some(self.resolved()).filter(|sum| !sum.is_zero())?;
-        let whole = self
-            .outcomes
-            .iter()
-            .map(|(value, weight)| Some(value.as_number()?.to_integer()? * weight))
-            .sum::<Option<dashu_int::IBig>>();
-        let mean = match whole {
+        let weighted =
+            |(value, weight): &(Value, UBig)| Some(value.as_number()?.to_integer()? * weight);
+        let mean = match self.outcomes.iter().map(weighted).sum::<Option<dashu_int::IBig>>() {
             Some(sum) => Some(RBig::from_parts(sum, resolved).to_f64().value())
                 .filter(|mean| mean.is_finite())?,
             None => self.moments().0?,
         };
-        Some(if self.unresolved() > 0.0 {
-            format!("{mean:.9e}").parse().unwrap_or(mean)
-        } else {
-            mean
-        })
+        let rounded = (self.unresolved() > 0.0).then(|| format!("{mean:.9e}").parse().ok());
+        rounded.flatten().or(Some(mean))
     }
 
     fn moments(&self) -> (Option<f64>, Option<f64>) {
@@ -246,7 +239,7 @@ impl Odds {
         ))
     }
 
-    /// The chance that this roll gives a greater number than another, rolled apart from it.
+    /// The chance that this roll gives a greater number than another, which is rolled independently.
     pub fn beats(&self, other: &Odds) -> Probability<'_> {
         let (mut theirs, mut lower, mut wins) =
             (other.outcomes.iter().peekable(), UBig::ZERO, UBig::ZERO);

@@ -75,7 +75,7 @@ struct Counts {
     others: HashMap<Value, u64>,
     /// The size of those.
     bytes: usize,
-    errors: BTreeMap<String, u64>,
+    errors: HashMap<String, u64>,
 }
 
 impl Counts {
@@ -141,22 +141,17 @@ impl Counts {
         self.widen(other.shift);
         other.widen(self.shift);
         self.widen(other.shift);
-        other
-            .integers
-            .into_iter()
-            .for_each(|(bin, count)| *self.integers.entry(bin).or_default() += count);
-        other
-            .others
-            .into_iter()
-            .for_each(|(value, count)| *self.others.entry(value).or_default() += count);
-        other
-            .errors
-            .into_iter()
-            .for_each(|(message, count)| *self.errors.entry(message).or_default() += count);
+        add_counts(other.integers, &mut self.integers);
+        add_counts(other.others, &mut self.others);
+        add_counts(other.errors, &mut self.errors);
         self.moments = (self.moments.0 + other.moments.0, self.moments.1 + other.moments.1);
         self.widen(0);
         self.check().map(|()| self)
     }
+}
+
+fn add_counts<K: Eq + std::hash::Hash>(from: HashMap<K, u64>, to: &mut HashMap<K, u64>) {
+    from.into_iter().for_each(|(key, count)| *to.entry(key).or_default() += count);
 }
 
 /// The work that the threads share.
@@ -252,16 +247,19 @@ impl Estimate {
         if let Some(shares) = shares.as_mut().filter(|_| whole > 0) {
             shares.push((over(sum).into(), whole as f64 / results as f64));
         }
-        let (mean, apart) = super::moments::moments(&shares.unwrap_or_default());
+        let (mean, between) = super::moments::moments(&shares.unwrap_or_default());
         let sample = (results as f64 / (results.max(2) - 1) as f64).sqrt();
-        let moments = (mean, apart.map(|apart| within.hypot(apart * sample)));
-        let mut outcomes: Vec<_> = integers
-            .into_iter()
-            .map(|(bin, count)| (Value::from(bin << counts.shift), count))
-            .chain(others)
-            .collect();
+        let moments = (mean, between.map(|between| within.hypot(between * sample)));
+        let binned =
+            integers.into_iter().map(|(bin, count)| (Value::from(bin << counts.shift), count));
+        let mut outcomes: Vec<_> = binned.chain(others).collect();
         outcomes.sort();
-        Estimate { outcomes, errors: counts.errors, shift: counts.shift, moments }
+        Estimate {
+            outcomes,
+            errors: counts.errors.into_iter().collect(),
+            shift: counts.shift,
+            moments,
+        }
     }
 
     /// How many trials were made, which is fewer than asked for if the engine was interrupted.

@@ -27,7 +27,7 @@ pub(super) enum Need {
     PlainDie,
 }
 
-/// The operands of a chain that are not written out, in the order evaluated.
+/// The operands of a chain that are not constants, in the order evaluated.
 pub(super) type Operands<'a> = SmallVec<[(&'a mut Ir, Need); 4]>;
 
 const MOST_STEPS: usize = 16;
@@ -85,7 +85,7 @@ fn datum(ir: &Ir) -> Option<&Syntax> {
     if let Ir::Const(datum) = ir { Some(datum) } else { None }
 }
 
-/// The selector for an operand that is written out and cannot be refused.
+/// The selector for an operand that is a valid constant.
 fn known_pick(pick: Pick, operand: &Ir) -> Option<Selector> {
     let rank = || operand.as_int().and_then(|n| usize::try_from(n).ok());
     Some(Selector::from(match pick {

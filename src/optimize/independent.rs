@@ -1,7 +1,7 @@
-//! Finding the parts of a program that exact odds should solve apart from the rest.
+//! Finding the parts of a program that exact odds should solve by themselves.
 //!
-//! A call that rolls dice is solved once for each set of values that it can see. So a part that rolls
-//! several times, and sees less than the code around it, is worth a procedure of its own.
+//! A call that rolls dice is solved once for each set of values of its variables. So a part that rolls several
+//! times, and uses fewer variables than the code around it, is worth a procedure of its own.
 
 use foldhash::{HashMap, HashSet};
 

@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use super::arithmetic::Arithmetic;
 use super::chain::Chain;
+use crate::base::error::Span;
 use crate::dice::arguments::Pick;
 use crate::dice::operate;
 use crate::dice::table::{Mode, Table};
-
-use crate::base::error::Span;
-
 use crate::scheme::ir::Ir;
 use crate::scheme::runtime::{Res, Runtime, Signal};
 use crate::scheme::word::Word;

@@ -14,5 +14,4 @@ mod second_form;
 mod steps;
 
 pub(crate) use self::kernel::Kernel;
-
 pub(crate) use self::rewriter::rewrite;

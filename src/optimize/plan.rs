@@ -41,7 +41,7 @@ enum Move {
 }
 
 impl Move {
-    /// The move for an aimed change.
+    /// The move for a change that has been [fitted to](Change::aimed) the kind of die.
     fn of(change: &Change, shape: &Shape) -> Option<Move> {
         let (verb, selector) = match *change {
             Change::Select(verb, ref selector) => (verb, selector),

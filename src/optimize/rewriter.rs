@@ -91,11 +91,8 @@ impl Rewriter<'_> {
             }
             Ir::Block(block) => {
                 let rolls = |steady: &Steady| {
-                    block
-                        .steps
-                        .iter()
-                        .take(32)
-                        .any(|(_, value)| steady.rolls(self.language, value) > 0)
+                    let mut steps = block.steps.iter().take(32);
+                    steps.any(|(_, value)| steady.rolls(self.language, value) > 0)
                 };
                 if self.copies > 0 && self.visible > 0 && self.steady.as_ref().is_some_and(rolls) {
                     independent::gather(block, self.vars);
@@ -167,7 +164,7 @@ impl Rewriter<'_> {
         self.operands(ir);
     }
 
-    /// Turns a run of bindings, each of which only changes the pool before it in a way that is written out, into nested calls.
+    /// Turns `(let* ((p (roll 4 6)) (p (reroll 1 p))) p)` into `(reroll 1 (roll 4 6))`, which can be a chain.
     fn nest(&self, ir: &mut Ir) {
         let Ir::Block(block) = ir else { return };
         let is = |ir: Option<&Ir>, var: Option<Var>| matches!((ir, var), (Some(Ir::Local(used, _)), Some(var)) if *used == var && self.vars[var].uses == 1 && !self.vars[var].boxed());
@@ -187,23 +184,18 @@ impl Rewriter<'_> {
             && is(Some(&block.last), block.steps.last().and_then(|step| step.0))
         {
             let link = |inner, mut outer| {
-                fuse::operands(&mut outer)
-                    .last_mut()
-                    .into_iter()
-                    .zip([inner])
-                    .for_each(|(pool, inner)| *pool = inner);
+                if let Some(pool) = fuse::operands(&mut outer).last_mut() {
+                    *pool = inner;
+                }
                 outer
             };
-            *ir = block
-                .steps
-                .drain(..)
-                .map(|(_, step)| step)
-                .reduce(link)
-                .unwrap_or_else(Ir::unspecified);
+            let steps = block.steps.drain(..).map(|(_, step)| step);
+            *ir = steps.reduce(link).unwrap_or_else(Ir::unspecified);
         }
     }
 
-    /// Makes a call a chain, if it is one. Where that depends on its operands, the call stays for when it is not.
+    /// Replaces a call by a chain, if it can. `(roll n sides)` is one only if `sides` turns out to be a number,
+    /// so then the code tests that, and keeps the ordinary call for when it is not.
     fn fuse(&mut self, ir: &mut Ir, span: Span) -> bool {
         let Some((chain, operands)) = fuse::chain(self.language, ir) else { return false };
         let doubtful =

@@ -34,7 +34,7 @@ impl Rewriter<'_> {
         *ir = choice(tests.collect(), second, ir.take());
     }
 
-    /// Where some of a group or a mapped list is kept or counted, has each member solved alone, as one die of a pool.
+    /// For a keep or a count over a group or a `map`. Each member is solved alone, and is then one die of a pool.
     pub fn solve_members_separately(&mut self, ir: &mut Ir, span: Span) -> bool {
         let language = self.language;
         let Some((name @ ("total" | "count" | "successes"), [selectors @ .., pool], _)) =
@@ -87,7 +87,8 @@ impl Rewriter<'_> {
         true
     }
 
-    /// Gives an expression a procedure of its own, if it rolls more than once and sees less than what is around it.
+    /// Makes an expression a procedure, so that it is solved once and reused. That pays if it rolls more than
+    /// once, and uses fewer variables than are in scope.
     pub fn solve_separately(&mut self, ir: &mut Ir) -> bool {
         let (language, Some(steady)) = (self.language, &self.steady) else { return false };
         let operands: &[Ir] = match &*ir {

@@ -1,9 +1,11 @@
 //! Crits and fails.
 
 use crate::dice::pool::{Pool, Shape};
+use crate::dice::selector::Selector;
 
 /// Whether a roll's d20 showed its best or its worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Crit {
     /// Neither.
@@ -17,24 +19,16 @@ pub enum Crit {
 impl Crit {
     /// The name used in JSON: `"none"`, `"crit"` or `"fail"`.
     pub fn name(self) -> &'static str {
-        match self {
-            Crit::None => "none",
-            Crit::Crit => "crit",
-            Crit::Fail => "fail",
-        }
+        self.into()
     }
 
     /// What a value means on a die of this pool. Roll20's `cs` and `cf` replace the usual tests.
     pub(super) fn of(pool: &Pool, value: i64) -> Crit {
-        let (crit, fumble) = pool
-            .extra
-            .as_ref()
-            .map_or((None, None), |extra| (extra.crit.as_ref(), extra.fumble.as_ref()));
+        let [crit, fumble] = tests(pool);
+        let is_one = value == 1 && matches!(pool.shape, Shape::Sides(_));
         if crit.map_or(pool.shape == Shape::Sides(value), |crit| crit.matches(value)) {
             Crit::Crit
-        } else if fumble.map_or(value == 1 && matches!(pool.shape, Shape::Sides(_)), |fumble| {
-            fumble.matches(value)
-        }) {
+        } else if fumble.map_or(is_one, |fumble| fumble.matches(value)) {
             Crit::Fail
         } else {
             Crit::None
@@ -49,19 +43,18 @@ impl Crit {
                 deciding = Some(pool);
                 break;
             }
-            let is_marked = pool
-                .extra
-                .as_ref()
-                .is_some_and(|extra| extra.crit.is_some() || extra.fumble.is_some());
+            let is_marked = tests(pool) != [None, None];
             deciding = deciding.or((is_marked && !pool.shape.is_deck()).then_some(pool));
         }
         let Some((pool, mut kept)) = deciding.map(|pool| (pool, pool.kept())) else {
             return Crit::None;
         };
-        if let (Some(value), None) = (kept.next(), kept.next()) {
-            Crit::of(pool, value)
-        } else {
-            Crit::None
-        }
+        let only = kept.next().filter(|_| kept.next().is_none());
+        only.map_or(Crit::None, |value| Crit::of(pool, value))
     }
+}
+
+/// The faces that a pool has been told are a crit, and a fail.
+fn tests(pool: &Pool) -> [Option<&Selector>; 2] {
+    pool.extra.as_ref().map_or([None, None], |extra| [extra.crit.as_ref(), extra.fumble.as_ref()])
 }

@@ -26,14 +26,17 @@ pub struct Pool<'a> {
 
 /// One die, and what became of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Die {
     value: i64,
-    face: Option<Value>,
     rolls: Vec<i64>,
     kept: bool,
     exploded: bool,
     rerolled: bool,
     clamped: bool,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    face: Option<Value>,
+    #[cfg_attr(feature = "serde", serde(flatten))]
     mark: Mark,
 }
 
@@ -65,11 +68,8 @@ pub(super) fn pools<'a>(
 pub(super) fn written_bytes(ast: Option<&Ast>, record: &Record) -> usize {
     let bytes = |entry: &Entry| {
         let pool = &entry.pool;
-        let values = pool
-            .dice
-            .iter()
-            .map(|die| die.value)
-            .chain(pool.events().iter().map(|event| event.old));
+        let earlier = pool.events().iter().map(|event| event.old);
+        let values = pool.dice.iter().map(|die| die.value).chain(earlier);
         let node = ast.and_then(|ast| Some(&ast[terms::node_of(ast, entry.tag)?].kind));
         match (pool.shape.palette(), node) {
             (Some(palette), _) => {
@@ -207,7 +207,8 @@ impl fmt::Debug for Pool<'_> {
 }
 
 impl Die {
-    /// What it counts for if it is kept. If it has a [`face`](Die::face), the place of that in its list, from 1.
+    /// What it adds if it is kept. For a die that shows a [`face`](Die::face) such as a symbol, this is
+    /// that face's place in the die's list, from 1.
     pub fn value(&self) -> i64 {
         self.value
     }

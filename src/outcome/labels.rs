@@ -120,7 +120,7 @@ fn factors(ast: &Ast, node: &Node<'_>) -> Vec<Weight> {
     }
 }
 
-/// If all of a part has one label, the factor by which that comes to all of a node, rounding included.
+/// For a part that has one label throughout: the node's value divided by the part's, so that rounding counts.
 fn share(node: &Node<'_>, part: &Node<'_>) -> Weight {
     let (mut pending, mut label) = (vec![part], None);
     while let Some(inner) = pending.pop() {

@@ -3,7 +3,6 @@
 mod crit;
 mod dice;
 mod labels;
-
 mod render;
 mod rewrite;
 mod style;
@@ -93,13 +92,9 @@ impl Outcome {
             );
         }
         let is_table = |tag| self.roll.ast().is_some_and(|ast| terms::is_table(ast, tag));
-        Crit::among(
-            self.record
-                .entries
-                .iter()
-                .filter(|entry| !entry.rejected && !is_table(entry.tag))
-                .map(|entry| &entry.pool),
-        )
+        let entries =
+            self.record.entries.iter().filter(|entry| !entry.rejected && !is_table(entry.tag));
+        Crit::among(entries.map(|entry| &entry.pool))
     }
 
     /// Every face that was drawn, in order. Given to
@@ -162,11 +157,8 @@ impl Outcome {
     }
 
     fn breakdown(&self) -> Breakdown<'_> {
-        let (tree, loose) =
-            match self.roll.ast().map(|ast| tree::build(ast, &self.record, Some(&self.total))) {
-                Some((tree, loose)) => (Some(tree), loose),
-                None => (None, Vec::new()),
-            };
+        let built = self.roll.ast().map(|ast| tree::build(ast, &self.record, Some(&self.total)));
+        let (tree, loose) = built.map_or((None, Vec::new()), |(tree, loose)| (Some(tree), loose));
         Breakdown {
             text: self.roll.text(),
             script: tree.is_none().then_some(&*self.record),
@@ -191,8 +183,8 @@ impl Outcome {
         self.breakdown().write(style, usize::MAX, &style.total(&self.total.to_string()), out)
     }
 
-    /// The breakdown in at most `max_chars` characters. Dice are left out first, and then the expression
-    /// is cut. So is a total of over 20 characters; a shorter one never is, even if it is longer than that alone.
+    /// The breakdown in at most `max_chars` characters. Dice are left out first, and then the expression is
+    /// cut. A total of up to 20 characters is always shown whole, even if that passes `max_chars`.
     pub fn render_within(&self, style: Style, max_chars: usize) -> String {
         self.breakdown().within(style, max_chars)
     }

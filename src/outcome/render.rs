@@ -48,16 +48,7 @@ impl Breakdown<'_> {
         total: &str,
         out: &mut dyn Write,
     ) -> fmt::Result {
-        let mut renderer = Renderer {
-            style,
-            most,
-            shows_dice: true,
-            struck: false,
-            is_at_start: true,
-            depth: 0,
-            out,
-        };
-        renderer.marked(style.part(Part::Roll), |this| {
+        Renderer::new(style, Some(most), out).marked(style.part(Part::Roll), |this| {
             self.tree.iter().try_for_each(|tree| this.node(tree))?;
             let scripted = self.script.into_iter().flat_map(|record| pools(None, record, []));
             this.script_pools(self.loose.iter().copied().chain(scripted.map(|(_, pool)| pool)))?;
@@ -118,16 +109,7 @@ impl Breakdown<'_> {
 
 impl fmt::Display for Node<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Renderer {
-            style: Style::Plain,
-            most: 0,
-            shows_dice: false,
-            struck: false,
-            is_at_start: true,
-            depth: 0,
-            out,
-        }
-        .node(self)
+        Renderer::new(Style::Plain, None, out).node(self)
     }
 }
 
@@ -142,7 +124,12 @@ struct Renderer<'a> {
     out: &'a mut dyn Write,
 }
 
-impl Renderer<'_> {
+impl<'r> Renderer<'r> {
+    /// It shows at most `dice` dice of a pool, or without that only the notation.
+    fn new(style: Style, dice: Option<usize>, out: &'r mut dyn Write) -> Renderer<'r> {
+        let (most, shows_dice) = (dice.unwrap_or(0), dice.is_some());
+        Renderer { style, most, shows_dice, struck: false, is_at_start: true, depth: 0, out }
+    }
     fn put(&mut self, text: &str) -> fmt::Result {
         if text.is_empty() {
             return Ok(());

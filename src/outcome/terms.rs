@@ -101,11 +101,8 @@ pub(super) fn owners<'a>(
             matches!(ast[id].kind, Kind::Call(..)) && ast.view().is_users_call(id)
         })
     };
-    let mut calls = record
-        .observations
-        .iter()
-        .filter(move |observation| node(observation.tag).is_some_and(is_call))
-        .peekable();
+    let observations = record.observations.iter();
+    let mut calls = observations.filter(move |own| node(own.tag).is_some_and(is_call)).peekable();
     record.entries.iter().enumerate().map(move |(index, entry)| {
         node(entry.tag).or_else(|| {
             while calls.next_if(|call| call.entries <= index).is_some() {}

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 
 use super::crit::Crit;
 use super::dice::{Pool, pools};
-
 use super::terms::{self, Term};
 use crate::base::error::Span;
 use crate::base::limits::deeper;
@@ -19,7 +18,8 @@ use crate::number::Number;
 use crate::scheme::value::Value;
 
 /// What a [`Node`] is, and so what its children are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeKind {
     /// A number as written.
@@ -57,23 +57,7 @@ pub enum NodeKind {
 impl NodeKind {
     /// The name used in JSON, such as `"dice"`.
     pub fn name(self) -> &'static str {
-        match self {
-            NodeKind::Number => "number",
-            NodeKind::Variable => "variable",
-            NodeKind::Named => "named",
-            NodeKind::Dice => "dice",
-            NodeKind::Table => "table",
-            NodeKind::Group => "group",
-            NodeKind::Modified => "modified",
-            NodeKind::Modifier => "modifier",
-            NodeKind::Call => "call",
-            NodeKind::Label => "label",
-            NodeKind::Operator => "operator",
-            NodeKind::Brackets => "brackets",
-            NodeKind::Inline => "inline",
-            NodeKind::List => "list",
-            NodeKind::Script => "script",
-        }
+        self.into()
     }
 }
 
@@ -106,7 +90,7 @@ impl<'a> Node<'a> {
         self.kind
     }
 
-    /// Its bytes in the roll's text. What came from a variable has those of the mention, and Scheme has none.
+    /// Its bytes in the roll's text. A node from inside a variable has those of the variable's name. Scheme has none.
     pub fn span(&self) -> Option<Range<usize>> {
         (self.span != Span::NONE).then(|| self.span.range())
     }

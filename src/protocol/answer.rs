@@ -167,33 +167,6 @@ struct Solved<'a, One, All> {
     text: Option<std::fmt::Arguments<'a>>,
 }
 
-impl Serialize for Query {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Object<'a> {
-            prompt: &'a str,
-            default: Option<&'a str>,
-            choices: Vec<Choice<'a>>,
-            answered: bool,
-        }
-
-        #[derive(Serialize)]
-        struct Choice<'a> {
-            label: &'a str,
-            value: &'a str,
-        }
-
-        let choices = self.choices().map(|(label, value)| Choice { label, value }).collect();
-        Object {
-            prompt: self.prompt(),
-            default: self.default(),
-            choices,
-            answered: self.is_answered(),
-        }
-        .serialize(out)
-    }
-}
-
 impl Serialize for Body<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let (answer, detail, audience) = match self {

@@ -4,37 +4,26 @@ use serde::{Serialize, Serializer};
 
 use super::json::{List, Members, span};
 use crate::base::error::Error;
+use crate::dice::pool::Mark;
 use crate::message::{Line, MessageOutcome};
 use crate::notation::Audience;
 use crate::outcome::{Die, Node, Outcome, Pool, Style};
 use crate::scheme::value::Value;
 
-/// How rolls are serialised. By default their text is plain and of any length, and they have no tree.
+/// How rolls are written.
 #[derive(Clone, Copy, Debug)]
 pub struct Detail {
-    pub(super) style: Style,
-    pub(super) max_length: Option<usize>,
-    pub(super) tree: bool,
-}
-
-impl Default for Detail {
-    fn default() -> Detail {
-        Detail { style: Style::Plain, max_length: None, tree: false }
-    }
+    /// The style of their text.
+    pub style: Style,
+    /// The most characters in their text.
+    pub max_length: Option<usize>,
+    /// Whether JSON has their result trees.
+    pub tree: bool,
 }
 
 impl Detail {
-    /// Writes `text` in this style, and in at most so many characters.
-    #[must_use]
-    pub fn with_text(self, style: Style, max_length: Option<usize>) -> Detail {
-        Detail { style, max_length, ..self }
-    }
-
-    /// Adds the result tree.
-    #[must_use]
-    pub fn with_tree(self, tree: bool) -> Detail {
-        Detail { tree, ..self }
-    }
+    /// Plain text of any length, and no tree.
+    pub const PLAIN: Detail = Detail { style: Style::Plain, max_length: None, tree: false };
 
     /// A roll's object, with its name if it has one, and what scripts printed unless that is nothing.
     pub fn roll<'a>(
@@ -43,7 +32,22 @@ impl Detail {
         name: Option<&'a str>,
         output: &'a str,
     ) -> impl Serialize {
-        RollObject { detail: self, outcome, name, output }
+        RollObject {
+            total: outcome.total(),
+            crit: outcome.crit().name(),
+            comment: outcome.comment(),
+            text: self.text_of_roll(outcome),
+            labels: Members(|| outcome.labels()),
+            pools: List(|| outcome.pools()),
+            draws: outcome.draws(),
+            audience: Addressed::to(outcome.audience()),
+            line: outcome.roll().line(),
+            tree: self.tree.then(|| outcome.tree()),
+            warnings: outcome.warnings().collect(),
+            forgiven: outcome.is_forgiven(),
+            name,
+            output,
+        }
     }
 
     /// A message's object, whose `text` is for this audience, with what scripts printed unless that is nothing.
@@ -153,68 +157,38 @@ struct Field {
 
 impl Serialize for MessageOutcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        Detail::default().message(self, &Audience::All, "").serialize(out)
+        Detail::PLAIN.message(self, &Audience::All, "").serialize(out)
     }
 }
 
-struct RollObject<'a> {
-    detail: Detail,
-    outcome: &'a Outcome,
+#[derive(Serialize)]
+struct RollObject<'a, Labels, Pools> {
+    total: &'a Value,
+    crit: &'a str,
+    comment: Option<&'a str>,
+    text: String,
+    labels: Labels,
+    pools: Pools,
+    draws: &'a [i64],
+    #[serde(flatten)]
+    audience: Addressed<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Node<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<&'a Error>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    forgiven: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
+    #[serde(skip_serializing_if = "str::is_empty")]
     output: &'a str,
-}
-
-impl Serialize for RollObject<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Object<'a, Labels, Pools, Draws> {
-            total: &'a Value,
-            crit: &'a str,
-            comment: Option<&'a str>,
-            text: String,
-            labels: Labels,
-            pools: Pools,
-            draws: Draws,
-            #[serde(flatten)]
-            audience: Addressed<'a>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            line: Option<usize>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            tree: Option<Node<'a>>,
-            #[serde(skip_serializing_if = "Vec::is_empty")]
-            warnings: Vec<&'a Error>,
-            #[serde(skip_serializing_if = "std::ops::Not::not")]
-            forgiven: bool,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            name: Option<&'a str>,
-            #[serde(skip_serializing_if = "str::is_empty")]
-            output: &'a str,
-        }
-
-        let outcome = self.outcome;
-        Object {
-            total: outcome.total(),
-            crit: outcome.crit().name(),
-            comment: outcome.comment(),
-            text: self.detail.text_of_roll(outcome),
-            labels: Members(|| outcome.labels()),
-            pools: List(|| outcome.pools()),
-            draws: outcome.draws(),
-            audience: Addressed::to(outcome.audience()),
-            line: outcome.roll().line(),
-            tree: self.detail.tree.then(|| outcome.tree()),
-            warnings: outcome.warnings().collect(),
-            forgiven: outcome.is_forgiven(),
-            name: self.name,
-            output: self.output,
-        }
-        .serialize(out)
-    }
 }
 
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        Detail::default().roll(self, None, "").serialize(out)
+        Detail::PLAIN.roll(self, None, "").serialize(out)
     }
 }
 
@@ -244,44 +218,6 @@ impl Serialize for Pool<'_> {
     }
 }
 
-impl Serialize for Die {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Object<'a> {
-            value: i64,
-            rolls: &'a [i64],
-            kept: bool,
-            exploded: bool,
-            rerolled: bool,
-            clamped: bool,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            face: Option<&'a Value>,
-            #[serde(flatten)]
-            counted: Counted,
-        }
-
-        Object {
-            value: self.value(),
-            rolls: self.rolls(),
-            kept: self.kept(),
-            exploded: self.exploded(),
-            rerolled: self.rerolled(),
-            clamped: self.clamped(),
-            face: self.face(),
-            counted: Counted { success: self.success(), failure: self.failure() },
-        }
-        .serialize(out)
-    }
-}
-
-#[derive(Serialize)]
-struct Counted {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    success: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    failure: bool,
-}
-
 impl Serialize for Node<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
@@ -297,7 +233,7 @@ impl Serialize for Node<'_> {
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             pools: &'a [Pool<'b>],
             #[serde(flatten)]
-            counted: Counted,
+            mark: Mark,
             children: &'a [Node<'b>],
         }
 
@@ -309,7 +245,7 @@ impl Serialize for Node<'_> {
             name: self.name(),
             operators: self.operators(),
             pools: self.pools(),
-            counted: Counted { success: self.success(), failure: self.failure() },
+            mark: Mark { success: self.success(), failure: self.failure() },
             children: self.children(),
         }
         .serialize(out)

@@ -59,11 +59,8 @@ impl Chance {
                 format!("{percent} ({fraction})")
             }
             (_, Some((low, high))) => {
-                format!(
-                    "{percent} (95% interval {} to {})",
-                    precise_percent(low),
-                    precise_percent(high)
-                )
+                let [low, high] = [low, high].map(precise_percent);
+                format!("{percent} (95% interval {low} to {high})")
             }
             _ => percent,
         }

@@ -203,8 +203,10 @@ impl Distribution {
         }
     }
 
+    /// Whether it gives nothing but errors, or nothing but the 0 that lenient mode makes of them.
     pub(super) fn always_fails(&self) -> bool {
-        self.outcomes().next().is_none() && self.errors().next().is_some()
+        let is_lenient = self.roll().is_lenient();
+        self.outcomes().all(|(value, _)| is_lenient && value.as_i64() == Some(0))
     }
 
     pub(super) fn is_numeric(&self) -> bool {

@@ -68,7 +68,7 @@ pub fn fitted(text: &str, columns: usize) -> String {
 }
 
 /// "1 trial" or "3,000 trials".
-pub(super) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 

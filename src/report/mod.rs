@@ -25,7 +25,6 @@ pub(crate) mod figures;
 mod page;
 pub(crate) mod places;
 mod question;
-
 mod summary;
 mod svg;
 mod sweep;
@@ -36,10 +35,8 @@ use std::fmt;
 
 pub use self::chance::Chance;
 pub use self::distribution::Distribution;
-
 pub use self::page::{Page, Report};
 pub use self::question::Question;
-
 pub use self::sweep::Sweep;
 pub use self::view::{Chart, View};
 use crate::base::error::Result;

@@ -62,7 +62,7 @@ impl Report {
         distinct(self.all.iter().flat_map(|one| one.roll().warnings()).chain(&self.warnings))
     }
 
-    /// Whether a simulation was stopped, so that its last estimate is from fewer trials and any later ones are missing.
+    /// Whether a simulation was stopped. Its last estimate is then from fewer trials, and later ones are missing.
     pub fn is_interrupted(&self) -> bool {
         self.all
             .last()

@@ -11,12 +11,12 @@ use super::sweep::Sweep;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Interrupt, Limits};
 use crate::base::text::excerpt;
-use crate::source::{Rolls, Source};
-
 use crate::engine::Engine;
 use crate::odds::{OddsOptions, SimOptions};
+use crate::outcome::Outcome;
 use crate::roll::Roll;
 use crate::scheme::value::Value;
+use crate::source::{Rolls, Source};
 
 /// How many outputs of a script are solved in one copy of its engine.
 const OUTPUTS_AT_ONCE: usize = 128;
@@ -65,7 +65,8 @@ impl Question {
         self
     }
 
-    /// Finds the exact odds. All its rolls, at all its points, share the one budget of `options`. `progress` is told what share of the work is done, from 0 to 1.
+    /// Finds the exact odds. All its rolls, at all its points, share the one budget of `options`.
+    /// `progress` is told what share of the work is done, from 0 to 1.
     pub fn solve(
         &self,
         engine: &mut Engine,
@@ -176,10 +177,12 @@ impl Question {
                         is_rival: slot >= subjects,
                         basis,
                     };
-                    if one.always_fails() && !report.all.iter().any(Distribution::always_fails) {
-                        failure(engine, one.roll())
-                            .into_iter()
-                            .for_each(|error| report.warn(error));
+                    let is_first = || !report.all.iter().any(Distribution::always_fails);
+                    if one.always_fails()
+                        && is_first()
+                        && let Some(error) = failure(engine, one.roll())
+                    {
+                        report.warn(error);
                     }
                     report.add(one);
                     if report.is_interrupted() {
@@ -239,7 +242,8 @@ fn failure(engine: &Engine, roll: &Roll) -> Option<Error> {
     twin.set_limits(
         own.with_dice(own.dice().min(usual.dice())).with_steps(own.steps().min(usual.steps())),
     );
-    twin.total(roll).err().filter(|error| error.kind() == ErrorKind::Value)
+    let forgiven = |outcome: Outcome| outcome.forgiven_while_rolling().cloned();
+    twin.roll(roll).map_or_else(Some, forgiven).filter(|error| error.kind() == ErrorKind::Value)
 }
 
 fn at_point(error: Error, vars: &[(String, Value)]) -> Error {

@@ -129,9 +129,7 @@ impl Summary {
             add(Figure::Detail, "", "mean_low", &|_, one| Cell::of_number(mean(one).map(|m| m.0)));
             add(Figure::Detail, "", "mean_high", &|_, one| Cell::of_number(mean(one).map(|m| m.1)));
             add(Figure::Detail, "", "trials", &|_, one| {
-                Cell::of_value(
-                    one.estimate().map(|made| Value::from(made.trials() as i64)).as_ref(),
-                )
+                one.estimate().map_or(Cell::Empty, |own| Cell::Value((own.trials() as i64).into()))
             });
         }
         if count > NAMED {
@@ -145,9 +143,7 @@ impl Summary {
     /// The columns that a reader is shown.
     pub fn shown(&self) -> impl Iterator<Item = &Column> {
         let is_filled = |column: &Column| column.cells.iter().any(|cell| cell.number().is_some());
-        self.figures
-            .iter()
-            .filter(move |column| column.figure != Figure::Detail && is_filled(column))
+        self.figures.iter().filter(move |own| own.figure != Figure::Detail && is_filled(own))
     }
 
     pub fn of(&self, figure: Figure) -> Vec<&Column> {
@@ -156,11 +152,8 @@ impl Summary {
 
     /// The columns of the first of these figures that has any.
     pub fn first_of(&self, figures: &[Figure]) -> Vec<&Column> {
-        figures
-            .iter()
-            .map(|&figure| self.of(figure))
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
+        let mut all = figures.iter().map(|&figure| self.of(figure));
+        all.find(|found| !found.is_empty()).unwrap_or_default()
     }
 
     /// For exactly two sweeps, each roll's main figure with one sweep down the side and the other across.

@@ -20,7 +20,7 @@ const LONGEST_BAR: usize = 60;
 const COLOURS: [u8; 5] = [36, 33, 35, 32, 34];
 
 pub fn render(page: &Page<'_>) -> String {
-    let mut text = Text { page, width: page.view.size.0.max(30), lines: Vec::new() };
+    let mut text = Text { page, width: page.view.size().0.max(30), lines: Vec::new() };
     if page.has_summary() {
         text.summary();
     }
@@ -45,11 +45,8 @@ impl Text<'_> {
 
     fn heading(&mut self, title: &str) {
         let title = fitted(title, self.width);
-        self.lines.push(if self.page.view.colour {
-            format!("\x1b[1m{title}\x1b[0m")
-        } else {
-            title
-        });
+        let bold = self.page.view.colour.then(|| format!("\x1b[1m{title}\x1b[0m"));
+        self.lines.push(bold.unwrap_or(title));
     }
 
     fn sentence(&mut self, text: &str, indent: &str) {
@@ -96,13 +93,10 @@ impl Text<'_> {
         if !page.has_summary() {
             page.all.iter().for_each(|one| self.figures(one));
         }
-        let contests: Vec<_> = page
-            .contests
-            .iter()
-            .flat_map(|contest| contest.describe(page.all, self.width / 4))
-            .collect();
+        let contests = page.contests.iter().map(|own| own.describe(page.all, self.width / 4));
+        let contests: Vec<_> = contests.flatten().collect();
         if !page.view.asks_chance() {
-            let free = page.view.size.1.saturating_sub(self.lines.len() + contests.len() + 6);
+            let free = page.view.size().1.saturating_sub(self.lines.len() + contests.len() + 6);
             // Twenty rows at the least, so that a d20 is never binned.
             let room = page.view.rows.unwrap_or(free.clamp(20, 100));
             // The lines of a roll file have nothing to do with each other unless they are being compared.

@@ -10,7 +10,8 @@ use crate::base::text::excerpt;
 use crate::scheme::value::Value;
 
 /// What an SVG chart shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Chart {
     /// A bar for each result of up to eight rolls.
@@ -33,23 +34,11 @@ pub enum Chart {
 
 impl Chart {
     /// Every chart.
-    pub const ALL: &[Chart] = {
-        use Chart::{AtLeast, AtMost, Bars, Deviation, Exactly, Mean, Median};
-        &[Bars, Exactly, AtLeast, AtMost, Mean, Deviation, Median, Chart::Chance]
-    };
+    pub const ALL: &[Chart] = strum::VariantArray::VARIANTS;
 
     /// The name that it is parsed from, such as `"at-least"`.
     pub fn name(self) -> &'static str {
-        match self {
-            Chart::Bars => "bars",
-            Chart::Exactly => "exactly",
-            Chart::AtLeast => "at-least",
-            Chart::AtMost => "at-most",
-            Chart::Mean => "mean",
-            Chart::Deviation => "deviation",
-            Chart::Median => "median",
-            Chart::Chance => "chance",
-        }
+        self.into()
     }
 }
 
@@ -86,7 +75,7 @@ impl Order {
 }
 
 /// What to show of a [`Report`](super::Report). By default that is a chart of each roll, and a summary of a sweep.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     pub(crate) at_least: Option<Value>,
     pub(crate) at_most: Option<Value>,
@@ -95,24 +84,8 @@ pub struct View {
     pub(super) summary: Option<bool>,
     pub(super) chart: Option<Chart>,
     pub(super) rows: Option<usize>,
-    pub(super) size: (usize, usize),
+    size: Option<(usize, usize)>,
     pub(super) colour: bool,
-}
-
-impl Default for View {
-    fn default() -> View {
-        View {
-            at_least: None,
-            at_most: None,
-            percentiles: Vec::new(),
-            order: Order::default(),
-            summary: None,
-            chart: None,
-            rows: None,
-            size: (80, 60),
-            colour: false,
-        }
-    }
 }
 
 impl View {
@@ -161,7 +134,12 @@ impl View {
     /// Fits text to a terminal of this size, with or without ANSI colours: 80 by 60 without, by default.
     #[must_use]
     pub fn with_terminal(self, columns: usize, lines: usize, colour: bool) -> View {
-        View { size: (columns, lines), colour, ..self }
+        View { size: Some((columns, lines)), colour, ..self }
+    }
+
+    /// The columns and the lines of the terminal.
+    pub(super) fn size(&self) -> (usize, usize) {
+        self.size.unwrap_or((80, 60))
     }
 
     pub(super) fn asks_chance(&self) -> bool {

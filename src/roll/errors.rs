@@ -68,11 +68,8 @@ impl Roll {
             error.kind() == ErrorKind::Unbound && error.message().starts_with(&format!("`{name}`"))
         };
         let is_variable = |node: &&Node| matches!(node.kind, Kind::Variable(_) | Kind::Query(..));
-        let is_at_variable = ast
-            .nodes
-            .iter()
-            .filter(is_variable)
-            .any(|node| span.contains(&node.span.range().start));
+        let mut variables = ast.nodes.iter().filter(is_variable);
+        let is_at_variable = variables.any(|node| span.contains(&node.span.range().start));
         if let Some(name) = ast.variables().into_iter().find(is_missing).filter(|_| is_at_variable)
         {
             if name.contains('-') && text.contains(&format!("@{name}")) {

@@ -19,7 +19,6 @@ use crate::notation::{Audience, Dialect, Query, ReadOptions, warnings};
 use crate::programs::{self, FrontEnd, Program};
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Options};
-
 use crate::scheme::scope::{PRIVATE, Scopes, USER_PREFIX};
 use crate::scheme::syntax::Syntax;
 use crate::scheme::{compile, sexp};
@@ -60,7 +59,8 @@ struct Inner {
     /// Whether its first warning is an error that lenient mode forgave.
     is_forgiven: bool,
     origin: Option<Origin>,
-    /// The stamp of the texts that it was read with, or one that no engine has if it depends on more.
+    /// Identifies the variables' texts that it was read with. An engine with the same stamp need not read it
+    /// again. It is `u64::MAX`, which no engine has, if the reading depended on anything else.
     stamp: u64,
     inputs: Option<Box<Inputs>>,
     /// Its code without and with a record, each compiled when first needed.
@@ -137,11 +137,10 @@ impl Roll {
         let saw_all_names = reader.lookup.has_tried_cases()
             || read.as_ref().is_ok_and(|read| !read.queries.is_empty());
         let roll = Roll::of_read(text, read, Some(reader.lookup.assumed), context, origin)?;
-        Ok(if saw_all_names {
-            roll.with_inputs(|inputs| inputs.saw_all_names = true)
-        } else {
-            roll
-        })
+        if saw_all_names {
+            return Ok(roll.with_inputs(|inputs| inputs.saw_all_names = true));
+        }
+        Ok(roll)
     }
 
     fn with_inputs(self, change: impl FnOnce(&mut Inputs)) -> Roll {
@@ -173,13 +172,8 @@ impl Roll {
         let stamp = names.stamp().filter(|_| !assumed.as_ref().is_some_and(Assumed::has_values));
         let inputs = (!is_plain).then(|| {
             let is_fixed = assumed.is_none();
-            Box::new(Inputs {
-                queries,
-                mentions,
-                assumed: assumed.unwrap_or_default(),
-                is_fixed,
-                ..Inputs::default()
-            })
+            let assumed = assumed.unwrap_or_default();
+            Box::new(Inputs { queries, mentions, assumed, is_fixed, ..Inputs::default() })
         });
         let place = |warning: Error| {
             if is_forgiven { warning } else { place(warning, text, origin.as_ref()) }
@@ -348,9 +342,6 @@ impl Roll {
 
 impl fmt::Debug for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Roll")
-            .field("text", &self.text())
-            .field("dialect", &self.dialect())
-            .finish()
+        f.debug_tuple("Roll").field(&self.text()).field(&self.dialect()).finish()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::errors::place;
 use super::{Body, Context, Inner, Roll};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::language::language;
 use crate::notation::ast::{Ast, Kind, Node};
 use crate::notation::edit::Edit;
@@ -63,7 +63,8 @@ impl Roll {
         edits.try_fold(roll, |roll, &edit| roll.edited(edit)).map(Some)
     }
 
-    /// The roll as it reads with numbers for answers, which matters where a query's default was spliced in.
+    /// The roll, read again with a number as the answer to each query. Otherwise an export would have
+    /// defaults such as `1d4+1` spliced into its text, and could not be given other answers.
     pub(crate) fn answered(&self, answer: impl Fn(&str) -> Option<String>) -> Result<Roll> {
         let Some(inputs) = self.0.inputs.as_deref().filter(|inputs| inputs.assumed.has_values())
         else {
@@ -104,49 +105,26 @@ impl Roll {
         edit: Option<Edit>,
         change: impl FnOnce(&mut Ast) -> Result<bool>,
     ) -> Result<Roll> {
-        let Inner {
-            text,
-            reading,
-            body,
-            scopes,
-            warnings,
-            is_forgiven,
-            origin,
-            stamp,
-            inputs,
-            units,
-        } = &*self.0;
-        let (mut body, mut warnings, mut inputs) =
-            (body.clone(), warnings.clone(), inputs.clone().unwrap_or_default());
-        let is_changed = match &mut body {
+        let mut inner = Inner::clone(&self.0);
+        let Inner { text, body, warnings, origin, inputs, .. } = &mut inner;
+        let inputs = inputs.get_or_insert_default();
+        let is_changed = match body {
             Body::Dice(ast) => change(ast).map_err(|error| place(error, text, origin.as_ref()))?,
             Body::Program(_) => false,
         };
-        warnings.extend(edit.filter(|_| !is_changed).map(|edit| {
-            match body {
-                Body::Dice(_) => edit.warning(),
-                Body::Program(_) => edit
-                    .warning()
-                    .with_hint("only dice notation can be changed, and not a script or program"),
-            }
-        }));
+        let hint = "only dice notation can be changed, and not a script or program";
+        let hint = matches!(body, Body::Program(_)).then_some(hint);
+        let warning = edit.filter(|_| !is_changed).map(|edit| edit.warning());
+        warnings.extend(warning.map(|warning| hint.into_iter().fold(warning, Error::with_hint)));
         inputs.edits.extend(edit);
         inputs.is_fixed |= edit.is_none() && is_changed;
-        Ok(Roll(Arc::new(Inner {
-            text: text.clone(),
-            reading: *reading,
-            body,
-            scopes: scopes.clone(),
-            warnings,
-            is_forgiven: *is_forgiven,
-            origin: origin.clone(),
-            stamp: *stamp,
-            inputs: Some(inputs),
-            units: if is_changed { Default::default() } else { units.clone() },
-        })))
+        if is_changed {
+            inner.units = Default::default();
+        }
+        Ok(Roll(Arc::new(inner)))
     }
 
-    /// This roll with the macros of an engine that has replaced a script since it was compiled, if it could call any.
+    /// If the engine has replaced a script since this roll was compiled, the roll with that engine's macros.
     pub(crate) fn for_scripts(&self, context: Context<'_>) -> Result<Option<Roll>> {
         if self.has_macros_of(context.scopes) {
             return Ok(None);

@@ -32,34 +32,27 @@ pub(super) fn read(name: &str, text: &str, engine: &Engine) -> Result<Vec<Line>>
     for whole in filled_lines(text) {
         interrupt.check()?;
         let line = &text[whole.clone()];
-        // A label, a query or a comment may hold a colon too. A name that looks like the start of a roll is a last resort.
+        // A colon may also be inside a label, a query or a comment. So if what comes before it looks like
+        // the start of a roll, that is a name only where the whole line cannot be read as a roll.
+        let rest = |after: &str| trimmed(text, whole.end - after.len()..whole.end);
         let named = line.split_once(':').filter(|(before, after)| {
             let doubtful = before.contains(['[', '{', '#', '"'])
                 || before.starts_with(|c: char| c.is_ascii_digit() || c == '(');
             let strict = ReadOptions { lenient: false, ..reading };
             !doubtful
-                || (compile(whole.clone(), strict).is_err()
-                    && compile(trimmed(text, whole.end - after.len()..whole.end), strict).is_ok())
+                || (compile(whole.clone(), strict).is_err() && compile(rest(after), strict).is_ok())
         });
         let name = named.map(|(before, _)| before.trim_end());
         let fault = |message: String| {
-            Err(Error::syntax(
-                message,
-                whole.start..whole.start + name.map_or(1, |name| name.len().max(1)),
-            )
-            .within(&file))
+            let end = whole.start + name.map_or(1, |name| name.len().max(1));
+            Err(Error::syntax(message, whole.start..end).within(&file))
         };
         let roll = match name {
             Some("") => fault("a name belongs before this colon".into()),
             Some(name) if !names.insert(name) => {
                 fault(format!("an earlier line is called `{}` too", excerpt(name)))
             }
-            _ => compile(
-                named.map_or(whole.clone(), |(_, after)| {
-                    trimmed(text, whole.end - after.len()..whole.end)
-                }),
-                reading,
-            ),
+            _ => compile(named.map_or(whole.clone(), |(_, after)| rest(after)), reading),
         };
         terms += roll.iter().filter_map(Roll::ast).map(|ast| ast.nodes.len()).sum::<usize>();
         if terms > text.len().max(FILE_BYTES / 16) {

@@ -15,13 +15,14 @@ use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
 use crate::base::text::filled_lines;
 use crate::emit::Export;
 use crate::engine::{Engine, Output, Ran};
-
+use crate::message::Message;
 use crate::programs::{self, FrontEnd};
 use crate::roll::{Body, Origin, Roll};
 use crate::scheme::value::Value;
 
 /// The kinds of [`Source`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SourceKind {
     /// One roll.
@@ -31,18 +32,14 @@ pub enum SourceKind {
     /// A chat message or a macro.
     Message,
     /// A program in Scheme or AnyDice.
+    #[strum(serialize = "script")]
     Program,
 }
 
 impl SourceKind {
     /// The name used in JSON: `"roll"`, `"lines"`, `"message"` or `"script"`.
     pub fn name(self) -> &'static str {
-        match self {
-            SourceKind::Roll => "roll",
-            SourceKind::Lines => "lines",
-            SourceKind::Message => "message",
-            SourceKind::Program => "script",
-        }
+        self.into()
     }
 }
 
@@ -125,26 +122,28 @@ impl Source {
 
     /// What it is, as this engine reads it.
     pub fn kind(&self, engine: &mut Engine) -> SourceKind {
-        let suggests_message = |error: &Error| error.remedies().contains(&Remedy::Message);
-        let is_message = match self.kind {
-            _ if self.is_program(engine) => return SourceKind::Program,
-            Some(SourceKind::Roll) if self.compiled.is_none() => {
-                engine.compile(&self.text).is_err_and(|error| {
-                    suggests_message(&error)
-                        || (self.text.trim_start().starts_with('/')
-                            && engine
-                                .compile_message(&self.text)
-                                .is_ok_and(|own| !own.rolls().is_empty()))
-                })
-            }
-            Some(_) => false,
-            None => self.read_lines(engine).is_err_and(|error| suggests_message(&error)),
+        let forgiven = |rolls: Rolls| {
+            rolls.iter().find(|(_, roll)| roll.is_forgiven())?.1.warnings().first().cloned()
         };
+        let fault = match self.kind {
+            _ if self.is_program(engine) => return SourceKind::Program,
+            Some(SourceKind::Roll) if self.compiled.is_none() => engine.compile(&self.text).err(),
+            Some(kind) => return kind,
+            None => self.read_lines(engine).map_or_else(Some, forgiven),
+        };
+        let is_message = fault.is_some_and(|error| {
+            let has_rolls = |message: Message| !message.rolls().is_empty();
+            let is_command = self.text.trim_start().starts_with('/');
+            error.remedies().contains(&Remedy::Message)
+                || (is_command && engine.compile_message(&self.text).is_ok_and(has_rolls))
+        });
         if is_message { SourceKind::Message } else { self.kind.unwrap_or(SourceKind::Lines) }
     }
 
-    /// Does work with its rolls, of which there is at least one. If it is a program with outputs, its top level runs
-    /// first, in a copy of the engine that draws the same dice. The work gets that copy, since the outputs need it.
+    /// Hands its rolls to `work`, along with the engine to roll them in. There is at least one roll.
+    ///
+    /// A program with outputs must run its top level first. It does so in a copy of the engine, which draws
+    /// from the same dice, and `work` gets that copy.
     pub fn open<T, E: From<Error>>(
         &self,
         engine: &mut Engine,
@@ -153,18 +152,14 @@ impl Source {
         if self.kind.is_none() {
             return self.resolved(engine).open(engine, work);
         }
-        if !self.is_program(engine) {
-            return self.read(engine).map_err(E::from).and_then(|rolls| work(engine, rolls));
-        }
         let (front_end, text) =
             (self.front_end(engine), NamedText::new(Some(self.title()), &self.text));
-        let mut top_level = match engine.top_level(front_end, &text, false) {
-            Ok(top_level) if top_level.has_outputs() => top_level,
-            Ok(_) => {
-                return self.read(engine).map_err(E::from).and_then(|rolls| work(engine, rolls));
-            }
+        let top_level = self.is_program(engine).then(|| engine.top_level(front_end, &text, false));
+        let mut top_level = match top_level {
+            Some(Ok(top_level)) if top_level.has_outputs() => top_level,
             // Reading it as a roll also tries the other dialects, for a hint.
-            Err(error) => return Err(self.read(engine).err().unwrap_or(error).into()),
+            Some(Err(error)) => return Err(self.read(engine).err().unwrap_or(error).into()),
+            _ => return self.read(engine).map_err(E::from).and_then(|rolls| work(engine, rolls)),
         };
         top_level.defer_the_rest();
         engine.in_a_copy(|engine| {
@@ -177,7 +172,7 @@ impl Source {
         })
     }
 
-    /// Runs a program's top level in the engine itself, as one that was emitted. Gives its last value, and any outputs.
+    /// Runs a file that `lambdice compile` may have written, in the engine itself. Gives its last value and its outputs.
     #[doc(hidden)]
     pub fn run(&self, engine: &mut Engine) -> Result<(Value, Vec<Output>)> {
         let front_end = programs::of_file(self.title()).unwrap_or(&programs::Scheme);

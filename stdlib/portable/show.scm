@@ -41,8 +41,10 @@
 (define (%output name expression thunk)
   (set-car! %outputs (cons (cons name thunk) (car %outputs))))
 
-;; Rolls each named question once.
-(define (%show-outputs)
+;; Rolls each named question once. A script that named none shows its last value.
+(define (%show-outputs last)
+  (when (null? (car %outputs))
+    (%show last))
   (for-each (lambda (output)
               (let ((value (result ((cdr output)))))
                 (display (car output))

@@ -98,6 +98,10 @@ fn any_text_is_found_to_be_what_it_is() {
     for (dialect, name, text, kind, expected) in [
         (Dialect::D20, "", "a: 1d1\n2d1", Lines, "a=1;=2;"),
         (Dialect::Roll20, "", "I hit [[1d1]] for [[2d1]]", Message, "=1;=2;"),
+        (Dialect::D20, "", "Damage [[2d1]]", Message, "=2;"),
+        (Dialect::Foundry, "", "[[2d1]] fire", Message, "=2;"),
+        (Dialect::D20, "", "/r 3d1 to hit", Message, "=3;"),
+        (Dialect::Roll20, "", "a: [[2d1]]d1", Lines, "a=2;"),
         (Dialect::D20, "a.ANYDICE", "output 3d1", Program, "output 1=3;"),
         (Dialect::AnyDice, "a.scm", "(roll 3 1)", Program, "=3;"),
         (Dialect::Scheme, "", "(output 'a 1)", Program, "a=1;"),
@@ -106,6 +110,24 @@ fn any_text_is_found_to_be_what_it_is() {
         engine.set_dialect(dialect);
         assert_eq!(source.inspect(&mut engine).unwrap().kind(), kind, "{text}");
         assert_eq!(rolled(&mut engine, &source).unwrap(), expected);
+        engine.set_lenient(true);
+        assert_eq!(source.kind(&mut engine), kind, "{text}");
+    }
+}
+
+#[test]
+fn an_exported_query_is_not_answered_by_text_in_silence() {
+    let mut engine = Engine::new();
+    engine.set_dialect(Dialect::Roll20);
+    let (scheme, _) =
+        Source::roll("?{Cover|None,0|Half,2}+1").export(&mut engine, &Default::default()).unwrap();
+    let source = Source::program("a.scm", &scheme);
+    engine.set_text("Cover", "2");
+    assert_eq!(rolled(&mut engine, &source).unwrap(), "=3;");
+    for answer in ["Half", "1+4"] {
+        engine.set_text("Cover", answer);
+        let error = rolled(&mut engine, &source).unwrap_err();
+        assert!(error.message().starts_with("`Cover` holds dice text"), "{error}");
     }
 }
 

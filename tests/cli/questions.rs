@@ -205,6 +205,12 @@ fn dice_rolled_at_the_top_level_get_a_warning() {
 }
 
 #[test]
+fn lenient_odds_say_why_a_roll_is_always_0() {
+    assert_has(&odds("1d20+dx", "--lenient").err, "`dx` is not defined");
+    assert_eq!(odds("1d20*0", "--lenient").err, "");
+}
+
+#[test]
 fn a_sweep_may_be_of_dice_text() {
     let objects = odds("weapon", "--sweep weapon=2d6,max(1d4,3) --format json").objects();
     assert_eq!(

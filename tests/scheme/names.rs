@@ -40,6 +40,9 @@ fn assigning_a_name_at_the_top_level_defines_it() {
         let error = Engine::new().eval(&format!("(define (f) (set! {name} 1)) (f)")).unwrap_err();
         assert_eq!(error.message(), format!("`{name}` is a standard procedure, not a variable"));
     }
+    let mut engine = Engine::new();
+    engine.set_var("count", 2);
+    assert_eq!(value(&mut engine, "(set! count (+ count 1)) count"), "3");
     let wrapped = "(let ((old max)) (set! max (lambda (a b) (+ 10 (old a b))))) (max 1 2)";
     assert_eq!(value(&mut Engine::new(), wrapped), "12");
 }

@@ -184,6 +184,7 @@ fn faces_are_copies_and_a_program_may_end_with_a_definition() {
         "(let* ((c (list 'a)) (p (roll 1 (list c c)))) (set-car! c 'z) (faces p))",
         "(let ((p (deal 1 '((a) (a))))) (set-car! (car (faces p)) 'z) (set-car! (undealt p) 'z) (list (faces p) (undealt p)))",
         "(define (f) 1)",
+        "(when (> 1 2) (output \"never\" 1)) (roll 1 4)",
     ] {
         assert!(assert_same_total(&mut engine, &Export::new(), text, 1));
     }

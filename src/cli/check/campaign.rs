@@ -35,23 +35,15 @@ pub fn check(
     for same in campaign.fields.chunk_by(|a, b| a.offset == b.offset) {
         let (remarks, bounds) = judge(engine, ranges, keys, &source.text, &same[0]);
         for field in same {
-            let range = bounds
-                .as_ref()
-                .map(|bounds| (field.offset..field.offset, range(field, bounds, keys.is_some())));
-            found.extend(
-                remarks
-                    .iter()
-                    .cloned()
-                    .chain(range)
-                    .map(|(span, finding)| (span, about(field, finding))),
-            );
+            let range = bounds.as_ref().map(|bounds| range(field, bounds, keys.is_some()));
+            let all =
+                remarks.iter().cloned().chain(range.map(|own| (field.offset..field.offset, own)));
+            found.extend(all.map(|(span, finding)| (span, about(field, finding))));
         }
     }
     for (offset, _, name) in campaign.misshapen {
-        let problem = Problem::new(
-            ErrorKind::Syntax,
-            format!("{name} is not a mapping, so no dice fields were checked in it"),
-        );
+        let message = format!("{name} is not a mapping, so no dice fields were checked in it");
+        let problem = Problem::new(ErrorKind::Syntax, message);
         found.push((offset..offset, Finding::warning("NOT_A_MAPPING", problem)));
     }
     if let Some((offset, mut problem)) = campaign.fault {
@@ -128,19 +120,15 @@ fn judge(
         let message = format!("the campaign has no resource or measure `{key}`");
         let problem =
             Problem::new(ErrorKind::Unbound, message).with_hint("the engine would read it as 0");
-        remarks.push((
-            field.locate(file, at)..field.locate(file, at + 1 + key.len()),
-            Finding::error(problem),
-        ));
+        let span = field.locate(file, at)..field.locate(file, at + 1 + key.len());
+        remarks.push((span, Finding::error(problem)));
     }
     if field.is_bare && Value::number(text).is_ok() {
         let message = "Isometry refuses a dice field that is a number and not a string";
         let problem = Problem::new(ErrorKind::Value, message)
             .with_hint(format!("write \"{}\"", fitted(text, 60)));
-        remarks.push((
-            field.offset..field.offset + text.len(),
-            Finding::warning("BARE_NUMBER", problem),
-        ));
+        let span = field.offset..field.offset + text.len();
+        remarks.push((span, Finding::warning("BARE_NUMBER", problem)));
     }
     let bounds = ranges.map(|budget| {
         let (bounds, failures) = solve(engine, &roll, budget);
@@ -162,11 +150,8 @@ fn solve(engine: &mut Engine, roll: &Roll, budget: &OddsOptions) -> (Bounds, Vec
         Err(error) => return (Err(error.message().to_owned()), Vec::new()),
     };
     let totals = || odds.outcomes().map(|(total, _)| total);
-    let bounds = totals()
-        .next()
-        .cloned()
-        .zip(totals().last().cloned())
-        .ok_or_else(|| "it always fails".to_owned());
+    let bounds = totals().next().cloned().zip(totals().last().cloned());
+    let bounds = bounds.ok_or_else(|| "it always fails".to_owned());
     let failure = |(message, _)| format!("the roll can fail, and then reads as 0: {message}");
     (bounds, odds.errors().take(3).map(failure).collect())
 }
@@ -218,7 +203,7 @@ fn pitch(scale: &Value) -> String {
 fn about(field: &Field, mut finding: Finding) -> Finding {
     // The code is shown beside the message.
     let message = finding.problem.message.trim_start_matches("INVALID_DICE: ");
-    let message = message.split("; this roll works with").next().unwrap_or(message);
+    let message = message.split("; this roll works in").next().unwrap_or(message);
     finding.problem.message = format!("{}.{}.{}: {message}", field.entity, field.key, field.name);
     finding.extra.field =
         Some(FieldName { entity: field.entity, key: field.key.clone(), field: field.name });

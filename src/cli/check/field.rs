@@ -83,12 +83,8 @@ impl Field {
         let mut rest =
             file.get(self.offset + self.quote.map_or(0, char::len_utf8)..).unwrap_or_default();
         let escapes = self.quote == Some('"');
-        for _ in self
-            .text
-            .iter()
-            .flat_map(|text| text.char_indices())
-            .take_while(|(index, _)| *index < at)
-        {
+        let chars = self.text.as_deref().unwrap_or_default().char_indices();
+        for _ in chars.take_while(|(index, _)| *index < at) {
             let length = match rest.as_bytes() {
                 [b'\\', b'x', ..] if escapes => 4,
                 [b'\\', b'u', ..] if escapes => 6,

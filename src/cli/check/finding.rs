@@ -88,7 +88,7 @@ impl Finding {
             file: &'a str,
             line: usize,
             column: usize,
-            severity: &'a str,
+            severity: Severity,
             code: &'a str,
             message: &'a str,
             hint: Option<&'a str>,
@@ -96,7 +96,7 @@ impl Finding {
             extra: &'a Extra,
         }
 
-        let ((line, column), severity) = (self.position(), self.severity.name());
+        let ((line, column), severity) = (self.position(), self.severity);
         let (message, hint) = (&*self.problem.message, self.problem.hint.as_deref());
         Object { file, line, column, severity, code: self.code, message, hint, extra: &self.extra }
     }

@@ -14,13 +14,14 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, Remedy, Source, internal};
+use lambdice::internal::{self, counted};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, Remedy, Source};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::input::{self, TextFile};
 use crate::options::{Setup, TextOrJson};
 use crate::problem::{Failure, Problem, Result, Severity, cannot};
-use crate::terminal::{self, counted};
+use crate::terminal;
 use finding::Finding;
 use kind::Kind;
 
@@ -161,12 +162,8 @@ fn find(paths: &[PathBuf]) -> Vec<(PathBuf, Result<(), Error>)> {
             has_files |= readable && !hidden;
             !hidden && (entry.file_type().is_dir() || readable) && is_new(entry.path())
         };
-        for entry in WalkDir::new(path)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(wanted)
-        {
+        let search = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        for entry in search.into_iter().filter_entry(wanted) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => found.push((entry.into_path(), Ok(()))),
                 Ok(_) => {}
@@ -175,10 +172,8 @@ fn find(paths: &[PathBuf]) -> Vec<(PathBuf, Result<(), Error>)> {
                     if let (Some(path), Some(cause)) = (error.path(), error.io_error())
                         && (path.is_dir() || Kind::of(path).is_some())
                     {
-                        found.push((
-                            path.to_owned(),
-                            Err(cannot("read", &input::name_of(path), cause)),
-                        ));
+                        let error = cannot("read", &input::name_of(path), cause);
+                        found.push((path.to_owned(), Err(error)));
                     }
                 }
             }

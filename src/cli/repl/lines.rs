@@ -15,6 +15,8 @@ use rustyline::{Behavior, Config, DefaultEditor};
 use crate::input::{self, FILE_BYTES};
 use crate::terminal;
 
+const TOO_LONG: &str = "the line is over the limit of 16 MiB";
+
 pub enum Typed {
     Line(String),
     /// A line that was skipped; the next may be fine.
@@ -52,11 +54,8 @@ impl Lines {
         // With standard output redirected, the prompt still belongs on the terminal.
         let behavior =
             if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm };
-        let config = Config::builder()
-            .behavior(behavior)
-            .max_history_size(1_000)
-            .map_err(unreadable)?
-            .build();
+        let config = Config::builder().behavior(behavior).max_history_size(1_000);
+        let config = config.map_err(unreadable)?.build();
         let mut editor = Box::new(DefaultEditor::with_config(config).map_err(unreadable)?);
         let history = history_file();
         // History is a convenience: the prompt works the same if it cannot be read or saved.
@@ -88,10 +87,9 @@ impl Lines {
                 waiting.store(false, Ordering::Relaxed);
                 Ok(match line? {
                     None => Typed::End,
-                    Some(line) if line.too_long => Typed::Unreadable(Error::new(
-                        ErrorKind::Limit,
-                        "the line is over the limit of 16 MiB",
-                    )),
+                    Some(line) if line.too_long => {
+                        Typed::Unreadable(Error::new(ErrorKind::Limit, TOO_LONG))
+                    }
                     Some(line) => input::decode("the line", &line.bytes)
                         .map_or_else(Typed::Unreadable, Typed::Line),
                 })

@@ -269,11 +269,8 @@ impl Prompt {
 
     fn dialect(&mut self, name: &str) -> Result<()> {
         if name.is_empty() {
-            return Ok(self.console.line(&format!(
-                "{} (of {})",
-                self.engine.dialect(),
-                options::dialects()
-            ))?);
+            let (own, all) = (self.engine.dialect(), options::dialects());
+            return Ok(self.console.line(&format!("{own} (of {all})"))?);
         }
         self.engine.set_dialect(name.parse()?);
         Ok(())
@@ -341,7 +338,7 @@ fn show_roll(
 ) -> Result<()> {
     let outcome = engine.roll(roll)?;
     problem::warn(outcome.warnings());
-    Ok(console.line(&Detail::default().with_text(terminal::style(), None).line(&outcome, name))?)
+    Ok(console.line(&Detail { style: terminal::style(), ..Detail::PLAIN }.line(&outcome, name))?)
 }
 
 /// "Bonus [0]: ", or with a dropdown's labels "Mode (Normal, Advantage) [Normal]: ".

@@ -202,11 +202,8 @@ fn summed(rt: &mut Runtime, arguments: &[Word]) -> Res {
 fn ranked(rt: &mut Runtime, arguments: &[Word]) -> Res {
     let factor =
         |rt: &Runtime, word: Word| word.as_int().ok_or_else(|| rt.expected("a whole number", word));
-    let mut factors = rt
-        .items(arguments[0])?
-        .into_iter()
-        .map(|word| factor(rt, word))
-        .collect::<Res<Vec<i64>>>()?;
+    let words = rt.items(arguments[0])?.into_iter();
+    let mut factors = words.map(|word| factor(rt, word)).collect::<Res<Vec<i64>>>()?;
     let (mut die, dice) = (read(rt, arguments[1])?, factors.len());
     // Past the last factor that is not 0, dice need not be told apart. So start from the end that reaches it sooner.
     let is_zero = |factor: &&i64| **factor == 0;

@@ -186,11 +186,8 @@ fn any_of(rt: &mut Runtime, arguments: &[Word]) -> Res {
 }
 
 fn places(rt: &mut Runtime, arguments: &[Word]) -> Res {
-    let mut places = rt
-        .items(arguments[0])?
-        .into_iter()
-        .map(|place| rt.natural(place))
-        .collect::<Res<Vec<_>>>()?;
+    let words = rt.items(arguments[0])?.into_iter();
+    let mut places = words.map(|place| rt.natural(place)).collect::<Res<Vec<_>>>()?;
     places.sort_unstable();
     places.dedup();
     clause(rt, Clause::Places(places.into()))
@@ -244,11 +241,8 @@ fn face_counts(rt: &mut Runtime, arguments: &[Word]) -> Res {
 }
 
 fn join(rt: &mut Runtime, list: Word, together: bool) -> Res {
-    let parts = rt
-        .items(list)?
-        .into_iter()
-        .map(|part| arguments::pool(rt, part))
-        .collect::<Res<Vec<_>>>()?;
+    let words = rt.items(list)?.into_iter();
+    let parts = words.map(|part| arguments::pool(rt, part)).collect::<Res<Vec<_>>>()?;
     let size = |&part: &Word| rolled(&rt.heap, part).map(Pool::size);
     let Some(size) = parts.iter().map(size).sum::<Option<usize>>() else {
         return Inquiry::SETTLE.ask(View::Joined.of(&mut rt.heap, &parts));

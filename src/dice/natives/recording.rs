@@ -67,12 +67,8 @@ fn checkpoint(rt: &mut Runtime, _: &[Word]) -> Res {
 fn reject(rt: &mut Runtime, arguments: &[Word]) -> Res {
     if let Some(checkpoint) = rt.heap.as_foreign::<Checkpoint>(arguments[0]) {
         let record = &mut rt.table().record;
-        let dice: usize = record
-            .entries
-            .iter()
-            .skip(checkpoint.entries)
-            .map(|entry| 4 + entry.pool.dice.len())
-            .sum();
+        let rejected = record.entries.iter().skip(checkpoint.entries);
+        let dice: usize = rejected.map(|entry| 4 + entry.pool.dice.len()).sum();
         record.reject(checkpoint.entries..usize::MAX);
         record.labels.clone_from(&checkpoint.labels);
         rt.charge(dice / 16)?;

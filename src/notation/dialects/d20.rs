@@ -101,9 +101,10 @@ enum Selector {
     Pick(Pick),
 }
 
-pub(super) struct D20;
+/// Modifiers run in the order written, and there are no functions of the dialect's own. Isometry's are the same.
+pub(super) struct InOrder;
 
-impl<F: Forms> Lower<F> for D20 {
+impl<F: Forms> Lower<F> for InOrder {
     fn steps(
         &self,
         lowering: &mut Lowering<'_, F>,

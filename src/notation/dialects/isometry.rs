@@ -3,10 +3,9 @@
 //! Its later manual adds markers, `$key` and `@key`, which are a second set of rules.
 
 use crate::base::error::{Error, Remedy, Result};
-use crate::notation::ast::{Ast, Id, Kind, Modifier, Node, Op, Pick, Verb};
+use crate::notation::ast::{Ast, Kind, Node, Op, Pick, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
 use crate::notation::lowering::meaning::{Meaning, Percent, Quantities, Total};
-use crate::notation::lowering::{Forms, Lower, Lowering, Steps};
 use crate::notation::rules::{Chat, Rules};
 use crate::notation::token::Token;
 
@@ -77,27 +76,6 @@ const fn rules(check: fn(&str) -> Result<()>) -> Rules {
         power: "^",
         keeps: [">", "<"],
         chat: Chat::PLAIN,
-    }
-}
-
-pub(super) struct Isometry;
-
-impl<F: Forms> Lower<F> for Isometry {
-    fn steps(
-        &self,
-        lowering: &mut Lowering<'_, F>,
-        base: Id,
-        modifiers: &[Modifier],
-    ) -> Result<Steps<F>> {
-        lowering.merged_steps(base, modifiers)
-    }
-
-    fn number(&self, _: &mut Lowering<'_, F>, _: Id) -> Option<Result<F::Form>> {
-        None
-    }
-
-    fn pool(&self, _: &mut Lowering<'_, F>, _: Id) -> Option<Result<F::Form>> {
-        None
     }
 }
 

@@ -34,9 +34,9 @@ pub(crate) fn rules(dialect: Dialect, markers: bool) -> Option<&'static Rules> {
 
 pub(super) fn lowering<'a, F: Forms + 'a>(dialect: Dialect) -> Option<&'a dyn Lower<F>> {
     match dialect {
-        Dialect::D20 => Some(&d20::D20),
+        Dialect::D20 | Dialect::Isometry => Some(&d20::InOrder),
         Dialect::Pcgen => Some(&pcgen::Pcgen),
-        Dialect::Isometry => Some(&isometry::Isometry),
+
         Dialect::Roll20 => Some(&roll20::Roll20),
         Dialect::Foundry => Some(&foundry::Foundry),
         Dialect::Scheme | Dialect::AnyDice => None,

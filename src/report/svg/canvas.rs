@@ -3,7 +3,7 @@
 //! The image has its own background and no styles or scripts, so it looks the same on any forum. All text goes
 //! through `escaped`.
 
-use crate::base::text::printable;
+use crate::outcome::Style;
 use crate::report::figures::fitted;
 
 pub const WIDTH: f64 = 800.0;
@@ -81,17 +81,10 @@ impl Canvas {
 /// The least of 1, 2 and 5 times a power of ten that is at least `least`.
 pub fn round_step(least: f64) -> f64 {
     let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|digit| digit * power)
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power)
+    let steps = [power, 2.0 * power, 5.0 * power];
+    steps.into_iter().find(|&step| step >= least).unwrap_or(10.0 * power)
 }
 
 pub fn escaped(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+    Style::Html.escape(text).into_owned()
 }

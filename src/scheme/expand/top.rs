@@ -38,9 +38,7 @@ impl Expander<'_> {
                 (self.scopes.get(table).names.contains_key(&name), Ident::Symbol(name));
             let old = self.reference(&ident, crate::base::error::Span::NONE)?;
             let key = self.declare(&ident);
-            let old =
-                if let Ir::Fallback { builtin, .. } = old { Ir::Builtin(builtin) } else { old };
-            if had_one || matches!(old, Ir::Builtin(_)) {
+            if had_one || matches!(old, Ir::Builtin(_) | Ir::Fallback { .. }) {
                 out.push(Ir::Define(key, Box::new(old)));
             }
         }

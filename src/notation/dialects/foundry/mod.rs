@@ -157,12 +157,8 @@ fn path(text: &str) -> Option<Reference> {
     let (start, braces) = (text.len() - inside.len(), usize::from(inside.len() < rest.len()));
     let name = start..start + inside[..end].trim_end_matches(['.', '-']).len();
     let is_whole = !name.is_empty() && (braces == 0 || text[name.end..].starts_with('}'));
-    is_whole.then(|| Reference {
-        length: name.end + braces,
-        name,
-        is_required: true,
-        is_term: true,
-    })
+    let length = name.end + braces;
+    is_whole.then_some(Reference { length, name, is_required: true, is_term: true })
 }
 
 fn punctuation(text: &str, _: bool) -> Option<Mark> {

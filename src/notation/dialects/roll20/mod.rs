@@ -126,15 +126,10 @@ enum ComparePoint {
 /// The `@{attribute}`, `%{ability}` or `#macro` that a text starts with.
 fn reference(text: &str) -> Option<Reference> {
     if let Some(name) = text.strip_prefix('#') {
-        let end = 1 + name
-            .find(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
-            .unwrap_or(name.len());
-        return (end > 1).then_some(Reference {
-            name: 1..end,
-            length: end,
-            is_required: false,
-            is_term: false,
-        });
+        let is_end = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
+        let length = 1 + name.find(is_end).unwrap_or(name.len());
+        let found = Reference { name: 1..length, length, is_required: false, is_term: false };
+        return (length > 1).then_some(found);
     }
     let inside = text.strip_prefix(['@', '%'])?.strip_prefix('{')?;
     // A name may hold attributes, but none of those holds another.

@@ -5,9 +5,6 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::odds::exact::pools::replies::{Answer, Ask, Reply, least_redrawn};
-use crate::odds::exact::pools::views::{Leaves, Objects, Subject, identify, learn};
-
 use super::{Explorer, Knowledge, Nesting};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::Read;
@@ -17,6 +14,8 @@ use crate::dice::inquiry::Inquiry;
 use crate::dice::operate;
 use crate::language::drive::Machine;
 use crate::odds::exact::arithmetic::weights::Weights;
+use crate::odds::exact::pools::replies::{Answer, Ask, Reply, least_redrawn};
+use crate::odds::exact::pools::views::{Leaves, Objects, Subject, identify, learn};
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::{Class, Word};

@@ -14,13 +14,12 @@ use super::unrolled::{
     Blocks, FEW_MULTISETS, Probe, Recipe, UnrolledPool, agree, common_palette, size_after,
 };
 use super::views::{Leaves, Registry, Subject};
+use crate::base::error::Result;
 use crate::dice::change::{Change, Read, Reading, Verb};
 use crate::dice::handle::{Unrolled, View};
-use crate::odds::exact::arithmetic::weights::{Totals, Weights};
-
-use crate::base::error::Result;
 use crate::dice::selector::{Gist, Selector};
 use crate::dice::shape::{Origin, Shape};
+use crate::odds::exact::arithmetic::weights::{Totals, Weights};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Answer {
