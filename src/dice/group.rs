@@ -66,7 +66,7 @@ impl Group {
     pub fn marks(&self, (hit, miss): (&Selector, &Selector)) -> Result<Vec<Mark>> {
         let ((mut pool, hit), (_, miss)) = (self.ranked(hit)?, self.ranked(miss)?);
         let mut marks = Vec::new();
-        pool.mark((&hit, &miss), &mut marks).map(|()| marks)
+        pool.mark((&hit, &miss), &mut marks).map(|_| marks)
     }
 
     pub fn changed(&self, change: &Change) -> Result<Group> {

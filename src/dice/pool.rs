@@ -325,19 +325,31 @@ impl Pool {
     }
 
     /// Adds the mark of each die to `marks`, when these selectors pick the hits and the misses.
-    #[inline]
+    /// If each picks a plain range of values, it also gives the hits less the misses.
+    #[inline(always)]
     pub fn mark(
         &mut self,
         (hit, miss): (&Selector, &Selector),
         marks: &mut Vec<Mark>,
-    ) -> Result<()> {
-        self.pick(&*hit.aimed(&self.shape)?)?;
+    ) -> Result<Option<i64>> {
+        let (hit, miss) = (hit.aimed(&self.shape)?, miss.aimed(&self.shape)?);
+        if let (Gist::Between(a, b), Gist::Between(c, d)) = (hit.gist(), miss.gist()) {
+            let is = |die: &Die, low, high| die.kept & (low <= die.value) & (die.value <= high);
+            let mut score = 0;
+            marks.extend(self.dice.iter().map(|die| {
+                let (success, failure) = (is(die, a, b), is(die, c, d));
+                score += i64::from(success) - i64::from(failure);
+                Mark { success, failure }
+            }));
+            return Ok(Some(score));
+        }
+        self.pick(&hit)?;
         marks.extend(self.dice.iter().map(|die| Mark { success: die.picked, failure: false }));
-        self.pick(&*miss.aimed(&self.shape)?)?;
+        self.pick(&miss)?;
         for (mark, die) in marks.iter_mut().zip(&mut self.dice) {
             mark.failure = std::mem::take(&mut die.picked);
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Every face that its dice have or had.

@@ -14,7 +14,7 @@ use crate::dice::change::{Change, Reading};
 use crate::dice::handle::{is_pool, is_unrolled};
 use crate::dice::inquiry::Inquiry;
 use crate::dice::operate;
-use crate::dice::pool::{Die, Pool, Shape};
+use crate::dice::pool::{Die, Mark, Pool, Shape};
 use crate::dice::record::{Entry, Seen};
 use crate::dice::selector::Selector;
 use crate::dice::table::{Mode, Table};
@@ -77,8 +77,7 @@ impl Chain {
         let changes = self.steps.iter().filter_map(Step::known);
         let steps = Table::open_meter(rt);
         let score = self.end.known_score();
-        let value = roll_into(&mut rt.host, Some(tag), dice, changes, score)
-            .and_then(|value| self.mark_last_entry(&mut rt.host, score).map(|()| value));
+        let value = self.roll_into(&mut rt.host, Some(tag), dice, changes, score);
         Table::close_meter(rt, steps)?;
         Ok(integer(rt, value?))
     }
@@ -134,25 +133,43 @@ impl Chain {
             let changes =
                 self.steps.iter().filter_map(|step| step.known().or_else(|| computed.next()));
             let tag = (table.mode == Mode::Recorded).then_some(tag);
-            let value = roll_into(table, tag, (count, shape), changes, both(&score))?;
-            self.mark_last_entry(table, both(&score)).map(|()| value)
+            self.roll_into(table, tag, (count, shape), changes, both(&score))
         })?;
         Ok(integer(rt, value))
     }
 
-    /// Marks the dice that have just been rolled and counted, if it should.
+    /// Rolls, changes and reads dice in room that is reused: an entry of the record if there is a tag.
     #[inline(always)]
-    fn mark_last_entry(
+    fn roll_into<'a>(
         &self,
         table: &mut Table,
+        tag: Option<u16>,
+        (count, shape): (usize, &Shape),
+        changes: impl Iterator<Item = &'a Change>,
         score: Option<(&Selector, &Selector)>,
-    ) -> Result<()> {
-        match (score, table.record.entries.last_mut()) {
-            (Some(score), Some(entry)) if self.marks && table.mode == Mode::Recorded => {
-                entry.pool.mark(score, &mut entry.marks)
+    ) -> Result<i128> {
+        let (pool, marks) = match tag.map(|tag| table.record.entries.next(tag)) {
+            Some(entry) => (&mut entry.pool, self.marks.then_some(&mut entry.marks)),
+            None => (&mut table.scratch, None),
+        };
+        pool.reuse(shape);
+        let value = 'work: {
+            if let Err(error) = table.dealer.draw(count, shape, &mut pool.dice) {
+                break 'work Err(error);
             }
-            _ => Ok(()),
+            for change in changes {
+                if let Err(error) = pool.apply(change, &mut table.dealer) {
+                    break 'work Err(error);
+                }
+            }
+            read(pool, score, marks, &mut table.dealer)
+        };
+        if tag.is_some() {
+            table.record.bytes += size_of::<Entry>() + pool.size();
+        } else if pool.dice.capacity() > 1 << 12 {
+            *pool = Pool::empty(Shape::Mixed);
         }
+        value
     }
 
     #[inline(always)]
@@ -207,17 +224,17 @@ impl Chain {
                     pool.apply(change, &mut table.dealer)?;
                 }
             }
-            if tag != 0 && table.mode == Mode::Recorded {
-                table
-                    .record
-                    .observe(tag, Seen::Kept(pool.dice.iter().map(|die| die.kept).collect()));
-                if let Some(score) = both(&score).filter(|_| self.marks) {
-                    let mut marks = Vec::new();
-                    pool.mark(score, &mut marks)?;
-                    table.record.observe(tag, Seen::Marks(marks));
-                }
+            let (is_recorded, mut marks) = (tag != 0 && table.mode == Mode::Recorded, Vec::new());
+            let wanted = (is_recorded && self.marks).then_some(&mut marks);
+            let value = read(pool, both(&score), wanted, &mut table.dealer)?;
+            if is_recorded {
+                let kept = pool.dice.iter().map(|die| die.kept);
+                table.record.observe(tag, Seen::Kept(kept.collect()));
             }
-            read(pool, both(&score), &mut table.dealer)
+            if !marks.is_empty() {
+                table.record.observe(tag, Seen::Marks(marks));
+            }
+            Ok(value)
         })?;
         Ok(integer(rt, value))
     }
@@ -310,7 +327,12 @@ impl Chain {
             changed.map(|()| pool)
         })?;
         let score = self.score(rt, arguments)?;
-        self.mark_last_entry(&mut rt.host, both(&score))?;
+        if let (Some(score), Some(entry)) = (both(&score), rt.host.record.entries.last_mut())
+            && self.marks
+            && rt.host.mode == Mode::Recorded
+        {
+            entry.pool.mark(score, &mut entry.marks)?;
+        }
         let reading = self.reading(rt, arguments)?.unwrap_or(Reading::Total);
         operate::read_pool(rt, &reading, &pool)
     }
@@ -338,48 +360,21 @@ fn both<'a>(score: &'a Option<[Cow<'_, Selector>; 2]>) -> Option<(&'a Selector, 
     score.as_ref().map(|[hit, miss]| (&**hit, &**miss))
 }
 
-/// Rolls, changes and reads dice in room that is reused: an entry of the record if there is a tag.
-#[inline(always)]
-fn roll_into<'a>(
-    table: &mut Table,
-    tag: Option<u16>,
-    (count, shape): (usize, &Shape),
-    changes: impl Iterator<Item = &'a Change>,
-    score: Option<(&Selector, &Selector)>,
-) -> Result<i128> {
-    let pool = match tag {
-        Some(tag) => &mut table.record.entries.next(tag).pool,
-        None => &mut table.scratch,
-    };
-    pool.reuse(shape);
-    let value = 'work: {
-        if let Err(error) = table.dealer.draw(count, shape, &mut pool.dice) {
-            break 'work Err(error);
-        }
-        for change in changes {
-            if let Err(error) = pool.apply(change, &mut table.dealer) {
-                break 'work Err(error);
-            }
-        }
-        read(pool, score, &mut table.dealer)
-    };
-    if tag.is_some() {
-        table.record.bytes += size_of::<Entry>() + pool.size();
-    } else if pool.dice.capacity() > 1 << 12 {
-        *pool = Pool::empty(Shape::Mixed);
-    }
-    value
-}
-
-/// The total of a pool of integers, or its score.
+/// The total of a pool of integers, or its score. What each die was counted as is added to any `marks`.
 #[inline(always)]
 fn read(
-    pool: &Pool,
+    pool: &mut Pool,
     score: Option<(&Selector, &Selector)>,
+    marks: Option<&mut Vec<Mark>>,
     dealer: &mut crate::dice::dealer::Dealer,
 ) -> Result<i128> {
     let Some((hit, miss)) = score else { return Ok(pool.total()) };
     dealer.work(hit.cost(pool.dice.len()) + miss.cost(pool.dice.len()))?;
+    if let Some(marks) = marks
+        && let Some(score) = pool.mark((hit, miss), marks)?
+    {
+        return Ok(score.into());
+    }
     let (hit, miss) = (hit.aimed(&pool.shape)?, miss.aimed(&pool.shape)?);
     Ok((pool.count(&hit)? - pool.count(&miss)?).into())
 }
