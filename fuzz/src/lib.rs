@@ -136,14 +136,14 @@ pub fn anydice(text: &str) {
 fn compare_paths(engine: &mut Engine, roll: &Roll) -> Result<(), Error> {
     let (roll, text) = (roll.clone(), roll.text());
     roll.warnings().iter().for_each(check_error);
-    let mut reader = Engine::new();
+    let (mut reader, queries) = (Engine::new(), engine.queries(text).unwrap_or_default());
     for name in roll.variables() {
         // Giving it a value would make a macro of what was a comment.
         if text.to_lowercase().contains(&format!("#{}", name.to_lowercase())) {
             return Ok(());
         }
         // An answer that is spliced in makes another roll, so queries with defaults keep them.
-        if roll.queries().iter().all(|&(prompt, default)| prompt != name || default.is_none()) {
+        if queries.iter().all(|query| query.prompt() != name || query.default().is_none()) {
             let value = engine.var(name).unwrap_or(VARIABLE.into());
             engine.set_var(name, value);
         }
