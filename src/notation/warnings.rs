@@ -158,11 +158,9 @@ pub(super) fn explain_failure(error: Error, text: &str, parts: &[(Span, &Part)])
         rest.starts_with(|c: char| c.is_alphabetic() || ":'!,[".contains(c)) && !before.is_empty();
     let is_command = before.trim().is_empty() && rest.starts_with('/');
     let has_inline = text.find("[[").is_some_and(|at| text[at..].contains("]]"));
-    // A dialect without inline rolls fails at their first bracket, or reads a label and fails at their last.
-    let is_at_brackets = rest.starts_with("[[") || (before.ends_with(']') && rest.starts_with(']'));
     let is_message = text.contains("&{template:")
         || text.contains("\n/")
-        || (has_inline && (is_at_brackets || (is_outside && (is_prose || is_command))));
+        || (has_inline && is_outside && (is_prose || is_command));
     if is_message {
         error
             .with_hint("this looks like a whole message, and not one roll")

@@ -132,10 +132,12 @@ impl Source {
             None => self.read_lines(engine).map_or_else(Some, forgiven),
         };
         let is_message = fault.is_some_and(|error| {
-            let has_rolls = |message: Message| !message.rolls().is_empty();
             let is_command = self.text.trim_start().starts_with('/');
+            let is_sound =
+                |own: Message| !own.rolls().is_empty() && (is_command || own.warnings().is_empty());
+            let may_be_one = is_command || (self.kind.is_none() && is_at_inline_roll(&error));
             error.remedies().contains(&Remedy::Message)
-                || (is_command && engine.compile_message(&self.text).is_ok_and(has_rolls))
+                || (may_be_one && engine.compile_message(&self.text).is_ok_and(is_sound))
         });
         if is_message { SourceKind::Message } else { self.kind.unwrap_or(SourceKind::Lines) }
     }
@@ -319,4 +321,12 @@ impl Source {
         rolls.steps += self.text.len() as u64;
         Ok(rolls)
     }
+}
+
+/// Whether a roll failed at the brackets of a `[[…]]`, and no other dialect would read it as a roll.
+fn is_at_inline_roll(error: &Error) -> bool {
+    let Some((text, span)) = error.text().zip(error.span()) else { return false };
+    let (before, rest) = text.split_at_checked(span.start).unwrap_or_default();
+    (rest.starts_with("[[") || (before.ends_with(']') && rest.starts_with(']')))
+        && !error.remedies().iter().any(|remedy| matches!(remedy, Remedy::Dialect(_)))
 }

@@ -116,6 +116,25 @@ fn any_text_is_found_to_be_what_it_is() {
 }
 
 #[test]
+fn a_roll_of_another_dialect_or_with_a_slip_is_not_taken_for_a_message() {
+    for (dialect, text) in [
+        (Dialect::D20, "[[1d4]]d6"),
+        (Dialect::Roll20, "[[[[1d4]]d6"),
+        (Dialect::Roll20, "[[1d4]]d6+"),
+    ] {
+        let mut engine = Engine::new();
+        engine.set_dialect(dialect);
+        for source in [Source::any("", text), Source::roll(text)] {
+            assert_eq!(
+                source.inspect(&mut engine).unwrap_err().kind(),
+                ErrorKind::Syntax,
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
 fn an_exported_query_is_not_answered_by_text_in_silence() {
     let mut engine = Engine::new();
     engine.set_dialect(Dialect::Roll20);
