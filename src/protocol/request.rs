@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use super::members::json_members;
 use super::roll::Detail;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::text::nearest;
 use crate::notation::{Audience, Dialect};
 use crate::outcome::Style;
 use crate::report::figures::fitted;
@@ -218,6 +219,14 @@ impl Request {
         let request = Request::deserialize(MapDeserializer::<_, serde_json::Error>::new(members));
         request.map_err(|error| {
             let reason = error.to_string();
+            if let Some((_, known)) = reason
+                .rsplit_once(", expected one of ")
+                .filter(|_| reason.starts_with("unknown field"))
+            {
+                let known = known.split('`').skip(1).step_by(2).map(str::to_owned);
+                let error = invalid(format!("`{}` is not a field of a request", fitted(last, 40)));
+                return nearest(&fitted(last, 40), known).into_iter().fold(error, Error::with_hint);
+            }
             let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
             invalid(format!("in `{}`: {}", fitted(last, 40), fitted(reason, 600)))
         })

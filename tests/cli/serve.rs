@@ -398,6 +398,13 @@ fn advantage_and_disadvantage_cancel() {
 }
 
 #[test]
+fn a_misspelt_field_gets_the_nearest_one() {
+    let [reply] = replies(&[], [json!({"op": "roll", "expr": "1d20", "advantge": true})]);
+    assert_eq!(reply["error"]["message"], "`advantge` is not a field of a request");
+    assert!(reply["error"]["hint"].as_str().unwrap().ends_with("`advantage`"), "{reply}");
+}
+
+#[test]
 fn inspecting_any_text_says_what_it_is() {
     let texts = [
         ("d20", "hit: 1d20\nhurt: 2d6"),

@@ -44,7 +44,8 @@ def test_odds(serve):
 
 
 def test_the_manual():
-    page = re.sub(r"^```.*", "", (ROOT / "docs/guides/python.md").read_text(encoding="utf-8"), flags=re.MULTILINE)
+    page = (ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
+    page = re.sub(r"^```.*", "", page, flags=re.MULTILINE)
     for text in (page, lambdice.__doc__):
         failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "", "", 0))
         assert tried > 2 and not failed
