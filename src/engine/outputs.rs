@@ -160,6 +160,11 @@ impl Engine {
             self.suggest_name(self.explain_standard_name(program.explain(error)))
         })?;
         let steps = allowed.min(1 << 62).saturating_sub(self.vm.rt.steps_left());
+        let drew_dice = drew_dice(&self.vm, &text);
+        if !named.is_empty() {
+            // Solving an output copies the machine, so its garbage would be copied for each.
+            self.vm.settle();
+        }
         let reading = ReadOptions { dialect: Dialect::Scheme, ..self.reading };
         // The program's own warnings go with its first output.
         let mut warnings: Vec<_> =
@@ -172,7 +177,7 @@ impl Engine {
         };
         let outputs =
             named.into_iter().zip(&self.outputs.keys).map(output).collect::<Result<_>>()?;
-        Ok(Ran { value, outputs, steps, drew_dice: drew_dice(&self.vm, &text) })
+        Ok(Ran { value, outputs, steps, drew_dice })
     }
 
     /// Does work in a copy that has only some of the outputs. Solving copies the engine, which is slow if it holds many.

@@ -157,10 +157,7 @@ impl Question {
         for rival in &self.rivals {
             all.push(engine.compile(rival)?.into());
         }
-        // What a script has left as garbage would be copied for each output.
-        if are_outputs {
-            engine.memory_used();
-        }
+
         report.cost.0 += steps;
         let (count, mut rolls) = (all.len(), all.into_iter().enumerate());
         for start in (0..count).step_by(OUTPUTS_AT_ONCE) {
