@@ -21,7 +21,7 @@ type Counts = SmallVec<[u32; 8]>;
 /// One step in working out, at each value, how many kept dice show it.
 enum Gate<'a> {
     /// The dice of these blocks.
-    NamedText(std::ops::Range<usize>),
+    Blocks(std::ops::Range<usize>),
     /// The counter is the place in a position of how many dice have come in, if ranks matter.
     Select {
         input: usize,
@@ -71,7 +71,7 @@ impl<'a> Circuit<'a> {
         let gate = match recipe {
             Recipe::All(blocks) => {
                 self.blocks.extend(&blocks.0);
-                Gate::NamedText(self.blocks.len() - blocks.0.len()..self.blocks.len())
+                Gate::Blocks(self.blocks.len() - blocks.0.len()..self.blocks.len())
             }
             Recipe::Select(inner, selector, keeps) => {
                 let input = self.add(inner);
@@ -127,7 +127,7 @@ impl<'a> Circuit<'a> {
         let (left, counters) = position.split_at_mut(self.blocks.len());
         for gate in &self.gates {
             let result = match gate {
-                Gate::NamedText(blocks) => (
+                Gate::Blocks(blocks) => (
                     shown[blocks.clone()].iter().sum(),
                     left[blocks.clone()].iter().any(|&left| left > 0),
                 ),
@@ -175,7 +175,7 @@ impl<'a> Circuit<'a> {
     fn leaders(&self, ahead: &[&[(i128, UBig)]]) -> Vec<usize> {
         let mut leaders = Vec::with_capacity(ahead.len());
         for gate in &self.gates {
-            let Gate::NamedText(blocks) = gate else { continue };
+            let Gate::Blocks(blocks) = gate else { continue };
             for own in blocks.clone() {
                 let alike = |&other: &usize| {
                     !self.blocks[own].dealt
