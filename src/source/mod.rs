@@ -7,6 +7,8 @@ mod check;
 mod lines;
 mod rolls;
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 pub use self::check::Flaw;
@@ -154,9 +156,9 @@ impl Source {
         if self.kind.is_none() {
             return self.resolved(engine).open(engine, work);
         }
-        let (front_end, text) =
-            (self.front_end(engine), NamedText::new(Some(self.title()), &self.text));
-        let top_level = self.is_program(engine).then(|| engine.top_level(front_end, &text, false));
+        let front_end = self.front_end(engine);
+        let top_level =
+            self.is_program(engine).then(|| engine.top_level(front_end, &self.named_text(), false));
         let mut top_level = match top_level {
             Some(Ok(top_level)) if top_level.has_outputs() => top_level,
             // Reading it as a roll also tries the other dialects, for a hint.
@@ -178,8 +180,7 @@ impl Source {
     #[doc(hidden)]
     pub fn run(&self, engine: &mut Engine) -> Result<(Value, Vec<Output>)> {
         let front_end = programs::of_file(self.title()).unwrap_or(&programs::Scheme);
-        let top_level =
-            engine.top_level(front_end, &NamedText::new(Some(self.title()), &self.text), true)?;
+        let top_level = engine.top_level(front_end, &self.named_text(), true)?;
         engine.run_top_level(top_level).map(|ran| (ran.value, ran.outputs))
     }
 
@@ -222,6 +223,10 @@ impl Source {
 
     fn title(&self) -> &str {
         self.name.as_deref().unwrap_or("<program>")
+    }
+
+    fn named_text(&self) -> Arc<NamedText> {
+        NamedText::new(Some(self.title()), &self.text)
     }
 
     fn is_program(&self, engine: &Engine) -> bool {
