@@ -63,6 +63,49 @@
           ((wanted? (car items)) (loop (cdr items) (cons (car items) kept)))
           (else (loop (cdr items) kept)))))
 
+;; The items that fail the test, in order.
+(define (remove unwanted? items)
+  (filter (lambda (item) (not (unwanted? item))) items))
+
+;; Two values: the items that pass the test, and those that fail it.
+(define (partition wanted? items)
+  (let loop ((items items) (passed '()) (failed '()))
+    (cond ((null? items) (values (reverse passed) (reverse failed)))
+          ((wanted? (car items)) (loop (cdr items) (cons (car items) passed) failed))
+          (else (loop (cdr items) passed (cons (car items) failed))))))
+
+;; The first item that passes the test, or #f.
+(define (find wanted? items)
+  (cond ((null? items) #f)
+        ((wanted? (car items)) (car items))
+        (else (find wanted? (cdr items)))))
+
+;; The place of the first item that passes the test, counted from 0, or #f.
+(define (list-index wanted? items . others)
+  (let loop ((lists (cons items others)) (place 0))
+    (cond ((memq '() lists) #f)
+          ((apply wanted? (map car lists)) place)
+          (else (loop (map cdr lists) (+ place 1))))))
+
+;; The last item of a list, which must have one.
+(define (last items)
+  (cond ((not (pair? items)) (error "expected a list that is not empty, got" items))
+        ((pair? (cdr items)) (last (cdr items)))
+        (else (car items))))
+
+;; The strings as one, with a space between them or with the delimiter that is given.
+;; After that may come 'prefix or 'suffix, to have it before or after each string.
+(define (string-join strings . options)
+  (let* ((delimiter (if (pair? options) (car options) " "))
+         (grammar (if (and (pair? options) (pair? (cdr options))) (cadr options) 'infix))
+         (parts (append-map (lambda (string) (list delimiter string)) strings)))
+    (cond ((not (memq grammar '(infix strict-infix prefix suffix)))
+           (error "expected 'infix, 'strict-infix, 'prefix or 'suffix, got" grammar))
+          ((and (null? parts) (eq? grammar 'strict-infix)) (error "there are no strings to join"))
+          ((or (null? parts) (eq? grammar 'prefix)) (apply string-append parts))
+          ((eq? grammar 'suffix) (apply string-append (append (cdr parts) (list delimiter))))
+          (else (apply string-append (cdr parts))))))
+
 ;; Combines each item with the result so far: (combine item result).
 (define (fold combine result items . others)
   (if (null? others)

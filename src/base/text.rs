@@ -79,3 +79,12 @@ pub(crate) fn grouped(count: u64) -> String {
 pub(crate) fn dice(count: usize) -> String {
     if count == 1 { "1 die".to_owned() } else { format!("{count} dice") }
 }
+
+/// "a, b and c", or with another word before the last.
+pub(crate) fn listed(items: &[impl AsRef<str>], last_word: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match &items[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} {last_word} {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -1,14 +1,13 @@
 //! The record of a pool whose die is a procedure, as in `(roll 6 ability-score)`.
 //!
 //! Each call rolls dice of its own. If its result is dropped or rerolled, those dice are shown as dropped
-//! too, and its labels add nothing.
+//! too, its labels add nothing, and its notes and marks are lost.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::pool::{Call, Happened, Pool};
-use super::record::Record;
+use super::record::{Record, Said};
 use crate::scheme::value::Value;
 
 fn less(a: &Value, b: &Value) -> Value {
@@ -16,15 +15,16 @@ fn less(a: &Value, b: &Value) -> Value {
 }
 
 impl Record {
-    /// Notes a call that made these entries, and that began when the labels were as `before`.
-    pub fn end_call(&mut self, entries: Range<usize>, before: &[(Arc<str>, Value)]) {
+    /// Notes a call that began when there were so many entries and remarks, and the labels were as `before`.
+    pub fn end_call(&mut self, entries: usize, remarks: usize, before: &[(Arc<str>, Value)]) {
+        let (entries, remarks) = (entries..self.entries.len(), remarks..self.remarks.len());
         let added = |(at, (name, now)): (usize, &(Arc<str>, Value))| match before.get(at) {
             Some((_, old)) => (old != now).then(|| (name.clone(), less(now, old))),
             None => Some((name.clone(), now.clone())),
         };
         let labels: Vec<_> = self.labels.iter().enumerate().filter_map(added).collect();
         self.bytes += 2 * (size_of::<Call>() + size_of_val(&labels[..]));
-        self.calls.push(Call { die: None, entries, labels });
+        self.calls.push(Call { die: None, entries, remarks, labels });
         self.has_calls = true;
     }
 
@@ -57,6 +57,13 @@ impl Record {
             let is_kept = |die: usize| entry.pool.dice.get(die).is_some_and(|die| die.kept);
             let calls = entry.pool.extra.iter().flat_map(|extra| &extra.calls);
             lost.extend(calls.filter(|call| !call.die.is_some_and(is_kept)).cloned());
+        }
+        lost.sort_by_key(|call| call.remarks.start);
+        let mut done = 0;
+        for Call { remarks, .. } in &lost {
+            let rest = self.remarks.get_mut(remarks.start.max(done)..remarks.end);
+            rest.into_iter().flatten().for_each(|remark| remark.said = Said::Lost);
+            done = done.max(remarks.end);
         }
         lost.sort_by_key(|call| (call.entries.start, Reverse(call.entries.end)));
         let mut done = 0;

@@ -86,6 +86,7 @@ pub(crate) struct Call {
     /// The die that its result is part of, unless that was rerolled.
     pub die: Option<usize>,
     pub entries: std::ops::Range<usize>,
+    pub remarks: std::ops::Range<usize>,
     pub labels: Vec<(std::sync::Arc<str>, Value)>,
 }
 

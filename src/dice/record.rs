@@ -23,6 +23,8 @@ pub(crate) struct Entry {
     pub rejected: bool,
     /// What each die was counted as. Dice that were never counted may be left off the end.
     pub marks: Vec<Mark>,
+    /// The place of its name among the record's, from 1, or 0 if no script has named it.
+    pub(super) name: u32,
     /// The version of the pool that opened it, or 0 if no program can hold that pool.
     opened: u64,
 }
@@ -95,7 +97,7 @@ impl Entries {
         self.used += 1;
         let entry = &mut self.all[self.used - 1];
         (entry.tag, entry.rejected, entry.pool.entry, entry.pool.version) = (tag, false, 0, 0);
-        entry.opened = 0;
+        (entry.opened, entry.name) = (0, 0);
         entry.marks.clear();
         entry
     }
@@ -103,7 +105,14 @@ impl Entries {
     #[cold]
     fn grow(&mut self) {
         let pool = Pool::empty(Shape::Mixed);
-        self.all.push(Entry { pool, tag: 0, rejected: false, marks: Vec::new(), opened: 0 });
+        self.all.push(Entry {
+            pool,
+            tag: 0,
+            rejected: false,
+            marks: Vec::new(),
+            name: 0,
+            opened: 0,
+        });
     }
 
     pub(super) fn truncate(&mut self, length: usize) {
@@ -139,12 +148,32 @@ impl fmt::Debug for Entries {
     }
 }
 
+/// Something that a script has said of its roll.
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub said: Said,
+    /// How many observations there were by then.
+    pub observations: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Said {
+    Note(Box<str>),
+    /// Whether the roll is a crit or a fail, if it is either.
+    Crit(Option<bool>),
+    /// It was said in a call whose result was thrown away.
+    Lost,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub entries: Entries,
     pub observations: Vec<Observation>,
     /// The subtotal of each label, in order of first use.
     pub labels: Vec<(Arc<str>, Value)>,
+    /// What scripts have called their dice.
+    pub(super) names: Vec<Arc<str>>,
+    pub remarks: Vec<Remark>,
     /// What to give as faces to roll the same again.
     pub draws: Vec<i64>,
     /// What lenient mode forgave.
@@ -194,6 +223,10 @@ impl Drop for Finished {
             record.observations.clear();
             record.labels.clear();
         }
+        if record.has_words() {
+            record.names.clear();
+            record.remarks.clear();
+        }
         // While its thread is ending there is nowhere to keep it, and no need.
         let _ = SPARE.try_with(|spare| spare.set(Some(record)));
     }
@@ -214,12 +247,57 @@ impl Record {
             let own = marks.split_off(..part.dice.len()).unwrap_or_default();
             self.mark(part, own);
         }
-        // A script may have kept the pool from an earlier roll, and then it has no entry.
-        let is_own = |entry: &&mut Entry| (1..=pool.version).contains(&entry.opened);
-        if let Some(entry) = self.entries.get_mut(pool.entry).filter(is_own) {
+        if let Some(at) = self.place_of(pool) {
             self.bytes += size_of_val(marks);
-            entry.marks = marks.to_vec();
+            self.entries[at].marks = marks.to_vec();
         }
+    }
+
+    /// The place of the entry for a pool's dice. A pool that a script has kept from an earlier roll has none.
+    fn place_of(&self, pool: &Pool) -> Option<usize> {
+        let entry = self.entries.get(pool.entry)?;
+        (1..=pool.version).contains(&entry.opened).then_some(pool.entry)
+    }
+
+    /// Names a pool, and the entries from `first` on. Dice that have a name keep it.
+    pub fn name_dice(&mut self, name: &Arc<str>, first: usize, pool: Option<&Pool>) {
+        let mut pending = Vec::from_iter(pool);
+        let parts =
+            std::iter::from_fn(|| pending.pop().inspect(|pool| pending.extend(pool.parts())));
+        let own: Vec<usize> = parts.filter_map(|pool| self.place_of(pool)).collect();
+        if self.names.last() != Some(name) {
+            self.bytes += 32 + name.len();
+            self.names.push(name.clone());
+        }
+        for at in own.into_iter().chain(first..self.entries.len()) {
+            let entry = &mut self.entries[at];
+            entry.name = if entry.name == 0 { self.names.len() as u32 } else { entry.name };
+        }
+    }
+
+    /// What a script has called the dice of an entry.
+    pub fn name(&self, entry: &Entry) -> Option<&str> {
+        Some(self.names.get((entry.name as usize).checked_sub(1)?)?)
+    }
+
+    pub fn remark(&mut self, said: Said) {
+        self.bytes +=
+            size_of::<Remark>() + if let Said::Note(note) = &said { note.len() } else { 0 };
+        self.remarks.push(Remark { said, observations: self.observations.len() });
+    }
+
+    /// The bytes of the notes, and of the name of each pool.
+    pub fn written_bytes(&self) -> usize {
+        let note =
+            |remark: &Remark| if let Said::Note(note) = &remark.said { note.len() } else { 0 };
+        let names = self.entries.iter().filter_map(|entry| self.name(entry)).map(str::len);
+        self.remarks.iter().map(note).chain(names).fold(0, usize::saturating_add)
+    }
+
+    /// Whether a script has named any dice or said anything.
+    #[inline]
+    pub fn has_words(&self) -> bool {
+        !(self.names.is_empty() && self.remarks.is_empty())
     }
 
     /// The same for a group, if the breakdown shows it. Gives how many observations it looked through.
@@ -277,8 +355,10 @@ impl Record {
             self.bytes = self.bytes + pool.size() - old.size();
         } else if drew {
             // Two pools were made from one. The dice that the second drew must show too.
+            let name = self.place_of(pool).map_or(0, |at| self.entries[at].name);
             (pool.entry, pool.version) = (self.entries.len(), version);
             self.open(pool.clone(), 0);
+            self.entries[pool.entry].name = name;
         }
     }
 }

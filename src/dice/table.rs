@@ -11,7 +11,6 @@ use super::record::{Finished, Record};
 use super::supply::Supply;
 use crate::base::error::{Error, Result};
 use crate::scheme::runtime::{Res, Runtime, Signal};
-use crate::scheme::syntax::Syntax;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -22,9 +21,6 @@ pub(crate) enum Mode {
     Exploring,
 }
 
-/// Lowers the text of a roll in a named dialect.
-pub(crate) type Lower = fn(&str, &str) -> Result<Syntax>;
-
 pub(crate) struct Table {
     pub dealer: Dealer,
     pub mode: Mode,
@@ -32,7 +28,6 @@ pub(crate) struct Table {
     /// For dice that no program and no breakdown will see.
     pub scratch: Pool,
     pub hand: Hand,
-    pub lower: Lower,
     versions: u64,
     /// Whether weights have been rounded, or rounded ones read. The copies that solve one question share it.
     rounding: Arc<AtomicBool>,
@@ -60,7 +55,7 @@ impl AtTable for Runtime<dyn Any + Send> {
 }
 
 impl Table {
-    pub fn new(lower: Lower) -> Table {
+    pub fn new() -> Table {
         let (dealer, scratch) = (Dealer::new(Supply::Unseeded), Pool::empty(Shape::Mixed));
         let (record, hand, rounding) = Default::default();
         Table {
@@ -69,7 +64,6 @@ impl Table {
             record,
             scratch,
             hand,
-            lower,
             versions: 0,
             rounding,
             headroom: f64::INFINITY,
@@ -80,12 +74,7 @@ impl Table {
     pub fn copy(&self) -> Table {
         let rounding =
             if self.mode == Mode::Exploring { self.rounding.clone() } else { Arc::default() };
-        Table {
-            versions: self.versions,
-            rounding,
-            headroom: self.headroom,
-            ..Table::new(self.lower)
-        }
+        Table { versions: self.versions, rounding, headroom: self.headroom, ..Table::new() }
     }
 
     pub fn has_met_rounding(&self) -> bool {

@@ -50,7 +50,8 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
     let (mut parts, mut scopes) = (Vec::new(), Scopes::default());
     let mut add = |forms: Result<Vec<Syntax>>, source: Arc<NamedText>, item| {
         let options =
-            Options { optimize: false, ..Options::new(language()) }.for_text(source.text.len());
+            Options { optimize: false, script: source.name.as_deref(), ..Options::new(language()) }
+                .for_text(source.text.len());
         let mut expansion = forms
             .and_then(|forms| expand::program(&forms, &scopes, options))
             .map_err(|error| error.within(&source))?;

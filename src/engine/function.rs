@@ -166,7 +166,7 @@ impl Engine {
         let (name, host, result) =
             (Syntax::symbol(&function.name), Syntax::symbol(&hidden), Syntax::builtin("result"));
         let params: Vec<Syntax> = (0..function.arity.unwrap_or(1))
-            .map(|index| Syntax::symbol(&index.to_string()))
+            .map(|index| Syntax::symbol(&format!("x{}", index + 1)))
             .collect();
         let (header, call) = if function.arity.is_some() {
             let totals = params.iter().map(|param| list(vec![result.clone(), param.clone()]));

@@ -29,7 +29,7 @@ use crate::base::limits::{Interrupt, Limits};
 use crate::base::platform::Instant;
 use crate::dice::table::Table;
 use crate::language::drive::Machine;
-use crate::language::{language, lower_string};
+use crate::language::language;
 use crate::notation::ReadOptions;
 use crate::scheme::runtime::Console;
 
@@ -70,7 +70,7 @@ impl fmt::Debug for Engine {
 impl Engine {
     /// An engine for the `d20` dialect, with the default limits and a cryptographic generator that the system seeds.
     pub fn new() -> Engine {
-        Engine::with(Machine::new(language(), Table::new(lower_string)))
+        Engine::with(Machine::new(language(), Table::new()))
     }
 
     fn with(vm: Machine) -> Engine {

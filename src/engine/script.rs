@@ -151,7 +151,8 @@ impl Engine {
         scopes: &Scopes,
     ) -> Result<Expanded> {
         self.vm.rt.interrupt.check()?;
-        match expand::program(forms, scopes, self.vm.options().for_text(text.text.len())) {
+        let options = expand::Options { script: text.name.as_deref(), ..self.vm.options() };
+        match expand::program(forms, scopes, options.for_text(text.text.len())) {
             Ok(Expansion { program, scopes, .. }) => {
                 Ok(Expanded { code: program, text, scopes, library: None })
             }

@@ -1,24 +1,25 @@
 //! Scheme with dice: the interpreter, the dice library and the notations, put together.
 
+pub(crate) mod declarations;
+pub(crate) mod dice_text;
 pub(crate) mod drive;
 mod slips;
 
 use std::sync::LazyLock;
 
+pub(crate) use self::dice_text::{Direct, tag};
 use crate::base::error::{Error, Result, Span};
 use crate::base::text::excerpt;
 use crate::dice::table::Table;
 use crate::dice::{self, natives};
-use crate::notation::ast::Id;
-use crate::notation::lower::{Forms, lower};
-use crate::notation::{self, Dialect};
-use crate::number::Number;
+use crate::notation;
 use crate::optimize::{self, Kernel};
-use crate::scheme::builtins::{Language, Library};
+use crate::scheme::builtins::{Code, Declaration, Language, Library, TextCall};
 use crate::scheme::extension::Extension;
 use crate::scheme::ir::{Builtin, Ir, Program};
 use crate::scheme::runtime::{Res, Runtime};
-use crate::scheme::syntax::{Ident, Kind, Syntax};
+use crate::scheme::scope::Scopes;
+use crate::scheme::syntax::Syntax;
 use crate::scheme::word::Word;
 
 macro_rules! games {
@@ -52,21 +53,28 @@ impl Extension for Table {
         },
     };
 
-    /// Dice text cannot spell a hyphen, so there an underscore stands for one.
     fn spellings(name: &str) -> [String; 2] {
-        [name.replace('_', "-"), name.replace('-', "_")]
+        dice_text::spellings(name)
     }
 
-    fn expand(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>> {
-        literal_roll(name, operands)
+    fn expand(call: &TextCall<'_>) -> Option<Result<Syntax>> {
+        match call.name {
+            "roll" | "%roll-text" => dice_text::literal_roll(call),
+            "%run-command" => Some(declarations::command_call(call)),
+            _ => None,
+        }
+    }
+
+    fn declare(declaration: &Declaration<'_>, scopes: &mut Scopes) -> Result<Syntax> {
+        declarations::declare(declaration, scopes)
     }
 
     fn vet(language: &Language, program: &mut Program) -> Vec<Error> {
         slips::guard(language, program)
     }
 
-    fn optimize(language: &Language, program: &mut Program, may_pause: bool) {
-        optimize::rewrite(language, program, may_pause);
+    fn optimize(language: &Language, program: &mut Program, code: Code) {
+        optimize::rewrite(language, program, code);
     }
 
     #[inline(always)]
@@ -102,111 +110,6 @@ pub(crate) fn import_game(name: &str) -> Result<String> {
     let names: Vec<_> = GAMES.iter().map(|(game, _)| *game).collect();
     Err(Error::new(crate::ErrorKind::Unbound, format!("there is no game `{}`", excerpt(name)))
         .with_hint(format!("the games are {}", names.join(", "))))
-}
-
-/// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Direct {
-    /// Tag the forms that a breakdown shows.
-    pub recorded: bool,
-    /// Leave out labels, for code that is never run with a record.
-    pub unlabelled: bool,
-    /// The span of every form, for a roll that is inside a script.
-    pub everywhere: Option<Span>,
-    /// Make variables plain names, for a roll that is the body of a procedure.
-    pub in_procedure: bool,
-}
-
-impl Direct {
-    fn form(&self, kind: Kind, span: Span) -> Syntax {
-        Syntax::new(kind, self.everywhere.unwrap_or(span))
-    }
-}
-
-/// The tag that a node's value is reported under.
-pub(crate) fn tag(node: Id) -> u16 {
-    node + 1
-}
-
-impl Forms for Direct {
-    type Form = Syntax;
-
-    fn number(&self, n: &Number) -> Syntax {
-        Kind::Number(n.clone()).into()
-    }
-
-    fn no(&self) -> Syntax {
-        Kind::Bool(false).into()
-    }
-
-    fn string(&self, text: &str) -> Syntax {
-        Kind::String(text.into()).into()
-    }
-
-    fn builtin(&self, name: &'static str) -> Syntax {
-        Syntax::builtin(name)
-    }
-
-    fn defined(&self, name: &str, span: Span) -> Syntax {
-        self.form(Kind::Ident(Ident::Defined(name.into())), span)
-    }
-
-    fn variable(&self, name: &str, span: Span) -> Syntax {
-        self.form(Kind::Ident(Ident::Variable(name.into())), span)
-    }
-
-    fn list(&self, items: impl IntoIterator<Item = Syntax>, span: Span) -> Syntax {
-        self.form(Kind::List(items.into_iter().collect()), span)
-    }
-
-    fn watched(&self, form: Syntax, node: Id) -> Syntax {
-        if self.recorded { Syntax { tag: tag(node), ..form } } else { form }
-    }
-
-    fn marks_dice(&self) -> bool {
-        self.recorded
-    }
-
-    fn keeps_labels(&self) -> bool {
-        !self.unlabelled
-    }
-
-    fn answers_queries(&self) -> bool {
-        self.in_procedure
-    }
-}
-
-fn lower_at(text: &str, dialect: &str, span: Span) -> Result<Syntax> {
-    let lowered = dialect.parse().and_then(|dialect: Dialect| {
-        let ast = notation::parse(text, dialect, false)?;
-        lower(&ast, &Direct { everywhere: Some(span), ..Direct::default() }, false)
-    });
-    lowered.map_err(|error| {
-        let message = format!("in the roll \"{}\": {}", excerpt(text), error.message());
-        error.with_message(message).moved(span)
-    })
-}
-
-/// The code for a roll whose text a running script has made.
-pub(crate) fn lower_string(text: &str, dialect: &str) -> Result<Syntax> {
-    lower_at(text, dialect, Span::NONE)
-}
-
-/// Compiles `(roll "…")` in place, where the text and the dialect are written out.
-fn literal_roll(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>> {
-    let ("roll", [Syntax { kind: Kind::String(text), span, .. }, rest @ ..]) = (name, operands)
-    else {
-        return None;
-    };
-    let dialect = match rest {
-        [] => "d20",
-        [quoted] => match quoted.items()? {
-            [quote, dialect] if quote.name() == Some("quote") => dialect.name()?,
-            _ => return None,
-        },
-        _ => return None,
-    };
-    Some(lower_at(text, dialect, *span))
 }
 
 #[cfg(test)]

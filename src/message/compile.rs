@@ -9,8 +9,7 @@ use super::content::{Content, Piece, Placed};
 use super::repeats::joined;
 use crate::base::error::{Error, NamedText, Result};
 use crate::notation::layout::{self, Layout, layout};
-use crate::notation::names::{Lookup, MESSAGE_ROOM, ROLL_ROOM};
-use crate::notation::read::Reader;
+use crate::notation::names::{Lookup, MESSAGE_ROOM};
 use crate::notation::repeats::repeat;
 use crate::notation::splice::{Role, Spliced, splice};
 use crate::notation::{self, Audience, Query, ReadOptions, warnings};
@@ -92,7 +91,7 @@ impl Compiler<'_> {
         let roll = if notation::rules(context.reading.dialect, context.reading.markers).is_none() {
             Roll::new(text, context, origin)
         } else {
-            let mut reader = Reader::new(context.reading, Lookup::new(context.names, ROLL_ROOM));
+            let mut reader = context.reader();
             let read = match &self.spliced {
                 Some(spliced) => {
                     reader.read_spliced(text, &spliced.parts(range.clone()).collect::<Vec<_>>())
@@ -262,11 +261,12 @@ impl Message {
         };
         let rules = notation::rules(context.reading.dialect, context.reading.markers);
         let names = context.names;
-        let is_variable = |name: &str| {
-            names.knows(name) || names.text(name).is_some() || names.value(name).is_some()
+        let is_known = |name: &str, roll: &str| {
+            let mut reader = context.reader();
+            names.knows(name) || reader.lookup.is_bound(name) || reader.has_command(roll)
         };
         let Layout { lines, rolls, warnings } =
-            layout(whole, rules, &is_variable).map_err(|error| compiler.place(error))?;
+            layout(whole, rules, &is_known).map_err(|error| compiler.place(error))?;
         compiler.warnings = warnings.into_iter().map(|warning| compiler.place(warning)).collect();
         rolls.iter().try_for_each(|slot| compiler.roll(slot, &lines[slot.line].audience))?;
         let lines = lines.into_iter().enumerate().map(|(index, line)| compiler.line(index, line));

@@ -15,7 +15,7 @@ pub(super) struct Shown {
 
 impl Shown {
     /// A roll on a table shows its items, and any other its value.
-    fn of(node: &Node<'_>, roll: usize) -> Shown {
+    fn of(outcome: &Outcome, node: &Node<'_>, roll: usize) -> Shown {
         use NodeKind::{Brackets, Inline, Label, Named, Table};
         let inner =
             node.walk().find(|node| !matches!(node.kind(), Inline | Brackets | Label | Named));
@@ -25,7 +25,7 @@ impl Shown {
             }
             None => node.value().map(Value::to_string).unwrap_or_default(),
         };
-        Shown { value: node.value().cloned(), text, crit: node.crit(), roll }
+        Shown { value: node.value().cloned(), text, crit: outcome.crit_of(node), roll }
     }
 }
 
@@ -34,5 +34,9 @@ pub(super) fn of(outcome: &Outcome, roll: usize, is_inline: bool) -> Vec<Shown> 
     let tree = outcome.tree();
     let mut inline: Vec<_> = tree.walk().filter(|node| node.kind() == NodeKind::Inline).collect();
     inline.sort_by_key(|node| node.id);
-    inline.into_iter().chain(is_inline.then_some(&tree)).map(|node| Shown::of(node, roll)).collect()
+    inline
+        .into_iter()
+        .chain(is_inline.then_some(&tree))
+        .map(|node| Shown::of(outcome, node, roll))
+        .collect()
 }

@@ -49,7 +49,14 @@ pub(crate) enum Kind {
     Query(Arc<str>, Option<Id>),
     /// A variable that holds a roll, and that roll.
     Named(Arc<str>, Id),
+    /// A game's command is a call to [its procedure](super::game_commands::template_of).
     Call(Arc<str>, Vec<Id>),
+    /// These three are only arguments: `true`, `"text"` and `name=a`.
+    Truth(bool),
+    Text(Arc<str>),
+    Option(Arc<str>, Id),
+    /// `a.name`
+    Field(Id, Arc<str>),
     /// So many rolls on a table.
     Table(Id, Arc<Table>),
     Dice(Option<Id>, Sides),
@@ -258,6 +265,7 @@ impl Node {
                 | Kind::Set(_)
                 | Kind::Group(_)
                 | Kind::Call(..)
+                | Kind::Field(..)
                 | Kind::List(_)
                 | Kind::Query(_, Some(_))
                 | Kind::Binary(Op::Power, ..)
@@ -279,7 +287,11 @@ impl Kind {
     #[inline(always)]
     fn each_child(&self, mut each: impl FnMut(Id)) {
         let (first, second) = match self {
-            Kind::Number(_) | Kind::Nothing | Kind::Variable(_) => return,
+            Kind::Number(_)
+            | Kind::Nothing
+            | Kind::Variable(_)
+            | Kind::Truth(_)
+            | Kind::Text(_) => return,
             Kind::Query(_, default) => (*default, None),
             Kind::Dice(count, Sides::Number(sides) | Sides::Faces(sides)) => (*count, Some(*sides)),
             Kind::Dice(count, _) => (*count, None),
@@ -290,6 +302,8 @@ impl Kind {
             Kind::Labelled(inner, _)
             | Kind::Named(_, inner)
             | Kind::Table(inner, _)
+            | Kind::Option(_, inner)
+            | Kind::Field(inner, _)
             | Kind::Signed(_, inner)
             | Kind::Round(inner)
             | Kind::Inline(inner)
@@ -308,7 +322,11 @@ impl Kind {
     /// The same children, in the same order, to be changed.
     pub fn children_mut(&mut self) -> SmallVec<[&mut Id; 4]> {
         match self {
-            Kind::Number(_) | Kind::Nothing | Kind::Variable(_) => SmallVec::new(),
+            Kind::Number(_)
+            | Kind::Nothing
+            | Kind::Variable(_)
+            | Kind::Truth(_)
+            | Kind::Text(_) => SmallVec::new(),
             Kind::Dice(count, Sides::Number(sides) | Sides::Faces(sides)) => {
                 count.iter_mut().chain([sides]).collect()
             }
@@ -319,6 +337,8 @@ impl Kind {
             Kind::Labelled(inner, _)
             | Kind::Named(_, inner)
             | Kind::Table(inner, _)
+            | Kind::Option(_, inner)
+            | Kind::Field(inner, _)
             | Kind::Signed(_, inner)
             | Kind::Round(inner)
             | Kind::Inline(inner)

@@ -57,7 +57,7 @@ impl Ast {
         let options =
             ReadOptions { dialect: self.dialect, markers: self.markers, ..ReadOptions::default() };
         let parsed = check_size(text)
-            .and_then(|()| parse(&text.replace("{}", "00"), options, &holes))
+            .and_then(|()| parse(&text.replace("{}", "00"), options, &holes, None))
             .and_then(|new| {
                 let is_hole = |&id: &Id| {
                     matches!(new[id].kind, Kind::Number(_))

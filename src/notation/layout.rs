@@ -63,8 +63,8 @@ struct Scanner<'a> {
     rules: Option<&'static Rules>,
     has_macros: bool,
     chat: &'static Chat,
-    /// Whether a word is the name of a variable.
-    is_variable: &'a dyn Fn(&str) -> bool,
+    /// Whether a word is the name of a variable, or else the text that starts with it is a game's command.
+    is_known: &'a dyn Fn(&str, &str) -> bool,
     /// The audience that an earlier line has set for the rest.
     standing: Audience,
     lines: Vec<Line>,
@@ -92,7 +92,7 @@ const PUBLIC: &[(&str, Audience)] = &[("r", Audience::All), ("roll", Audience::A
 pub(crate) fn layout(
     text: &str,
     rules: Option<&'static Rules>,
-    is_variable: &dyn Fn(&str) -> bool,
+    is_known: &dyn Fn(&str, &str) -> bool,
 ) -> Result<Layout> {
     let has_macros = rules
         .and_then(|rules| rules.references.as_ref())
@@ -106,7 +106,7 @@ pub(crate) fn layout(
         rules,
         has_macros,
         chat,
-        is_variable,
+        is_known,
         standing,
         lines,
         rolls,
@@ -380,7 +380,8 @@ impl<'a> Scanner<'a> {
         let is_arithmetic =
             rest.trim_start().starts_with(['+', '-', '*', '/', '%']) && dice_in(rest).is_some();
         let is_dice = self.rules.is_some_and(|rules| words::is_dice(&rules.lexicon, inside));
-        let is_term = is_dice || rest.starts_with('(') || is_arithmetic || (self.is_variable)(word);
+        let is_term =
+            is_dice || rest.starts_with('(') || is_arithmetic || (self.is_known)(word, inside);
         inside.is_empty() || (inside.starts_with(char::is_alphabetic) && !is_term)
     }
 

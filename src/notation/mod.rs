@@ -11,6 +11,7 @@ mod dialect;
 mod dialects;
 pub(crate) mod edit;
 mod explain;
+pub(crate) mod game_commands;
 pub(crate) mod layout;
 mod lex;
 pub(crate) mod lower;
@@ -32,19 +33,20 @@ pub use self::audience::Audience;
 pub use self::dialect::Dialect;
 pub(crate) use self::dialect::ReadOptions;
 pub(crate) use self::dialects::rules;
+use self::game_commands::Scripts;
 use self::names::{Lookup, Nobody, ROLL_ROOM};
 pub use self::query::Query;
 use self::read::Reader;
 pub(crate) use self::suggest::suggest_dialect;
 use crate::base::error::Result;
 
-/// Reads a roll inside a script, where no variable holds text. With `comments`, words after it are its comment.
-pub(crate) fn parse(text: &str, dialect: Dialect, comments: bool) -> Result<Ast> {
-    let options = ReadOptions { dialect, comments, ..ReadOptions::default() };
-    if let Some(ast) = read::quickly(text, options, |_| true) {
+/// Reads a roll inside a script, where no variable holds text.
+pub(crate) fn parse(text: &str, dialect: Dialect, scripts: Option<&dyn Scripts>) -> Result<Ast> {
+    let options = ReadOptions { dialect, ..ReadOptions::default() };
+    let mut reader = Reader::new(options, Lookup::new(&Nobody, ROLL_ROOM), scripts);
+    if let Some(ast) = reader.quickly(text) {
         return Ok(ast);
     }
-    let mut reader = Reader::new(options, Lookup::new(&Nobody, ROLL_ROOM));
     reader.whole_defaults = true;
     Ok(reader.read(text)?.ast)
 }

@@ -166,6 +166,11 @@ impl<'a> Lookup<'a> {
         value
     }
 
+    /// Whether a name has a text or a value.
+    pub fn is_bound(&mut self, name: &str) -> bool {
+        self.text(name).is_some() || self.value(name).is_some()
+    }
+
     /// Takes back one look at a value, which the roll will read for itself.
     pub fn release(&mut self, name: &str) {
         if let Some(at) = self.assumed.values.iter().rposition(|(own, _)| **own == *name) {

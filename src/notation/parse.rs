@@ -4,6 +4,7 @@ use super::ast::Ast;
 use super::dialect::ReadOptions;
 use super::dialects::{FAMILIAR, rules};
 use super::explain::explain;
+use super::game_commands::matching::Claims;
 use super::lex::{Atom, Lexer};
 use super::lower::not_notation;
 use super::names::{ROLL_ROOM, too_long};
@@ -20,7 +21,12 @@ pub(super) fn check_size(text: &str) -> Result<()> {
 }
 
 /// Each of the `atoms` that stands as a whole term becomes one number node.
-pub(super) fn parse(text: &str, options: ReadOptions, atoms: &[Atom]) -> Result<Ast> {
+pub(super) fn parse(
+    text: &str,
+    options: ReadOptions,
+    atoms: &[Atom],
+    claims: Option<Claims<'_>>,
+) -> Result<Ast> {
     let ReadOptions { dialect, comments, markers, .. } = options;
     let rules = rules(dialect, markers).ok_or_else(|| not_notation(dialect.name()))?;
     if text.len() > ROLL_ROOM {
@@ -28,10 +34,11 @@ pub(super) fn parse(text: &str, options: ReadOptions, atoms: &[Atom]) -> Result<
     }
     (rules.lexicon.check)(text)?;
     let plain = Plain::new(text);
-    let mut lexer = Lexer::new(&plain, &rules.lexicon, &FAMILIAR, comments, atoms);
+    let mut lexer = Lexer::new(&plain, &rules.lexicon, &FAMILIAR, comments, atoms, claims);
     let mut tree = Tree {
         plain: &plain,
         keeps_case: rules.lexicon.keeps_case,
+        commands: claims.map(|(commands, _)| commands),
         nodes: Vec::with_capacity(16),
         fault: None,
     };

@@ -2,6 +2,7 @@
 //!
 //! Every span of the tree is in the text as given. What came from a variable has the span of its mention.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -9,6 +10,7 @@ use smallvec::SmallVec;
 use super::ast::{Ast, Id, Item, Kind, Table};
 use super::dialect::ReadOptions;
 use super::dialects::rules;
+use super::game_commands::Scripts;
 use super::lex::Atom;
 use super::names::{Lookup, inside};
 use super::parse::{check_size, parse};
@@ -48,6 +50,7 @@ impl From<Ast> for Read {
 pub(crate) struct Reader<'a> {
     pub options: ReadOptions,
     pub lookup: Lookup<'a>,
+    scripts: Option<&'a dyn Scripts>,
     /// Whether the error on its way out has been said to be in a variable. Only the innermost is named.
     blamed: bool,
     /// Whether each query's default is one term, because its answer is not known until the roll is made.
@@ -56,49 +59,74 @@ pub(crate) struct Reader<'a> {
     pub is_lowered_next: bool,
 }
 
-/// The tree of a roll that needs nothing spliced in, if the text is one and is right.
-/// `knows` says whether a variable is spelt as the host spells it.
-pub(super) fn quickly(
-    text: &str,
-    options: ReadOptions,
-    mut knows: impl FnMut(&str) -> bool,
-) -> Option<Ast> {
-    let rules = rules(options.dialect, options.markers)?;
-    let marks = rules.references.as_ref().map_or(0, |references| references.count(text));
-    if check_size(text).is_err()
-        || (options.markers && !rules.name_marks.is_empty())
-        || (marks > 0 && text.contains('&'))
-    {
-        return None;
-    }
-    let ast = parse(text, options, &[]).ok()?;
-    if rules.references.is_none() {
-        return Some(ast);
-    }
-    let (mut marked, mut prompts) = (0, SmallVec::<[&str; 4]>::new());
-    for node in &ast.nodes {
-        match &node.kind {
-            Kind::Table(..) => return None,
-            Kind::Variable(name) if text[node.span.range()].starts_with('@') && knows(name) => {
-                marked += 1
-            }
-            // The mentions of one prompt share a default, which takes the splicer.
-            Kind::Query(prompt, _)
-                if prompts.len() < prompts.inline_size() && !prompts.contains(&&**prompt) =>
-            {
-                prompts.push(prompt);
-                marked += text[node.span.range()].matches('?').count();
-            }
-            _ => {}
-        }
-    }
-    drop(prompts);
-    (marked == marks).then_some(ast)
-}
-
 impl<'a> Reader<'a> {
-    pub fn new(options: ReadOptions, lookup: Lookup<'a>) -> Reader<'a> {
-        Reader { options, lookup, blamed: false, whole_defaults: false, is_lowered_next: false }
+    pub fn new(
+        options: ReadOptions,
+        lookup: Lookup<'a>,
+        scripts: Option<&'a dyn Scripts>,
+    ) -> Reader<'a> {
+        let (blamed, whole_defaults, is_lowered_next) = Default::default();
+        Reader { options, lookup, scripts, blamed, whole_defaults, is_lowered_next }
+    }
+
+    /// Parses a text with the commands of the scripts. A name that has a meaning comes before those.
+    fn parse(&mut self, text: &str, options: ReadOptions, atoms: &[Atom]) -> Result<Ast> {
+        let Some((scripts, commands)) = self.scripts.and_then(|own| Some((own, own.commands()?)))
+        else {
+            return parse(text, options, atoms, None);
+        };
+        let (lookup, rules) = (RefCell::new(&mut self.lookup), rules(options.dialect, false));
+        let is_taken = |name: &str, called: bool| match called {
+            _ if scripts.defines(name, called) => true,
+            true => rules.is_some_and(|rules| !rules.meaning.is_users(name)),
+            false => lookup.borrow_mut().is_bound(name),
+        };
+        parse(text, options, atoms, Some((commands, &is_taken)))
+    }
+
+    /// Whether a text is a roll that has a game's command in it.
+    pub fn has_command(&mut self, text: &str) -> bool {
+        self.scripts.is_some_and(|scripts| scripts.commands().is_some())
+            && self.parse(text, self.options, &[]).is_ok_and(|ast| ast.has_command())
+    }
+
+    /// The tree of a roll that needs nothing spliced in, if the text is one and is right.
+    pub(super) fn quickly(&mut self, text: &str) -> Option<Ast> {
+        let (options, names) = (self.options, self.lookup.names);
+        let rules = rules(options.dialect, options.markers)?;
+        let marks = rules.references.as_ref().map_or(0, |references| references.count(text));
+        if check_size(text).is_err()
+            || (options.markers && !rules.name_marks.is_empty())
+            || (marks > 0 && text.contains('&'))
+        {
+            return None;
+        }
+        let ast = self.parse(text, options, &[]).ok()?;
+        let Some(references) = &rules.references else { return Some(ast) };
+        let mut is_spelt_right = |name: &str| {
+            !references.any_case || names.knows(name) || self.lookup.other_case(name).is_none()
+        };
+        let (mut marked, mut prompts) = (0, SmallVec::<[&str; 4]>::new());
+        for node in &ast.nodes {
+            match &node.kind {
+                Kind::Table(..) => return None,
+                Kind::Variable(name)
+                    if text[node.span.range()].starts_with('@') && is_spelt_right(name) =>
+                {
+                    marked += 1
+                }
+                // The mentions of one prompt share a default, which takes the splicer.
+                Kind::Query(prompt, _)
+                    if prompts.len() < prompts.inline_size() && !prompts.contains(&&**prompt) =>
+                {
+                    prompts.push(prompt);
+                    marked += text[node.span.range()].matches('?').count();
+                }
+                _ => {}
+            }
+        }
+        drop(prompts);
+        (marked == marks).then_some(ast)
     }
 
     fn references(&self) -> Option<&'static References> {
@@ -108,13 +136,9 @@ impl<'a> Reader<'a> {
     /// Reads a roll.
     pub fn read(&mut self, text: &str) -> Result<Read> {
         check_size(text)?;
-        let (names, any_case) =
-            (self.lookup.names, self.references().is_some_and(|own| own.any_case));
-        if !names.has_texts()
+        if !self.lookup.names.has_texts()
             && !text.bytes().any(|byte| byte == b'?')
-            && let Some(ast) = quickly(text, self.options, |name| {
-                !any_case || names.knows(name) || self.lookup.other_case(name).is_none()
-            })
+            && let Some(ast) = self.quickly(text)
         {
             self.lookup.spend(text.len())?;
             if !self.is_lowered_next {
@@ -158,7 +182,8 @@ impl<'a> Reader<'a> {
         let terms = self.terms(text, parts)?;
         let atoms: Vec<_> =
             terms.iter().map(|term| Atom { span: term.span, is_dice: false }).collect();
-        let ast = parse(text, self.options, &atoms)
+        let ast = self
+            .parse(text, self.options, &atoms)
             .map_err(|error| warnings::explain_failure(error, text, parts))?;
         let mut read = Read { warnings: warnings::of(&ast, text), ..ast.into() };
         let (ids, mut terms) = (read.ast.ids(), terms.into_iter().map(Some).collect::<Vec<_>>());
@@ -225,7 +250,7 @@ impl<'a> Reader<'a> {
     fn default(&mut self, default: &str) -> Result<Option<Ast>> {
         let text = decode(default);
         self.lookup.spend(text.len())?;
-        let ast = parse(&text, ReadOptions { comments: false, ..self.options }, &[]).ok();
+        let ast = self.parse(&text, ReadOptions { comments: false, ..self.options }, &[]).ok();
         let needs_reading = |kind: &Kind| match kind {
             Kind::Variable(name) => self.lookup.names.text(name).is_some(),
             kind => matches!(kind, Kind::Query(..) | Kind::Table(..)),
@@ -259,8 +284,7 @@ impl<'a> Reader<'a> {
     /// Puts the roll that a variable holds in its place, if it holds one.
     fn open(&mut self, mut name: Arc<str>, read: &mut Read, id: Id) -> Result<()> {
         if let Some(bare) = name.strip_prefix(read.ast.rules().name_marks)
-            && self.lookup.text(&name).is_none()
-            && self.lookup.value(&name).is_none()
+            && !self.lookup.is_bound(&name)
         {
             name = bare.into();
             read.ast[id].kind = Kind::Variable(name.clone());

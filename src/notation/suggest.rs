@@ -7,7 +7,7 @@ use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::read::Reader;
 use crate::base::error::{Error, Remedy};
 use crate::base::pasted::Plain;
-use crate::base::text::excerpt;
+use crate::base::text::{excerpt, listed};
 
 /// Adds to an error the dialects in which the text would work, given which names have a meaning.
 pub(crate) fn suggest_dialect(
@@ -33,7 +33,7 @@ pub(crate) fn suggest_dialect(
     };
     let read = |&dialect: &Dialect| {
         let mut reader =
-            Reader::new(ReadOptions { dialect, ..options }, Lookup::new(&Nobody, ROLL_ROOM));
+            Reader::new(ReadOptions { dialect, ..options }, Lookup::new(&Nobody, ROLL_ROOM), None);
         let ast = reader.read(text).ok()?.ast;
         (reads_fault(&ast) && names_known(&ast) && !is_false_friend(&ast)).then_some(ast)
     };
@@ -55,7 +55,7 @@ pub(crate) fn suggest_dialect(
     }
     let readings: Vec<_> = readings
         .iter()
-        .map(|(reading, dialects)| format!("in {}, where {reading}", either(dialects)))
+        .map(|(reading, dialects)| format!("in {}, where {reading}", listed(dialects, "or")))
         .collect();
     if readings.is_empty() {
         return error;
@@ -65,13 +65,6 @@ pub(crate) fn suggest_dialect(
         .iter()
         .map(|ast| Remedy::Dialect(ast.dialect.name()))
         .fold(error.with_message(message), Error::with_remedy)
-}
-
-fn either(names: &[&str]) -> String {
-    match names {
-        [most @ .., last] if !most.is_empty() => format!("{} or {last}", most.join(", ")),
-        _ => names.concat(),
-    }
 }
 
 /// What a tree makes of the part of its text that is at `fault`.

@@ -1,6 +1,7 @@
 //! The tokens that the grammars read.
 
 use super::ast::{Op, Pick, Sides, Verb};
+use super::game_commands::CommandId;
 use crate::base::error::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +33,15 @@ pub(crate) enum Token {
     Attribute(Span),
     Query(Span),
     Table(Span),
+    /// The `.sum` after a call.
+    Field,
+    /// The `name=` before an argument.
+    Option,
+    Text,
+    /// A game's command is these three, with the tokens of a number or a roll after each hole.
+    Command(CommandId),
+    Hole,
+    CommandEnd,
     Open(Bracket),
     Close(Bracket),
 }
@@ -58,6 +68,9 @@ impl Token {
                 | Token::Attribute(_)
                 | Token::Query(_)
                 | Token::Table(_)
+                | Token::Field
+                | Token::Text
+                | Token::CommandEnd
                 | Token::Close(_)
         )
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ast::{Head, Id, Kind, Modifier, Node, Op, Pick, Table, Verb};
+use super::game_commands::{CommandId, GameCommands};
 use crate::base::error::{Error, Span};
 use crate::base::pasted::Plain;
 use crate::number::Number;
@@ -13,6 +14,7 @@ pub(crate) struct Tree<'a> {
     pub plain: &'a Plain<'a>,
     /// Whether a modifier is shown in the case that it was written in.
     pub keeps_case: bool,
+    pub commands: Option<&'a GameCommands>,
     pub nodes: Vec<Node>,
     /// The first fault found, which is reported once parsing ends.
     pub fault: Option<Error>,
@@ -95,7 +97,38 @@ impl Tree<'_> {
     }
 
     pub fn call(&mut self, name: Range<usize>, arguments: Vec<Id>, end: usize) -> Id {
+        arguments.iter().for_each(|&argument| self.read_truth(argument));
         self.add(Kind::Call(self.plain.text[name.clone()].into(), arguments), name.start..end)
+    }
+
+    /// As an argument, `true` or `false` is no variable.
+    fn read_truth(&mut self, argument: Id) {
+        let Node { kind, span, .. } = &mut self.nodes[usize::from(argument)];
+        let is = |word: &str| self.plain.given[span.range()].eq_ignore_ascii_case(word);
+        if matches!(kind, Kind::Variable(_)) && (is("true") || is("false")) {
+            *kind = Kind::Truth(is("true"));
+        }
+    }
+
+    pub fn text(&mut self, range: Range<usize>) -> Id {
+        self.add(Kind::Text(self.plain.verbatim(range.start + 1..range.end - 1).into()), range)
+    }
+
+    /// An argument after its `name=`.
+    pub fn option(&mut self, head: Range<usize>, value: Id) -> Id {
+        self.read_truth(value);
+        let name = self.plain.text[head.start..head.end - 1].trim_end().into();
+        self.push(Kind::Option(name, value), self.plain.span(head).to(self.span(value)))
+    }
+
+    pub fn field(&mut self, inner: Id, range: Range<usize>) -> Id {
+        let name = self.plain.text[range.start + 1..range.end].into();
+        self.push(Kind::Field(inner, name), self.span(inner).to(self.plain.span(range)))
+    }
+
+    pub fn command(&mut self, command: CommandId, holes: Vec<Id>, range: Range<usize>) -> Id {
+        let name = self.commands.map(|commands| commands.name(command)).unwrap_or_default();
+        self.add(Kind::Call(name, holes), range)
     }
 
     pub fn signed(&mut self, at: usize, sign: Op, inner: Id) -> Id {

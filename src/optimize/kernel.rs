@@ -25,6 +25,7 @@ pub(crate) enum Kernel {
     /// Its operand, unless a selector of this kind would refuse that.
     Check(Pick),
     IsExploring,
+    IsRecording,
 }
 
 impl Kernel {
@@ -41,6 +42,7 @@ impl Kernel {
             }
             Kernel::Observation(tag) => observe(rt, *tag, arguments[0]),
             Kernel::Label(name) => label(rt, name, arguments[0]),
+            Kernel::IsRecording => Ok(Word::bool(rt.host.mode == Mode::Recorded)),
             _ => self.run_other(rt, arguments),
         }
     }

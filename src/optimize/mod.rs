@@ -2,6 +2,7 @@
 //!
 //! A rewritten program draws the same dice, gives the same value and fails in the same
 //! way as the original, which is what `tests/scheme/properties.rs` holds it to.
+//! The one exception is a fault in the making of a note, which is found only if the note is wanted.
 
 mod arithmetic;
 mod chain;
@@ -9,6 +10,7 @@ mod fuse;
 mod independent;
 mod kernel;
 mod plan;
+mod remarks;
 mod rewriter;
 mod second_form;
 mod steps;

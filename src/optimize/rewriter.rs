@@ -6,7 +6,7 @@ use super::independent::{self, MOST_NODES, Steady};
 use super::kernel::Kernel;
 use crate::base::error::Span;
 use crate::base::limits::deeper;
-use crate::scheme::builtins::Language;
+use crate::scheme::builtins::{Code, Language};
 use crate::scheme::ir::{Clause, Ir, Program, Var, VarInfo};
 use crate::scheme::syntax::{Ident, Kind, Syntax};
 
@@ -25,8 +25,12 @@ pub(super) fn choice(tests: Vec<Ir>, then: Ir, otherwise: Ir) -> Ir {
     Ir::Cond(vec![Clause { test: Ir::And(tests), bind: None, body: then }], Box::new(otherwise))
 }
 
-/// If the program `may_pause`, parts of it get a second form, which only exact odds run.
-pub(crate) fn rewrite(language: &Language, program: &mut Program, may_pause: bool) {
+/// Outside the standard library, parts of a program get a second form, which only exact odds run.
+pub(crate) fn rewrite(language: &Language, program: &mut Program, code: Code) {
+    if code == Code::Script {
+        super::remarks::separate(language, &mut program.body);
+    }
+    let may_pause = code != Code::Standard;
     let steady =
         (may_pause && !program.vars.is_empty()).then(|| Steady::of(language, &program.body));
     let copies = if may_pause { 50 * MOST_NODES } else { 0 };
@@ -134,7 +138,11 @@ impl Rewriter<'_> {
                     *inner = Kernel::Arithmetic(arithmetic).call(std::mem::take(operands), *span);
                 }
             }
-            ("label", [Ir::Const(Syntax { kind: Kind::String(label), .. }), value]) => {
+            ("label", [_, _]) => {
+                operands.insert(1, self.call("%pools-so-far", Vec::new(), span));
+                *ir = self.call("%label", std::mem::take(operands), span);
+            }
+            ("%subtotal", [Ir::Const(Syntax { kind: Kind::String(label), .. }), value]) => {
                 *ir = Kernel::Label(label.clone()).call(vec![value.take()], span);
             }
             // A running result has fewer states than every order of a list.

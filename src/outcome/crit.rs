@@ -2,8 +2,9 @@
 
 use crate::dice::pool::{Pool, Shape};
 use crate::dice::selector::Selector;
+use crate::scheme::value::Value;
 
-/// Whether a roll's d20 showed its best or its worst.
+/// Whether a roll's d20 showed its best or its worst, or what its script has marked it as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
@@ -36,10 +37,11 @@ impl Crit {
     }
 
     /// What a roll is, given the pools that count. The first of d20s decides, or else the first with `cs` or `cf`.
-    pub(super) fn among<'a>(pools: impl Iterator<Item = &'a Pool>) -> Crit {
-        let mut deciding = None;
+    /// A script whose `result` is a verdict has its own rules, and then only the faces that it has named count.
+    pub(super) fn among<'a>(pools: impl Iterator<Item = &'a Pool>, result: Option<&Value>) -> Crit {
+        let (mut deciding, is_verdict) = (None, result.is_some_and(is_verdict));
         for pool in pools {
-            if pool.shape == Shape::Sides(20) {
+            if pool.shape == Shape::Sides(20) && !is_verdict {
                 deciding = Some(pool);
                 break;
             }
@@ -50,8 +52,22 @@ impl Crit {
             return Crit::None;
         };
         let only = kept.next().filter(|_| kept.next().is_none());
-        only.map_or(Crit::None, |value| Crit::of(pool, value))
+        let Some(value) = only else { return Crit::None };
+        match tests(pool).map(|test| test.is_some_and(|test| test.matches(value))) {
+            _ if !is_verdict => Crit::of(pool, value),
+            [true, _] => Crit::Crit,
+            [_, true] => Crit::Fail,
+            _ => Crit::None,
+        }
     }
+}
+
+/// Whether a result is a word, true or false, or has fields.
+fn is_verdict(result: &Value) -> bool {
+    result.as_i64().is_none()
+        && (result.as_word().is_some()
+            || result.as_bool().is_some()
+            || result.as_fields().is_some())
 }
 
 /// The faces that a pool has been told are a crit, and a fail.

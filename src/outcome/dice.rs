@@ -17,6 +17,8 @@ pub struct Pool<'a> {
     pub(super) pool: &'a pool::Pool,
     span: Span,
     label: Option<&'a str>,
+    /// What a script has called it.
+    pub(super) name: Option<&'a str>,
     /// Whether it is in no dropped member of a set or group, and no try that was rejected.
     pub(super) counts: bool,
     /// What its first dice were counted as. The rest were not counted.
@@ -51,6 +53,7 @@ pub(super) fn pools<'a>(
             pool: &entry.pool,
             span: Span::NONE,
             label: None,
+            name: record.name(entry),
             counts: !entry.rejected,
             marks: &entry.marks,
             table: None,
@@ -122,9 +125,9 @@ impl<'a> Pool<'a> {
         self.pool.shape.listed().filter(|_| self.pool.shape.palette().is_none())
     }
 
-    /// The nearest label around it.
+    /// The nearest label around it, in a script or in the roll's text.
     pub fn label(&self) -> Option<&'a str> {
-        self.label
+        self.name.or(self.label)
     }
 
     /// Its dice in the order drawn, dropped ones included.
@@ -200,7 +203,7 @@ impl fmt::Debug for Pool<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pool")
             .field("span", &self.span())
-            .field("label", &self.label)
+            .field("label", &self.label())
             .field("dice", &self.dice())
             .finish()
     }

@@ -3,6 +3,7 @@
 mod crit;
 mod dice;
 mod labels;
+mod remarks;
 mod render;
 mod rewrite;
 mod style;
@@ -12,6 +13,8 @@ mod tree;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
+
 pub use self::crit::Crit;
 pub use self::dice::{Die, Pool};
 use self::render::Breakdown;
@@ -20,7 +23,7 @@ pub use self::tree::{Node, NodeKind};
 use crate::base::error::Error;
 use crate::dice::record::{Finished, Record};
 use crate::notation::Audience;
-use crate::notation::ast::Ast;
+use crate::notation::ast::{Ast, Id};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
 
@@ -68,8 +71,9 @@ impl Outcome {
             || record.entries.iter().any(|entry| entry.pool.shape.palette().is_some());
 
         let faces = if is_long { dice::written_bytes(roll.ast(), record) } else { 0 };
+        let words = if record.has_words() { record.written_bytes() } else { 0 };
         (record.bytes + (each + label) * record.entries.len())
-            .saturating_add(faces.saturating_mul(ESCAPED))
+            .saturating_add(faces.saturating_add(words).saturating_mul(ESCAPED))
     }
 
     #[cfg(feature = "serde")]
@@ -84,17 +88,46 @@ impl Outcome {
     }
 
     /// Whether the roll is a crit or a fail. If it has no d20s, a pool with Roll20's `cs` or `cf` decides.
-    /// The dropped members of a set or group have no say.
+    /// The last `mark` of a script comes before any die. The dropped members of a set or group have no say.
     pub fn crit(&self) -> Crit {
+        if let Some(mark) = self.mark() {
+            return mark;
+        }
         if terms::has_dropped_members(&self.record) {
             return Crit::among(
                 self.pools().filter(|pool| pool.counts && pool.is_dice()).map(|pool| pool.pool),
+                Some(&self.total),
             );
         }
         let is_table = |tag| self.roll.ast().is_some_and(|ast| terms::is_table(ast, tag));
         let entries =
             self.record.entries.iter().filter(|entry| !entry.rejected && !is_table(entry.tag));
-        Crit::among(entries.map(|entry| &entry.pool))
+        Crit::among(entries.map(|entry| &entry.pool), Some(&self.total))
+    }
+
+    #[inline]
+    fn mark(&self) -> Option<Crit> {
+        self.record.remarks.first()?;
+        remarks::marks(self.roll.ast(), &self.record).last().map(|(_, mark)| mark)
+    }
+
+    /// Whether a term of its tree would be a crit or a fail as a roll by itself.
+    pub(crate) fn crit_of(&self, node: &Node<'_>) -> Crit {
+        let marks = remarks::marks(self.roll.ast(), &self.record);
+        let mut own = None;
+        let is_own = |&(call, _): &(Option<Id>, Crit)| {
+            let own = own
+                .get_or_insert_with(|| node.walk().map(|inner| inner.id).collect::<HashSet<_>>());
+            call.is_none_or(|call| own.contains(&call))
+        };
+        let pools = node.walk().flat_map(Node::pools).filter(|pool| pool.counts && pool.is_dice());
+        let of_dice = || Crit::among(pools.map(|pool| pool.pool), node.value());
+        marks.filter(is_own).last().map_or_else(of_dice, |(_, mark)| mark)
+    }
+
+    /// What its scripts have said of it with `note`, in order. Any of them may hold a stranger's text.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        remarks::notes(self.roll.ast(), &self.record)
     }
 
     /// Every face that was drawn, in order. Given to
@@ -139,7 +172,7 @@ impl Outcome {
         labels.iter().map(|(label, subtotal)| (&**label, subtotal))
     }
 
-    /// Every pool, in the order rolled. Those that a script rolled have the span and label of the call to it.
+    /// Every pool, in the order rolled. Those that a script rolled have the span of the call to it.
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         let ast = self.roll.ast();
         let terms = ast.map_or_else(Vec::new, |ast| terms::of(ast, &self.record));
@@ -166,11 +199,13 @@ impl Outcome {
             loose,
             total: &self.total,
             crit: self.crit(),
+            is_marked: self.mark().is_some(),
             comment: self.comment(),
+            notes: if self.record.remarks.is_empty() { Vec::new() } else { self.notes().collect() },
         }
     }
 
-    /// The breakdown, on one line.
+    /// The breakdown on one line, and then a line for each note.
     pub fn render(&self, style: Style) -> String {
         let mut line = String::with_capacity(64);
         // A string takes whatever is written to it.
@@ -180,11 +215,14 @@ impl Outcome {
 
     /// Writes the breakdown piece by piece, so that a huge one need not be held.
     pub fn render_to(&self, style: Style, out: &mut impl fmt::Write) -> fmt::Result {
-        self.breakdown().write(style, usize::MAX, &style.total(&self.total.to_string()), out)
+        let breakdown = self.breakdown();
+        breakdown.write(style, usize::MAX, &style.total(&self.total.to_string()), out)?;
+        breakdown.notes.iter().try_for_each(|note| out.write_str(&style.note(note)))
     }
 
     /// The breakdown in at most `max_chars` characters. Dice are left out first, and then the expression is
     /// cut. A total of up to 20 characters is always shown whole, even if that passes `max_chars`.
+    /// If not all of it fits, notes get half of the room.
     pub fn render_within(&self, style: Style, max_chars: usize) -> String {
         self.breakdown().within(style, max_chars)
     }

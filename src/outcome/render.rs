@@ -10,6 +10,8 @@ use crate::base::limits::deeper;
 use crate::dice::pool::{Die, Event, Happened, Shape};
 use crate::dice::record::Record;
 use crate::notation::ast::{Kind, Sides};
+use crate::notation::game_commands::pieces;
+use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
 
 /// All that a breakdown shows.
@@ -22,7 +24,17 @@ pub(super) struct Breakdown<'a> {
     pub script: Option<&'a Record>,
     pub total: &'a Value,
     pub crit: Crit,
+    /// Whether a script has said which that is.
+    pub is_marked: bool,
     pub comment: Option<&'a str>,
+    pub notes: Vec<&'a str>,
+}
+
+/// A face that is a list of symbols, as a player reads it.
+fn symbols(face: &Value) -> Option<String> {
+    let datum = face.datum();
+    let names = datum.items()?.iter().map(Syntax::name).collect::<Option<Vec<_>>>()?;
+    Some(if names.is_empty() { "blank".to_owned() } else { names.join("+") })
 }
 
 /// Takes so many characters, and then fails.
@@ -66,7 +78,7 @@ impl Breakdown<'_> {
     }
 
     fn verdict(&self, style: Style) -> String {
-        if self.crit == Crit::None || style == Style::Markdown {
+        if self.crit == Crit::None || (style == Style::Markdown && !self.is_marked) {
             return String::new();
         }
         let (before, after) = style.extreme(self.crit);
@@ -74,6 +86,23 @@ impl Breakdown<'_> {
     }
 
     pub fn within(&self, style: Style, max_chars: usize) -> String {
+        let length = |text: &str| text.chars().count();
+        let mut lengths = self.notes.iter().map(|note| length(&style.note(note)));
+        let wanted =
+            lengths.try_fold(0, |sum, own| Some(sum + own).filter(|&sum| sum <= max_chars / 2));
+        let mut text = self.line_within(style, max_chars - wanted.unwrap_or(max_chars / 2));
+        let mut room = max_chars.saturating_sub(length(&text));
+        for note in &self.notes {
+            let line = style.note(note);
+            let Some(left) = room.checked_sub(length(&line)) else {
+                return text + &style.note_within(note, room);
+            };
+            (room, text) = (left, text + &line);
+        }
+        text
+    }
+
+    fn line_within(&self, style: Style, max_chars: usize) -> String {
         let written = self.total.to_string();
         // A total that would crowd out all else gets half the room.
         let total = Some(style.total(&written)).filter(|total| total.chars().count() <= max_chars);
@@ -209,7 +238,11 @@ impl<'r> Renderer<'r> {
     }
 
     fn name(&mut self, node: &Node<'_>) -> fmt::Result {
-        let mut name = self.style.escape(node.words[0]);
+        self.word(node.words[0])
+    }
+
+    fn word(&mut self, word: &str) -> fmt::Result {
+        let mut name = self.style.escape(word);
         if self.is_at_start && self.style == Style::Markdown {
             name = self.style.line(&format!("{name} ")).trim_end().to_owned().into();
         }
@@ -244,6 +277,24 @@ impl<'r> Renderer<'r> {
                     }
                     _ => {}
                 }
+            }
+            Kind::Call(..) if node.kind() == NodeKind::Command => {
+                for (index, piece) in pieces(node.words[0]).into_iter().enumerate() {
+                    if !piece.is_empty() {
+                        self.word(piece)?;
+                    }
+                    parts.get(index).into_iter().try_for_each(|hole| self.touching(hole))?;
+                }
+            }
+            Kind::Truth(is_true) => self.show(is_true)?,
+            Kind::Text(text) => self.put(&self.style.escape(&format!("\"{text}\"")))?,
+            Kind::Option(..) => {
+                self.name(node)?;
+                self.items(parts, ("=", "", ""))?;
+            }
+            Kind::Field(..) => {
+                self.items(parts, ("", "", "."))?;
+                self.name(node)?;
             }
             Kind::Named(..) | Kind::Call(..) => {
                 self.name(node)?;
@@ -306,7 +357,9 @@ impl<'r> Renderer<'r> {
         modifiers.iter().try_for_each(|modifier| self.term(modifier))?;
         match node.kind() {
             _ if !self.shows_dice => Ok(()),
-            NodeKind::Call if !node.rolls_dice => self.script_pools(node.pools.iter().copied()),
+            NodeKind::Call | NodeKind::Command if !node.rolls_dice => {
+                self.script_pools(node.pools.iter().copied())
+            }
             _ => self.some_of(node.pools.iter(), "", Self::pool),
         }
     }
@@ -319,6 +372,15 @@ impl<'r> Renderer<'r> {
         }
         self.put(if self.is_at_start { "{" } else { " {" })?;
         self.some_of(pools, ", ", |this, pool| {
+            if let Some(name) = pool.name {
+                let label = this.style.part(Part::Label);
+                this.marked(label, |this| this.put(&this.style.escape(name)))?;
+                // The name of a special die says more than the number of its faces.
+                if pool.pool.shape.palette().is_some() {
+                    return this.pool(&pool);
+                }
+                this.put(" ")?;
+            }
             match &pool.pool.shape {
                 Shape::Faces(faces) if **faces == [-1, 0, 1] => this.put("dF")?,
                 shape if shape.is_deck() => this.put("cards")?,
@@ -409,9 +471,11 @@ impl<'r> Renderer<'r> {
     ) -> fmt::Result {
         let first = events.first().map_or(value, |event| event.old);
         match pool.face(first) {
-            Some(face) => self.put(
-                &self.style.escape(&face.as_str().map_or_else(|| face.to_string(), str::to_owned)),
-            )?,
+            Some(face) => {
+                let words = pool.name.and_then(|_| symbols(&face));
+                let text = words.or_else(|| face.as_str().map(str::to_owned));
+                self.put(&self.style.escape(&text.unwrap_or_else(|| face.to_string())))?
+            }
             None => self.show(first)?,
         }
         let after = events.iter().skip(1).map(|event| event.old).chain([value]);

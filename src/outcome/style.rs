@@ -113,6 +113,24 @@ impl Style {
         }
     }
 
+    fn note_marks(self) -> Marks {
+        if self == Style::Html { ("<br><span class=\"note\">", "</span>") } else { ("\n  ", "") }
+    }
+
+    /// A script's note, as a line of its own after the one so far.
+    pub(crate) fn note(self, note: &str) -> String {
+        let (before, after) = self.note_marks();
+        [before, &self.line(&self.escape(note.trim_start())), after].concat()
+    }
+
+    /// The start of that, in at most `room` characters.
+    pub(super) fn note_within(self, note: &str, room: usize) -> String {
+        let ((before, after), whole) = (self.note_marks(), self.note(note));
+        let inside = &whole[before.len()..whole.len() - after.len()];
+        let room = room.checked_sub(before.len() + after.len() + 1);
+        room.map(|room| [before, self.cut(inside, room), "…", after].concat()).unwrap_or_default()
+    }
+
     pub(crate) fn total(self, total: &str) -> String {
         let (before, after) = self.total_marks();
         let total = match self {

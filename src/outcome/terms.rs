@@ -90,23 +90,27 @@ pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
     all
 }
 
+/// The place among the observations of each call to a script that has ended, and its node.
+pub(super) fn calls<'a>(
+    ast: Option<&'a Ast>,
+    record: &'a Record,
+) -> impl Iterator<Item = (usize, Id)> + 'a {
+    record.observations.iter().enumerate().filter_map(move |(at, own)| {
+        let (ast, id) = ast.and_then(|ast| Some((ast, node_of(ast, own.tag)?)))?;
+        (matches!(ast[id].kind, Kind::Call(..)) && ast.view().is_users_call(id)).then_some((at, id))
+    })
+}
+
 /// For each entry of the record, the dice or the call that rolled it.
 pub(super) fn owners<'a>(
     ast: Option<&'a Ast>,
     record: &'a Record,
 ) -> impl Iterator<Item = Option<Id>> + 'a {
-    let node = move |tagged| node_of(ast?, tagged);
-    let is_call = move |id: Id| {
-        ast.is_some_and(|ast| {
-            matches!(ast[id].kind, Kind::Call(..)) && ast.view().is_users_call(id)
-        })
-    };
-    let observations = record.observations.iter();
-    let mut calls = observations.filter(move |own| node(own.tag).is_some_and(is_call)).peekable();
+    let mut calls = calls(ast, record).peekable();
     record.entries.iter().enumerate().map(move |(index, entry)| {
-        node(entry.tag).or_else(|| {
-            while calls.next_if(|call| call.entries <= index).is_some() {}
-            node(calls.peek()?.tag)
+        node_of(ast?, entry.tag).or_else(|| {
+            while calls.next_if(|&(at, _)| record.observations[at].entries <= index).is_some() {}
+            Some(calls.peek()?.1)
         })
     })
 }

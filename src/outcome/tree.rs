@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::crit::Crit;
 use super::dice::{Pool, pools};
 use super::terms::{self, Term};
 use crate::base::error::Span;
@@ -14,6 +13,7 @@ use crate::base::limits::deeper;
 use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides};
+use crate::notation::game_commands::template_of;
 use crate::number::Number;
 use crate::scheme::value::Value;
 
@@ -40,6 +40,14 @@ pub enum NodeKind {
     Modifier,
     /// A call, with its arguments as children.
     Call,
+    /// A game's command, named by its template, with the number or roll in each hole as its children.
+    Command,
+    /// An argument that is `true`, `false` or a quoted text.
+    Constant,
+    /// An argument that is given by name, as its child.
+    Option,
+    /// A field of the result of its child.
+    Field,
     /// A term with labels, as its child.
     Label,
     /// Operands joined by operators of one level, from left to right, or one operand with signs.
@@ -105,7 +113,7 @@ impl<'a> Node<'a> {
         &self.children
     }
 
-    /// The name of a variable, function or table, the word of a modifier, or the first label.
+    /// The name of a variable, function, option, field or table, a template, the word of a modifier, or the first label.
     pub fn name(&self) -> Option<&'a str> {
         self.words.first().filter(|_| self.kind != NodeKind::Operator).map(|word| word.trim())
     }
@@ -154,12 +162,6 @@ impl<'a> Node<'a> {
         std::iter::from_fn(move || {
             pending.pop().inspect(|node| pending.extend(node.children.iter().rev()))
         })
-    }
-
-    /// Whether it would be a crit or a fail as a roll by itself.
-    pub(crate) fn crit(&self) -> Crit {
-        let pools = self.walk().flat_map(Node::pools);
-        Crit::among(pools.filter(|pool| pool.counts && pool.is_dice()).map(|pool| pool.pool))
     }
 
     fn new(kind: NodeKind, span: Span) -> Node<'a> {
@@ -258,6 +260,8 @@ impl<'a> Builder<'a, '_> {
         let inner = || node.children.first()?.value.clone();
         match (node.syntax, &node.pools[..]) {
             (Kind::Number(n), _) => Some(Value::of_number(n.clone())),
+            (Kind::Truth(is_true), _) => Some((*is_true).into()),
+            (Kind::Text(text), _) => Some((&**text).into()),
             _ if is_counted() => None,
             _ if node.kind == NodeKind::Modified => inner(),
             (Kind::Nothing, _) => Some(0.into()),
@@ -281,6 +285,7 @@ impl<'a> Builder<'a, '_> {
                 | Kind::Inline(_)
                 | Kind::Quoted(_)
                 | Kind::Named(..)
+                | Kind::Option(..)
                 | Kind::Labelled(..),
                 _,
             ) => inner(),
@@ -300,7 +305,13 @@ impl<'a> Builder<'a, '_> {
             Kind::Number(_) | Kind::Nothing => NodeKind::Number,
             Kind::Variable(name) | Kind::Query(name, _) => named(name, NodeKind::Variable),
             Kind::Named(name, _) => named(name, NodeKind::Named),
-            Kind::Call(name, _) => named(name, NodeKind::Call),
+            Kind::Call(name, _) => match template_of(name) {
+                Some(template) => named(template, NodeKind::Command),
+                None => named(name, NodeKind::Call),
+            },
+            Kind::Truth(_) | Kind::Text(_) => NodeKind::Constant,
+            Kind::Option(name, _) => named(name, NodeKind::Option),
+            Kind::Field(_, name) => named(name, NodeKind::Field),
             Kind::Table(_, table) => named(&table.name, NodeKind::Table),
             Kind::Dice(..) => NodeKind::Dice,
             Kind::Modified(..) => NodeKind::Modified,

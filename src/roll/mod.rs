@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use self::errors::{explain, place};
 use crate::base::error::{Error, NamedText, Result, Span};
-use crate::language::{Direct, language, totalled};
+use crate::language::{Direct, dice_text, language, totalled};
 use crate::notation::ast::Ast;
 use crate::notation::edit::Edit;
 use crate::notation::lower::{LOCALS, Sexps, lower};
@@ -30,6 +30,12 @@ pub(crate) struct Context<'a> {
     pub scopes: &'a Scopes,
     pub options: Options<'a>,
     pub names: &'a dyn Names,
+}
+
+impl<'a> Context<'a> {
+    pub fn reader(self) -> Reader<'a> {
+        Reader::new(self.reading, Lookup::new(self.names, ROLL_ROOM), Some(self.scopes))
+    }
 }
 
 /// The file or message that a roll is part of.
@@ -121,7 +127,7 @@ impl Roll {
         if let Some(front_end) = programs::of_dialect(reading.dialect) {
             return Roll::of_program(front_end, text, context, origin);
         }
-        let mut reader = Reader::new(reading, Lookup::new(names, ROLL_ROOM));
+        let mut reader = context.reader();
         reader.is_lowered_next = origin.is_none() && !reading.lenient;
         let mut read = reader.read(text);
         if let Ok(read) = &mut read
@@ -205,6 +211,8 @@ impl Roll {
         let warnings = warnings.map(|own| place(own.clone(), text, origin.as_ref())).collect();
         let mut scopes = scopes.clone();
         scopes.get_mut(0).suffix = PRIVATE.into();
+        let script = origin.as_ref().and_then(|origin| origin.source.name.as_deref());
+        let options = Options { script: script.or(Some("<roll>")), ..options };
         let mut expansion =
             expand::program(&program.as_roll(), &scopes, options.for_text(text.len()))
                 .map_err(placed)?;
@@ -322,6 +330,19 @@ impl Roll {
         self.0.units[usize::from(recorded)].get()
     }
 
+    /// The errors of its calls whose arguments do not fit. An option is checked before the roll is made, since
+    /// a procedure that takes none would see it as one more argument.
+    pub(crate) fn misfits<'a>(
+        &'a self,
+        scopes: &'a Scopes,
+        only_with_options: bool,
+    ) -> impl Iterator<Item = Error> + 'a {
+        let binding = |name: &str| dice_text::binding(scopes, name);
+        self.ast()
+            .into_iter()
+            .flat_map(move |ast| dice_text::misfits(ast, binding, scopes, only_with_options))
+    }
+
     pub(crate) fn compile(&self, recorded: bool, options: Options<'_>) -> Result<&Arc<Unit>> {
         let slot = &self.0.units[usize::from(recorded)];
         if let Some(unit) = slot.get() {
@@ -331,6 +352,7 @@ impl Roll {
         let ast = self
             .ast()
             .ok_or_else(|| Error::new(crate::ErrorKind::Internal, "a program has no code"))?;
+        self.misfits(&self.0.scopes, true).next().map_or(Ok(()), Err)?;
         let forms = Direct { recorded, unlabelled: !recorded, ..Direct::default() };
         let (form, options) =
             (lower(ast, &forms, self.is_lenient())?, options.for_text(self.text().len()));

@@ -13,8 +13,9 @@ use super::definitions::{Definition, definitions};
 use super::ir::{Builtin, Program};
 use super::rules::Macro;
 use super::runtime::Native;
-use super::syntax::Syntax;
-use crate::base::error::Result;
+use super::scope::{Binding, Scopes};
+use super::syntax::{Place, Syntax};
+use crate::base::error::{Result, Span};
 
 pub(crate) const LISTS: &str = include_str!("../../stdlib/lists.scm");
 pub(super) const SOURCES: [&str; 4] = [
@@ -48,6 +49,7 @@ pub(crate) enum Form {
     CondExpand,
     Import,
     DefineLibrary,
+    Declare,
     /// A word such as `else`, which means something only inside another form.
     Auxiliary,
 }
@@ -75,6 +77,7 @@ const FORMS: &[(&str, Form)] = &[
     ("cond-expand", Form::CondExpand),
     ("import", Form::Import),
     ("define-library", Form::DefineLibrary),
+    ("%declare", Form::Declare),
     ("else", Form::Auxiliary),
     ("=>", Form::Auxiliary),
     ("_", Form::Auxiliary),
@@ -102,12 +105,42 @@ pub(crate) struct Library {
     pub find_other: fn(&str) -> Option<&'static str>,
 }
 
+/// A `%declare` form at a top level, which tells the extension something as the program is expanded.
+pub(crate) struct Declaration<'a> {
+    pub operands: &'a [Syntax],
+    pub place: Place,
+    /// The name of its script.
+    pub script: Option<&'a str>,
+    /// The same for all the declarations of one expansion, and for no others.
+    pub expansion: u64,
+}
+
+/// A call to a standard procedure whose first operand is a string.
+pub(crate) struct TextCall<'a> {
+    pub name: &'a str,
+    pub operands: &'a [Syntax],
+    pub span: Span,
+    pub scopes: &'a Scopes,
+    /// What the program has made a [borrowed](super::syntax::Ident::Defined) name mean at this point.
+    pub binding: &'a dyn Fn(&str) -> Option<Binding>,
+}
+
+/// What is to be rewritten.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Code {
+    /// A procedure of the standard library, which no driver explores by itself.
+    Standard,
+    Expression,
+    Script,
+}
+
 /// An extension's functions, for the expander, which does not know its type.
 pub(crate) struct Hooks {
     pub(super) spellings: fn(&str) -> [String; 2],
-    pub(super) expand: fn(&str, &[Syntax]) -> Option<Result<Syntax>>,
+    pub(super) expand: fn(&TextCall<'_>) -> Option<Result<Syntax>>,
+    pub(super) declare: fn(&Declaration<'_>, &mut Scopes) -> Result<Syntax>,
     pub(super) vet: fn(&Language, &mut Program) -> Vec<crate::base::error::Error>,
-    pub(super) optimize: fn(&Language, &mut Program, bool),
+    pub(super) optimize: fn(&Language, &mut Program, Code),
 }
 
 pub(crate) struct Language {
@@ -158,7 +191,8 @@ impl Language {
 
     /// Whether a standard procedure calls its first argument.
     pub(super) fn is_caller(&self, builtin: Builtin) -> bool {
-        let own = "any append-map apply every filter filter-map fold for-each map reduce vector-for-each vector-map";
+        let own = "any append-map apply every filter filter-map find fold for-each list-index map partition \
+                   reduce remove vector-for-each vector-map";
         own.split(' ').chain(self.library.callers.split(' ')).any(|name| name == self.name(builtin))
     }
 

@@ -311,6 +311,7 @@ pub(crate) enum Link {
 pub(crate) struct Procedure {
     pub code: Range<usize>,
     pub name: Option<Box<str>>,
+    pub parameters: Box<[super::syntax::Ident]>,
 }
 
 /// One compiled program. Its first instruction enters a procedure.

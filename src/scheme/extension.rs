@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use super::builtins::{Hooks, Language, Library};
+use super::builtins::{Code, Declaration, Hooks, Language, Library, TextCall};
 use super::ir::Program;
 use super::runtime::{Res, Runtime};
+use super::scope::Scopes;
 use super::syntax::Syntax;
 use super::word::Word;
 use crate::base::error::{Error, Result};
@@ -20,14 +21,17 @@ pub(crate) trait Extension: Any + Send + Sized {
     /// The other spellings that a [borrowed](super::syntax::Ident::Defined) name may be defined under.
     fn spellings(name: &str) -> [String; 2];
 
-    /// Code to stand in for a call to a standard procedure, given its name and the operands as written.
-    fn expand(name: &str, operands: &[Syntax]) -> Option<Result<Syntax>>;
+    /// Code to stand in for a call. An error is raised only if the call runs, unless the procedure is private.
+    fn expand(call: &TextCall<'_>) -> Option<Result<Syntax>>;
+
+    /// Takes in a declaration, and gives the top-level form that it stands for.
+    fn declare(declaration: &Declaration<'_>, scopes: &mut Scopes) -> Result<Syntax>;
 
     /// Makes a script fail where it is valid but surely mistaken, and gives an error for each such place.
     fn vet(language: &Language, program: &mut Program) -> Vec<Error>;
 
-    /// Rewrites a program into one that means the same. Unless it `may_pause`, no driver will explore it.
-    fn optimize(language: &Language, program: &mut Program, may_pause: bool);
+    /// Rewrites a program into one that means the same.
+    fn optimize(language: &Language, program: &mut Program, code: Code);
 
     fn run(kernel: &Self::Kernel, rt: &mut Runtime<Self>, arguments: &[Word]) -> Res;
 
@@ -39,6 +43,7 @@ pub(crate) trait Extension: Any + Send + Sized {
         let hooks = Hooks {
             spellings: Self::spellings,
             expand: Self::expand,
+            declare: Self::declare,
             vet: Self::vet,
             optimize: Self::optimize,
         };

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
+use super::signature::{Callee, Signature};
 use super::syntax::{Alias, Ident, Kind, Place, Syntax};
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::{EXPANSION_DEPTH, FILE_DEPTH, deeper, too_deep};
@@ -25,6 +26,8 @@ pub(crate) struct Macro {
     rules: Vec<Rule>,
     place: Place,
     pub bytes: usize,
+    /// The operands of its first rule, and the string that may come before its rules.
+    pub signature: Signature,
 }
 
 struct Rule {
@@ -229,7 +232,9 @@ impl Macro {
             .and_then(|items| items.iter().map(Syntax::ident).collect())
             .ok_or_else(|| malformed(span))?;
         context.spend(literals.len())?;
-        let (mut rules, mut bytes) = (Vec::new(), 0);
+        let (mut rules, mut bytes) = (Vec::<Rule>::new(), 0);
+        let help = forms.first().filter(|first| matches!(first.kind, Kind::String(_)));
+        let forms = &forms[usize::from(help.is_some())..];
         for form in forms {
             let Some([pattern, template]) = form.items() else { return Err(malformed(form.span)) };
             let ([_, operands @ ..], tail) = pattern.items_and_tail() else {
@@ -258,7 +263,10 @@ impl Macro {
                 introduced: parser.introduced,
             });
         }
-        Ok(Macro { rules, place, bytes })
+        let operands = rules.first().map_or(&[][..], |rule| &rule.written.children()[1..]);
+        let signature =
+            Signature::new(Callee::Macro, &Syntax::list(operands.iter().cloned(), span), help);
+        Ok(Macro { rules, place, bytes: bytes + signature.bytes(), signature })
     }
 
     /// What one use of the macro stands for.

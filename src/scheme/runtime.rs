@@ -5,12 +5,15 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::fields::described;
 use super::heap::{Foreign, Heap};
+use super::signature::wrong_count;
 use super::syntax::Syntax;
 use super::variables::Variables;
 use super::word::Word;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Interrupt, Limits};
+use crate::base::text::excerpt;
 use crate::number::Number;
 
 /// Why a primitive has no value to give.
@@ -70,6 +73,8 @@ pub(crate) struct Native {
     pub name: &'static str,
     pub least: usize,
     pub most: usize,
+    /// Their names, if a message should show them.
+    pub parameters: &'static [&'static str],
     pub run: fn(&mut Runtime, &[Word]) -> Res,
     /// Whether it gives back a small integer as it is, so that it need not be called on one.
     pub keeps_integers: bool,
@@ -84,7 +89,27 @@ pub(crate) const fn native(
     most: usize,
     run: fn(&mut Runtime, &[Word]) -> Res,
 ) -> Native {
-    Native { name, least, most, run, keeps_integers: false }
+    Native { name, least, most, parameters: &[], run, keeps_integers: false }
+}
+
+/// A primitive that takes just these parameters.
+pub(crate) const fn taking(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    run: fn(&mut Runtime, &[Word]) -> Res,
+) -> Native {
+    Native { parameters, ..native(name, parameters.len(), parameters.len(), run) }
+}
+
+impl Native {
+    /// The message for a call with so many arguments, unless that is right.
+    pub fn misfit(&self, given: usize) -> Option<String> {
+        (!(self.least..=self.most).contains(&given)).then(|| {
+            let names = self.parameters.join(" ");
+            let written = if names.is_empty() { names } else { format!("({names})") };
+            wrong_count(Some(self.name), (self.least, self.most), given, &written)
+        })
+    }
 }
 
 /// A primitive of one argument that [keeps integers](Native::keeps_integers).
@@ -301,6 +326,15 @@ impl<H: ?Sized> Runtime<H> {
     /// The error for an argument of the wrong type.
     #[cold]
     pub fn expected(&self, what: &str, got: Word) -> Box<Signal> {
+        if let Some(names) = self.heap.field_names(got) {
+            let message = format!("expected {what}, got a result with {}", described(names));
+            let first = self.heap.field_names(got).and_then(|mut names| names.next());
+            let first = excerpt(first.unwrap_or_default());
+            let dotted = first.replace('-', "_");
+            let hint =
+                format!("read one, with .{dotted} in dice text or (field '{first} x) in Scheme");
+            return Error::value(message).with_hint(hint).into();
+        }
         let error = Error::value(format!("expected {what}, got {}", self.heap.sketch(got)));
         self.heap
             .described(got)

@@ -3,12 +3,14 @@
 //! A copy is cheap and shares everything until it is changed, which is how a
 //! failed load is undone and how a program keeps its definitions to itself.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::ir::{Builtin, Key, Var};
 use super::rules::Macro;
+use super::signature::Signature;
 
 #[derive(Clone)]
 pub(crate) enum Binding {
@@ -45,7 +47,10 @@ pub(crate) struct Scope {
     pub exports: Vec<(Arc<str>, Binding)>,
     /// Which of the host's sets of scripts it comes from.
     pub edition: u64,
-    /// The size of the names and macros held.
+    /// These two are kept in the user's scope alone, for all the scopes.
+    signatures: Option<Arc<HashMap<Key, Arc<Signature>>>>,
+    declared: Option<Arc<dyn Any + Send + Sync>>,
+    /// The size of all that it holds.
     bytes: usize,
 }
 
@@ -56,6 +61,18 @@ impl Scope {
         };
         self.bytes = self.bytes + size(&binding) - self.names.get(&name).map_or(0, size);
         self.names.insert(name, binding);
+    }
+
+    /// What has been defined or imported here under a name, or under another of its spellings.
+    pub fn own(&self, name: &str, spellings: fn(&str) -> [String; 2]) -> Option<&Binding> {
+        if self.names.is_empty() {
+            return None;
+        }
+        let own =
+            |name: &str| self.names.get(name).filter(|own| !matches!(own, Binding::Builtin(_)));
+        own(name)
+            .or_else(|| own(&format!("{USER_PREFIX}{name}")))
+            .or_else(|| spellings(name).iter().find_map(|name| own(name)))
     }
 
     /// The key that a variable defined here has.
@@ -81,6 +98,49 @@ impl Scopes {
 
     pub fn get_mut(&mut self, table: u32) -> &mut Scope {
         Arc::make_mut(&mut Arc::make_mut(&mut self.0)[table as usize])
+    }
+
+    /// How to call what a name means, if its definition shows that.
+    pub fn signature<'a>(&'a self, binding: &'a Binding) -> Option<&'a Signature> {
+        match binding {
+            Binding::Global(key) => self.signature_of(key),
+            Binding::Macro(rules) => Some(&rules.signature),
+            Binding::Local(_) | Binding::Builtin(_) => None,
+        }
+    }
+
+    pub fn signature_of(&self, key: &Key) -> Option<&Signature> {
+        self.get(0).signatures.as_ref()?.get(key).map(|own| &**own)
+    }
+
+    pub fn set_signature(&mut self, key: Key, signature: Option<Signature>) {
+        let scope = self.get_mut(0);
+        let all = Arc::make_mut(scope.signatures.get_or_insert_default());
+        scope.bytes += signature.as_ref().map_or(0, Signature::bytes);
+        let old = match signature {
+            Some(signature) => all.insert(key, Arc::new(signature)),
+            None => all.remove(&key),
+        };
+        scope.bytes -= old.map_or(0, |old| old.bytes());
+    }
+
+    /// What the extension keeps of the [declarations](super::builtins::Declaration) so far.
+    #[inline]
+    pub fn declared<T: Any>(&self) -> Option<&T> {
+        self.get(0).declared.as_ref()?.downcast_ref()
+    }
+
+    /// Changes that. `change` gives how many bytes it has added.
+    pub fn declare<T: Any + Clone + Default + Send + Sync, E>(
+        &mut self,
+        change: impl FnOnce(&mut T) -> Result<usize, E>,
+    ) -> Result<(), E> {
+        let scope = self.get_mut(0);
+        let mut own: Arc<T> =
+            scope.declared.take().and_then(|own| own.downcast().ok()).unwrap_or_default();
+        let added = change(Arc::make_mut(&mut own));
+        scope.declared = Some(own);
+        added.map(|bytes| scope.bytes += bytes)
     }
 
     pub fn find_library(&self, name: &str) -> Option<u32> {

@@ -23,7 +23,11 @@ pub(crate) const LIBRARIES: &[(&str, &str)] = &[
     ("scheme repl", "interaction-environment"),
     ("scheme time", "current-jiffy current-second jiffies-per-second"),
     ("scheme write", "display write write-shared write-simple"),
-    ("lambdice lists", "any append-map delete-duplicates every filter filter-map fold iota reduce sort take"),
+    (
+        "lambdice lists",
+        "any append-map delete-duplicates every filter filter-map find fold iota last list-index partition
+         reduce remove sort string-join take",
+    ),
 ];
 
 const BASE: &str = "

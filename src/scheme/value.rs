@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use crate::base::error::{Error, Result, Span};
 use crate::base::text::excerpt;
 use crate::number::Number;
+use crate::scheme::fields::Fields;
 use crate::scheme::runtime::Runtime;
 use crate::scheme::sexp;
 use crate::scheme::syntax::{Kind, Syntax};
@@ -16,7 +17,7 @@ use crate::scheme::syntax::{Kind, Syntax};
 ///
 /// It is a copy that belongs to no engine. Numbers sort by size, before
 /// everything else, which sorts by its text. `Display` gives an integer, a
-/// decimal where that is exact, and otherwise what Scheme's `write` gives.
+/// decimal where that is exact, fields as in `hits 3, no glitch`, and otherwise what Scheme's `write` gives.
 #[derive(Clone)]
 pub struct Value(Repr);
 
@@ -64,6 +65,28 @@ impl Value {
         } else {
             None
         }
+    }
+
+    /// The name and the value of each of its fields, in order. Only a result that a script made with `fields` has any.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, Value)> {
+        let all = self.as_fields().into_iter().flat_map(Fields::iter);
+        all.map(|(name, part)| (name, Value::of(part.clone())))
+    }
+
+    /// The value of one of its [fields](Value::fields). As in dice text, `_` may stand for `-`.
+    pub fn field(&self, name: &str) -> Option<Value> {
+        let find = |name: &str| self.as_fields()?.iter().find(|(own, _)| *own == name);
+        let (_, part) = find(name).or_else(|| find(&name.replace('_', "-")))?;
+        Some(Value::of(part.clone()))
+    }
+
+    pub(crate) fn as_fields(&self) -> Option<Fields<'_>> {
+        if let Repr::Other(other) = &self.0 { Fields::of(&other.0) } else { None }
+    }
+
+    /// The text of a symbol or a string.
+    pub(crate) fn as_word(&self) -> Option<&str> {
+        if let Kind::Ident(ident) = self.kind()? { Some(ident.name()) } else { self.as_str() }
     }
 
     /// Whether it is an exact integer, of any size.
@@ -175,9 +198,10 @@ impl Value {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.as_i64(), self.as_number()) {
-            (Some(n), _) => n.fmt(f),
-            (_, Some(n)) => f.pad(&n.to_decimal()),
+        match (self.as_i64(), self.as_number(), self.as_fields()) {
+            (Some(n), ..) => n.fmt(f),
+            (_, Some(n), _) => f.pad(&n.to_decimal()),
+            (.., Some(fields)) => f.pad(&fields.to_string()),
             _ => f.pad(self.written()),
         }
     }
@@ -199,7 +223,13 @@ impl Ord for Value {
             (Some(a), Some(b)) => a.compare(&b).unwrap_or(Ordering::Equal),
             (a, b) => a.is_none().cmp(&b.is_none()),
         };
-        by_size.then_with(|| self.written().cmp(other.written()))
+        let by_parts = || match (self.as_fields(), other.as_fields()) {
+            (Some(a), Some(b)) => {
+                a.order(b, |a, b| Value::of(a.clone()).cmp(&Value::of(b.clone())))
+            }
+            (a, b) => a.is_some().cmp(&b.is_some()),
+        };
+        by_size.then_with(by_parts).then_with(|| self.written().cmp(other.written()))
     }
 }
 

@@ -214,7 +214,20 @@
     (if (number? value) (truncate (exact value)) value)))
 
 (define (label text x)
-  (if (string? text) x (error "expected a string, got" text)))
+  (if (or (string? text) (symbol? text)) x (error "expected a string, got" text)))
+
+(define (note item . items)
+  (if #f #f))
+
+(define (mark kind)
+  (unless (memq kind '(crit fail none))
+    (error "expected 'crit, 'fail or 'none, got" kind)))
+
+(define (%no-field name x)
+  (error "this result has no such field:" name x))
+
+(define (%misfit name formals plain named)
+  (error "these are not the arguments that this roll takes:" (cons name formals)))
 
 (define (answer prompt)
   (cond ((not (string? prompt)) (error "expected a string, got" prompt))

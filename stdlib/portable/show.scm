@@ -5,6 +5,10 @@
 
 ;; Prints a result as `lambdice roll --format total` does.
 (define (%show value)
+  (%write-result value)
+  (newline))
+
+(define (%write-result value)
   (define (places n)
     (let strip ((d (denominator n)) (count 0))
       (cond ((= d 1) count)
@@ -27,13 +31,26 @@
           ((and (<= 1/10000 (abs n)) (< (abs n) (expt 10 16))) (decimal n))
           (else (scientific n 0))))
   (cond ((eq? value (if #f #f)) (write-string "#<unspecified>"))
+        ((fields? value) (%write-fields value))
         ((not (rational? value)) (write value))
         ((eqv? value -0.0) (write-string "-0.0"))
         ((inexact? value)
          (write-string (float (string->number (string-append "#e" (number->string value))))))
         ((places value) (write-string (decimal value)))
-        (else (write value)))
-  (newline))
+        (else (write value))))
+
+(define (%write-fields value)
+  (do ((names (vector-ref value 1) (cdr names))
+       (at 2 (+ at 1)))
+      ((null? names))
+    (let ((part (vector-ref value at)))
+      (write-string (if (= at 2) "" ", "))
+      (write-string (if part "" "no "))
+      (write-string (symbol->string (car names)))
+      (cond ((boolean? part))
+            ((string? part) (write-string " ") (write-string part))
+            ((fields? part) (write-string " (") (%write-fields part) (write-string ")"))
+            (else (write-string " ") (%write-result part))))))
 
 ;; The named questions so far, latest first, in a box.
 (define %outputs (list '()))

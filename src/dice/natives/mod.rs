@@ -4,6 +4,7 @@
 
 mod algebra;
 mod chances;
+mod misuse;
 mod pools;
 mod recording;
 mod rounding;
@@ -11,5 +12,11 @@ mod solving;
 
 use crate::scheme::runtime::Native;
 
-pub(crate) const TABLES: &[&[Native]] =
-    &[pools::TABLE, chances::TABLE, algebra::TABLE, solving::TABLE, recording::TABLE];
+pub(crate) const TABLES: &[&[Native]] = &[
+    pools::TABLE,
+    chances::TABLE,
+    algebra::TABLE,
+    solving::TABLE,
+    recording::TABLE,
+    misuse::TABLE,
+];

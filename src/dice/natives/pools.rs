@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Span};
 use crate::dice::arguments::{self, Pick, bound, group_of, selector};
 use crate::dice::change::{Change, Reading, Verb};
 use crate::dice::handle::{self, View, is_pool, rolled};
@@ -13,7 +13,8 @@ use crate::dice::pool::{Pool, Rerolls};
 use crate::dice::selector::{Clause, Comparison, Selector};
 use crate::dice::shape::{Origin, Shape};
 use crate::dice::table::{AtTable, Mode};
-use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native, rounding};
+use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native, rounding, taking};
+use crate::scheme::syntax::{Kind, Syntax};
 use crate::scheme::value::Value;
 use crate::scheme::word::Word;
 
@@ -30,10 +31,10 @@ pub(super) const TABLE: &[Native] = &[
     native("%caller", 1, 1, |rt, a| Ok(handle::unwrap(&rt.heap, a[0]).1.unwrap_or(Word::FALSE))),
     native("%supply", 2, 2, supply),
     native("%like", 2, 2, |rt, a| Ok(handle::rewrap(&mut rt.heap, a[0], a[1]))),
-    native("deal", 2, 2, deal),
-    native("undealt", 1, 1, undealt),
-    native("total", 1, 1, |rt, a| read(rt, &Reading::Total, a[0])),
-    native("faces", 1, 1, |rt, a| read(rt, &Reading::Faces, a[0])),
+    taking("deal", &["n", "cards"], deal),
+    taking("undealt", &["pool"], undealt),
+    taking("total", &["x"], |rt, a| read(rt, &Reading::Total, a[0])),
+    taking("faces", &["pool"], |rt, a| read(rt, &Reading::Faces, a[0])),
     native("pool?", 1, 1, |rt, a| Ok(Word::bool(is_pool(&rt.heap, a[0])))),
     rounding("result", |rt, a| operate::result(rt, a[0])),
     rounding("whole", |rt, a| operate::whole(rt, a[0])),
@@ -45,24 +46,24 @@ pub(super) const TABLE: &[Native] = &[
         let prompt = rt.text(a[0])?;
         Ok(rt.variable(&prompt)?.unwrap_or(Word::FALSE))
     }),
-    native("highest", 1, 1, |rt, a| picking(rt, Pick::Highest, a[0])),
-    native("lowest", 1, 1, |rt, a| picking(rt, Pick::Lowest, a[0])),
-    native("above", 1, 1, |rt, a| picking(rt, Pick::Compare(Comparison::Above), a[0])),
-    native("below", 1, 1, |rt, a| picking(rt, Pick::Compare(Comparison::Below), a[0])),
-    native("at-least", 1, 1, |rt, a| picking(rt, Pick::Compare(Comparison::AtLeast), a[0])),
-    native("at-most", 1, 1, |rt, a| picking(rt, Pick::Compare(Comparison::AtMost), a[0])),
+    taking("highest", &["k"], |rt, a| picking(rt, Pick::Highest, a[0])),
+    taking("lowest", &["k"], |rt, a| picking(rt, Pick::Lowest, a[0])),
+    taking("above", &["n"], |rt, a| picking(rt, Pick::Compare(Comparison::Above), a[0])),
+    taking("below", &["n"], |rt, a| picking(rt, Pick::Compare(Comparison::Below), a[0])),
+    taking("at-least", &["n"], |rt, a| picking(rt, Pick::Compare(Comparison::AtLeast), a[0])),
+    taking("at-most", &["n"], |rt, a| picking(rt, Pick::Compare(Comparison::AtMost), a[0])),
     native("top-face", 0, 0, |rt, _| clause(rt, Clause::TopFace)),
     native("any-of", 0, MANY, any_of),
-    native("keep-top", 2, 2, |rt, a| by_rank(rt, Verb::Keep, Pick::Highest, a)),
-    native("keep-bottom", 2, 2, |rt, a| by_rank(rt, Verb::Keep, Pick::Lowest, a)),
-    native("drop-top", 2, 2, |rt, a| by_rank(rt, Verb::Drop, Pick::Highest, a)),
-    native("drop-bottom", 2, 2, |rt, a| by_rank(rt, Verb::Drop, Pick::Lowest, a)),
-    native("clamp", 3, 3, |rt, a| {
+    taking("keep-top", &["k", "pool"], |rt, a| by_rank(rt, Verb::Keep, Pick::Highest, a)),
+    taking("keep-bottom", &["k", "pool"], |rt, a| by_rank(rt, Verb::Keep, Pick::Lowest, a)),
+    taking("drop-top", &["k", "pool"], |rt, a| by_rank(rt, Verb::Drop, Pick::Highest, a)),
+    taking("drop-bottom", &["k", "pool"], |rt, a| by_rank(rt, Verb::Drop, Pick::Lowest, a)),
+    taking("clamp", &["low", "high", "pool"], |rt, a| {
         let clamp = Change::Clamp(bound(rt, a[0], i64::MIN)?, bound(rt, a[1], i64::MAX)?);
         change(rt, &clamp, a[2])
     }),
-    native("sort-up", 1, 1, |rt, a| change(rt, &Change::Sort { ascending: true }, a[0])),
-    native("sort-down", 1, 1, |rt, a| change(rt, &Change::Sort { ascending: false }, a[0])),
+    taking("sort-up", &["pool"], |rt, a| change(rt, &Change::Sort { ascending: true }, a[0])),
+    taking("sort-down", &["pool"], |rt, a| change(rt, &Change::Sort { ascending: false }, a[0])),
     native("%keep", 2, 2, |rt, a| select(rt, Verb::Keep, a)),
     native("%drop", 2, 2, |rt, a| select(rt, Verb::Drop, a)),
     native("%reroll", 2, 2, |rt, a| select(rt, Verb::Reroll, a)),
@@ -90,13 +91,16 @@ pub(super) const TABLE: &[Native] = &[
     native("%split", 1, 1, split),
 ];
 
+/// Evaluates the same call with its operands written out, which the expander compiles in place.
 fn roll_text(rt: &mut Runtime, arguments: &[Word]) -> Res {
     let text = rt.text(arguments[0])?;
     rt.charge(text.len())?;
     let dialect = rt.heap.as_symbol(arguments[1]).cloned();
     let dialect = dialect
         .ok_or_else(|| rt.expected("the name of a dialect, such as 'pcgen", arguments[1]))?;
-    Err(Box::new(Signal::Eval((rt.table().lower)(&text, &dialect)?)))
+    let dialect = Syntax::list([Syntax::builtin("quote"), Syntax::symbol(&dialect)], Span::NONE);
+    let call = [Syntax::builtin("%roll-text"), Kind::String(text.into()).into(), dialect];
+    Err(Box::new(Signal::Eval(Syntax::list(call, Span::NONE))))
 }
 
 /// The pool of a procedure's results.

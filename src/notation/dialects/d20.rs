@@ -32,6 +32,7 @@ pub(super) static RULES: Rules = Rules {
         comment_marks: b"#",
         macros: false,
         names: true,
+        game_commands: true,
         coins: false,
         exponents: false,
         slash_keeps: false,

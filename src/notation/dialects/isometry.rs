@@ -41,6 +41,7 @@ const fn rules(check: fn(&str) -> Result<()>) -> Rules {
             comment_marks: b"",
             macros: false,
             names: false,
+            game_commands: false,
             coins: false,
             exponents: false,
             slash_keeps: false,

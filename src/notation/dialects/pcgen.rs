@@ -31,6 +31,7 @@ pub(super) static RULES: Rules = Rules {
         comment_marks: b"#",
         macros: false,
         names: true,
+        game_commands: false,
         coins: false,
         exponents: false,
         slash_keeps: true,

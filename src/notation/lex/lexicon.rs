@@ -37,6 +37,8 @@ pub(crate) struct Lexicon {
     pub macros: bool,
     /// Whether a word can be a variable or a function.
     pub names: bool,
+    /// Whether a term can be a command that a script defines.
+    pub game_commands: bool,
     /// Whether `dc` is a coin.
     pub coins: bool,
     /// Whether `1e3` is a number.

@@ -1,5 +1,6 @@
 //! The driver that turns plain text into tokens, choosing a token set by what came just before.
 
+mod calls;
 pub(super) mod lexicon;
 mod modifiers;
 pub(super) mod words;
@@ -9,9 +10,11 @@ use std::ops::Range;
 use logos::Logos;
 use smallvec::SmallVec;
 
+use self::calls::Commands;
 use self::lexicon::{Lexicon, Mark, Takes, first};
 use super::ast::{Op, Sides, Verb};
 use super::audience::Audience;
+use super::game_commands::matching::{Claims, Matcher};
 use super::token::{Bracket, Token};
 use crate::base::error::{Error, Result, Span};
 use crate::base::pasted::Plain;
@@ -80,6 +83,7 @@ pub(super) struct Open {
     /// What the bracketed text will be once it is closed, and where that term starts.
     closes_as: After,
     term: usize,
+    is_call: bool,
 }
 
 pub(super) struct Lexer<'a> {
@@ -91,6 +95,7 @@ pub(super) struct Lexer<'a> {
     comments: bool,
     /// Those not yet passed, in order.
     atoms: &'a [Atom],
+    commands: Option<Commands<'a>>,
     at: usize,
     /// That of the command before the roll.
     pub audience: &'static Audience,
@@ -132,8 +137,11 @@ impl<'a> Lexer<'a> {
         others: &'static [&'static Lexicon],
         comments: bool,
         atoms: &'a [Atom],
+        claims: Option<Claims<'a>>,
     ) -> Lexer<'a> {
         let text = &*plain.text;
+        let matcher =
+            |claims| Commands { matcher: Matcher::new(claims, lexicon, text), open: Vec::new() };
         let command =
             if lexicon.commands.is_empty() { None } else { words::command(lexicon.commands, text) };
         let (at, audience) =
@@ -145,6 +153,7 @@ impl<'a> Lexer<'a> {
             others,
             comments,
             atoms,
+            commands: claims.filter(|_| lexicon.game_commands).map(matcher),
             at,
             audience,
             after: After::Nothing,
@@ -172,6 +181,11 @@ impl<'a> Lexer<'a> {
     /// The next token and its length, with `at` moved to its start.
     fn token(&mut self) -> Result<Option<(Token, usize)>> {
         let after = std::mem::replace(&mut self.after, After::Nothing);
+        if self.commands.is_some()
+            && let Some(found) = self.command(after)
+        {
+            return Ok(Some(found));
+        }
         if let Some(found) = self.common(after) {
             return Ok(Some(found));
         }
@@ -366,6 +380,10 @@ impl<'a> Lexer<'a> {
                 self.after = After::Modifier(Then::Nothing);
                 (Token::Then(pick), length)
             }
+            (After::Bracket, [b'.', ..]) if self.lexicon.names && words::is_field(self.rest()) => {
+                self.after = After::Bracket;
+                (Token::Field, 1 + words::length(&self.rest()[1..]))
+            }
             (After::Number, _) | (After::Bracket, [b'/', ..]) | (_, [] | [b' ' | b'+', ..]) => {
                 return Ok(None);
             }
@@ -480,11 +498,12 @@ impl<'a> Lexer<'a> {
 
     fn begin(&mut self, bracket: Bracket, length: usize, closes_as: After) {
         // A call's bracket belongs to the term that its name starts.
-        let term = match &self.recent[0] {
-            Some((Token::Name, name)) => name.start,
-            _ => self.term,
+        let (term, is_call) = match &self.recent[0] {
+            Some((Token::Name, name)) => (name.start, true),
+            _ => (self.term, false),
         };
-        self.open.push(Open { bracket, range: self.at..self.at + length, closes_as, term });
+        let range = self.at..self.at + length;
+        self.open.push(Open { bracket, range, closes_as, term, is_call });
     }
 
     fn close(&mut self, bracket: Bracket) -> Token {
@@ -502,6 +521,9 @@ impl<'a> Lexer<'a> {
 
     #[inline(never)]
     fn word(&mut self) -> Result<(Token, usize)> {
+        if let Some(found) = self.argument()? {
+            return Ok(found);
+        }
         let rest = self.rest();
         // A script may call a function `d66`.
         let is_call = || self.lexicon.names && rest[words::length(rest)..].starts_with("()");

@@ -54,7 +54,7 @@ pub(crate) fn is_advantage(word: &str) -> bool {
 }
 
 /// The length of the `e3` or `e-2` that `text` starts with, or 0.
-pub(super) fn exponent(text: &str) -> usize {
+pub(crate) fn exponent(text: &str) -> usize {
     let Some(signed) = text.strip_prefix(['e', 'E']) else { return 0 };
     let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed);
     match digits.bytes().take_while(u8::is_ascii_digit).count() {
@@ -82,6 +82,17 @@ pub(crate) fn is_dice(lexicon: &Lexicon, text: &str) -> bool {
         };
         modifiers::fill(lexicon, &text[1 + sides..], length(text) - 1 - sides)
     }
+}
+
+/// Whether the word or the marks that `text` starts with read wholly as modifiers.
+pub(crate) fn is_modifiers(lexicon: &Lexicon, text: &str) -> bool {
+    modifiers::fill(lexicon, text, length(text).max(1))
+}
+
+/// Whether `text` starts with a dot and a name.
+pub(super) fn is_field(text: &str) -> bool {
+    text.strip_prefix('.')
+        .is_some_and(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'))
 }
 
 /// Whether text that follows a roll starts with dice or modifiers, and so is a mistake and no comment.

@@ -13,8 +13,10 @@ pub(crate) trait Forms {
     type Form: Clone;
 
     fn number(&self, n: &Number) -> Self::Form;
-    fn no(&self) -> Self::Form;
+    fn truth(&self, is_true: bool) -> Self::Form;
     fn string(&self, text: &str) -> Self::Form;
+    /// A symbol that is data.
+    fn symbol(&self, name: &str) -> Self::Form;
     /// A standard name, or a variable of lowering's own.
     fn builtin(&self, name: &'static str) -> Self::Form;
     /// A procedure or macro of the user's.
@@ -22,13 +24,17 @@ pub(crate) trait Forms {
     fn variable(&self, name: &str, span: Span) -> Self::Form;
     fn list(&self, items: impl IntoIterator<Item = Self::Form>, span: Span) -> Self::Form;
 
+    fn no(&self) -> Self::Form {
+        self.truth(false)
+    }
+
     /// Marks a form whose value the breakdown of this node shows.
     fn watched(&self, form: Self::Form, _node: Id) -> Self::Form {
         form
     }
 
-    /// Whether counts also mark the dice that they count, for a breakdown to show.
-    fn marks_dice(&self) -> bool {
+    /// Whether the code is for a breakdown of this tree. Counts then mark their dice, and labels leave them to the tree.
+    fn is_for_breakdown(&self) -> bool {
         false
     }
 
@@ -66,8 +72,12 @@ impl Forms for Sexps<'_> {
         }
     }
 
-    fn no(&self) -> Value {
-        Value::Bool(false)
+    fn truth(&self, is_true: bool) -> Value {
+        Value::Bool(is_true)
+    }
+
+    fn symbol(&self, name: &str) -> Value {
+        Value::symbol(name)
     }
 
     fn string(&self, text: &str) -> Value {
@@ -102,7 +112,8 @@ impl Forms for Nothing {
     type Form = ();
 
     fn number(&self, _: &Number) {}
-    fn no(&self) {}
+    fn truth(&self, _: bool) {}
+    fn symbol(&self, _: &str) {}
     fn string(&self, _: &str) {}
     fn builtin(&self, _: &'static str) {}
     fn defined(&self, _: &str, _: Span) {}

@@ -153,8 +153,12 @@ impl View<'_> {
         (self.meaning.dice_call)(self.ast, id)
     }
 
+    /// Whether a node is a call to a script or the host, or a field of one, and so may give any value.
     pub fn is_users_call(self, id: Id) -> bool {
-        matches!(&self.ast[self.ast.bare(id)].kind, Kind::Call(name, _) if self.meaning.is_users(name))
+        match &self.ast[self.ast.bare(id)].kind {
+            Kind::Call(name, _) => self.meaning.is_users(name),
+            kind => matches!(kind, Kind::Field(..)),
+        }
     }
 
     /// The number that a modifier has if none is written. It is `None` for a top face that only the roll can tell.

@@ -4,6 +4,7 @@
 //! are evaluated from left to right. Its depth follows only real nesting.
 
 mod arithmetic;
+mod calls;
 mod forms;
 pub(super) mod meaning;
 mod pool;
@@ -12,7 +13,7 @@ mod signs;
 use smallvec::SmallVec;
 
 pub(crate) use self::forms::{Forms, Nothing, Sexps};
-use self::meaning::{Function, Meaning, Quantities, Total, View};
+use self::meaning::{Meaning, Quantities, Total, View};
 use super::ast::{Ast, Id, Kind, Modifier, Op};
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::deeper;
@@ -358,6 +359,14 @@ impl<'a, F: Forms> Lowering<'a, F> {
                 let items = self.numbers(items)?;
                 self.shown(self.call("+", items, span), id)
             }
+            Kind::Field(inner, name) => {
+                let value = self.field(id, *inner, name)?;
+                self.shown(self.call("as-number", [value], span), id)
+            }
+            Kind::Truth(is_true) => self.int(i64::from(*is_true)),
+            Kind::Text(_) | Kind::Option(..) => {
+                return Err(Error::syntax("only a script's function takes such an argument", span));
+            }
             Kind::Quoted(_) => {
                 return Err(Error::syntax("a quoted roll belongs alone in roll(\"…\")", span));
             }
@@ -387,66 +396,8 @@ impl<'a, F: Forms> Lowering<'a, F> {
         let (form, other) = lower(self, inner)?;
         let forms = self.forms;
         let labels = self.labels.split_off(outer).into_iter();
-        let steps = labels.map(|label| Step::new("label", [forms.string(label)], span));
+        let name = if forms.is_for_breakdown() { "%subtotal" } else { "label" };
+        let steps = labels.map(|label| Step::new(name, [forms.string(label)], span));
         Ok((self.pipeline(form, steps, false, span), other))
-    }
-
-    /// A node as an argument of a script's: dice stay a pool, and another call's value stays what it is.
-    fn argument(&mut self, id: Id) -> Result<F::Form> {
-        if let Some(count) = self.view().signed_count(id).filter(|_| self.view().is_pool(id)) {
-            let (span, pool) = (self.ast[id].span, self.forms.builtin(POOL));
-            self.with_signed_count(
-                count,
-                |this| Ok(this.collection(id)?.0),
-                |this, count, dice| {
-                    let subtracted =
-                        this.call("-", [this.call("total", [pool.clone()], span)], span);
-                    let choice = this.call(
-                        "if",
-                        [this.call("negative?", [count], span), subtracted, pool],
-                        span,
-                    );
-                    this.let_star([(POOL, dice)], choice, span)
-                },
-            )
-        } else if self.view().is_pool(id) || self.view().is_users_call(id) {
-            Ok(self.collection(id)?.0)
-        } else {
-            self.number(id)
-        }
-    }
-
-    fn users_call(&mut self, id: Id, name: &str, arguments: &[Id]) -> Result<F::Form> {
-        self.fractional = true;
-        let span = self.ast[id].span;
-        let mut items = vec![self.forms.defined(&name.replace('_', "-"), span)];
-        for &argument in arguments {
-            items.push(self.argument(argument)?);
-        }
-        Ok(self.forms.watched(self.forms.list(items, span), id))
-    }
-
-    fn function_call(&mut self, id: Id, name: &str, arguments: &[Id]) -> Result<F::Form> {
-        let span = self.ast[id].span;
-        let Some(&Function { procedure, least, most, keeps_whole, .. }) =
-            self.meaning.function(name)
-        else {
-            let value = self.users_call(id, name, arguments)?;
-            return Ok(self.call("total", [value], span));
-        };
-        if !(least..=most).contains(&arguments.len()) {
-            let wanted = match least {
-                _ if most > least => "at least one number",
-                0 => "no numbers",
-                1 => "one number",
-                2 => "two numbers",
-                _ => "three numbers",
-            };
-            return Err(Error::syntax(format!("`{name}` takes {wanted}"), span));
-        }
-        self.fractional |= !keeps_whole;
-        self.inexact |= !keeps_whole;
-        let arguments = self.numbers(arguments)?;
-        Ok(self.call(procedure, arguments, span))
     }
 }

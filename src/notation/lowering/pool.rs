@@ -27,6 +27,7 @@ impl<F: Forms> Lowering<'_, F> {
             Kind::Call(name, arguments) if self.meaning.is_users(name) => {
                 return Ok((self.users_call(id, name, arguments)?, Some(id)));
             }
+            Kind::Field(inner, name) => return Ok((self.field(id, *inner, name)?, Some(id))),
             Kind::Call(..) => match { self.own }.pool(self, id) {
                 Some(pool) => return Ok((pool?, None)),
                 None => vec![self.number(id)?],
@@ -245,7 +246,7 @@ impl<F: Forms> Lowering<'_, F> {
     /// The step that counts the dice which `hit` picks, less those which `miss` picks.
     pub fn score(&self, hit: F::Form, miss: Option<F::Form>, span: Span) -> Step<F::Form> {
         match miss {
-            _ if self.forms.marks_dice() => {
+            _ if self.forms.is_for_breakdown() => {
                 Step::new("%marked-successes", [hit, miss.unwrap_or_else(|| self.forms.no())], span)
             }
             Some(miss) => Step::new("successes", [hit, miss], span),

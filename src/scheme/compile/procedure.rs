@@ -75,7 +75,13 @@ impl Compiler<'_> {
             this.expr(&lambda.body, To::Return)
         })?;
         let name = lambda.name.as_ref().map(|name| name.name().into());
-        self.unit.procedures.push(Procedure { code: start..self.unit.code.len(), name });
+        let parameters =
+            lambda.params.iter().map(|&param| self.vars[param].ident.clone()).collect();
+        self.unit.procedures.push(Procedure {
+            code: start..self.unit.code.len(),
+            name,
+            parameters,
+        });
         Ok(())
     }
 

@@ -13,6 +13,7 @@ use crate::scheme::builtins::Form;
 use crate::scheme::ir::{Ir, Var};
 use crate::scheme::rules::Macro;
 use crate::scheme::scope::Binding;
+use crate::scheme::signature::{Callee, Signature};
 use crate::scheme::syntax::{Kind, Place, Syntax};
 
 pub(super) struct Definition {
@@ -53,6 +54,22 @@ impl Expander<'_> {
 
     pub(super) fn is_procedure(&self, definition: &Definition) -> bool {
         matches!(definition.value.items(), Some([first, ..]) if self.is_word(first, "lambda"))
+    }
+
+    /// How to call what a definition makes, if that is written as a procedure. A body that opens
+    /// with `(%signature formals first)` takes its arguments by those, and `first` may be its help.
+    pub(super) fn signature(&self, definition: &Definition) -> Option<Signature> {
+        let [_, formals, first, others @ ..] =
+            definition.value.items().filter(|_| self.is_procedure(definition))?
+        else {
+            return None;
+        };
+        Some(match first.items() {
+            Some([word, formals, first]) if self.is_word(word, "%signature") => {
+                Signature::new(Callee::ByName, formals, Some(first))
+            }
+            _ => Signature::new(Callee::Procedure, formals, others.first().and(Some(first))),
+        })
     }
 
     /// Expands the value of a definition, which is of `var` if it is local.

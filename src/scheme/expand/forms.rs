@@ -82,6 +82,9 @@ impl Expander<'_> {
             (Form::Import | Form::DefineLibrary, _) => {
                 Err(Error::syntax(format!("`{keyword}` belongs at top level"), form.span))
             }
+            (Form::Declare, _) => {
+                Err(Error::syntax("this definition belongs at top level", form.span))
+            }
             (Form::SyntaxRules | Form::Auxiliary, _) => {
                 Err(Error::syntax(format!("`{keyword}` is out of place here"), form.span))
             }
@@ -126,7 +129,10 @@ impl Expander<'_> {
                 self.vars[var].assigned = true;
                 Ok(Ir::SetLocal(var, value))
             }
-            Ir::Global(key, span) | Ir::Variable(key, span) => Ok(Ir::SetGlobal(key, value, span)),
+            Ir::Global(key, span) | Ir::Variable(key, span) => {
+                self.describe(&key, None);
+                Ok(Ir::SetGlobal(key, value, span))
+            }
             Ir::Fallback { key, span, .. } if self.in_procedure || self.used.is_none() => {
                 Ok(Ir::SetGlobal(key, value, span))
             }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::builtins::{Form, Language, Meaning};
+use super::builtins::{Code, Form, Language, Meaning, TextCall};
 use super::ir::{Builtin, Ir, Program, VarInfo};
 use super::reader::read_all;
 use super::rules::{Context, Macro};
@@ -35,8 +35,8 @@ pub(crate) struct Options<'a> {
     pub steps: u64,
     /// Let the extension rewrite the program.
     pub optimize: bool,
-    /// Whether a driver might explore its runs.
-    pub may_pause: bool,
+    /// The name of the script.
+    pub script: Option<&'a str>,
 }
 
 impl Options<'_> {
@@ -48,7 +48,7 @@ impl Options<'_> {
             allowance: 0,
             steps: u64::MAX,
             optimize: true,
-            may_pause: true,
+            script: None,
         }
     }
 
@@ -68,9 +68,9 @@ pub(crate) struct Expansion {
     pub doubts: Vec<Error>,
 }
 
-fn finished(mut program: Program, options: Options<'_>) -> Program {
+fn finished(mut program: Program, options: Options<'_>, code: Code) -> Program {
     if options.optimize {
-        (options.language.hooks.optimize)(options.language, &mut program, options.may_pause);
+        (options.language.hooks.optimize)(options.language, &mut program, code);
     }
     program
 }
@@ -97,7 +97,7 @@ pub(crate) fn program(
     let mut program = Program { body, vars };
     doubts.extend((options.language.hooks.vet)(options.language, &mut program));
     Ok(Expansion {
-        program: finished(program, options),
+        program: finished(program, options, Code::Script),
         scopes: scopes.into_owned(),
         spent,
         doubts,
@@ -108,7 +108,7 @@ pub(crate) fn program(
 pub(crate) fn expression(form: &Syntax, scopes: &Scopes, options: Options<'_>) -> Result<Program> {
     let mut expander = Expander::new(scopes, options);
     let body = expander.expr(form)?;
-    Ok(finished(Program { body, vars: expander.vars }, expander.options))
+    Ok(finished(Program { body, vars: expander.vars }, expander.options, Code::Expression))
 }
 
 /// Expands the text of one definition in `stdlib/` to its procedure.
@@ -116,10 +116,7 @@ pub(crate) fn stdlib_procedure(text: &str, language: &'static Language) -> Resul
     in_stdlib(text, language, |mut expander, form| {
         let definition = expander.definition(form)?;
         let body = expander.definition_value(&definition, None)?;
-        Ok(finished(
-            Program { body, vars: expander.vars },
-            Options { may_pause: false, ..expander.options },
-        ))
+        Ok(finished(Program { body, vars: expander.vars }, expander.options, Code::Standard))
     })
 }
 
@@ -161,6 +158,8 @@ struct Expander<'a> {
     /// The libraries whose definitions are being expanded.
     unfinished: Vec<u32>,
     doubts: Vec<Error>,
+    /// The [number](super::builtins::Declaration::expansion) of this expansion, once it has needed one.
+    number: Option<u64>,
 }
 
 /// What the first word of a form makes it.
@@ -219,6 +218,7 @@ impl<'a> Expander<'a> {
             early: Vec::new(),
             unfinished: Vec::new(),
             doubts: Vec::new(),
+            number: None,
         }
     }
 
@@ -312,8 +312,11 @@ impl<'a> Expander<'a> {
     fn standard_call(&mut self, builtin: Builtin, operands: &[Syntax], span: Span) -> Result<Ir> {
         let language = self.options.language;
         if let Some(Syntax { kind: Kind::String(_), .. }) = operands.first() {
-            match (language.hooks.expand)(language.name(builtin), operands) {
+            let (name, binding) = (language.name(builtin), |name: &str| self.own_binding(name));
+            let call = TextCall { name, operands, span, scopes: &self.scopes, binding: &binding };
+            match (language.hooks.expand)(&call) {
                 Some(Ok(inlined)) => return self.expr(&inlined),
+                Some(Err(error)) if name.starts_with('%') => return Err(error),
                 Some(Err(doubt)) => self.doubts.push(doubt),
                 None => {}
             }

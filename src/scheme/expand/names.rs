@@ -116,18 +116,17 @@ impl Expander<'_> {
         }
     }
 
+    /// What the program has made a borrowed name mean by now, if anything.
+    pub(super) fn own_binding(&self, name: &str) -> Option<Binding> {
+        let scope = self.scopes.get(self.table_number());
+        let local = self.search(&Ident::Defined(name.into()), self.place()).ok();
+        local.or_else(|| scope.own(name, self.options.language.hooks.spellings).cloned())
+    }
+
     /// The program's own meaning for a name, which may be yet to come.
     fn defined(&self, name: &Arc<str>, table: u32) -> Binding {
         let scope = self.scopes.get(table);
-        let own = |name: &str| {
-            scope.names.get(name).filter(|binding| !matches!(binding, Binding::Builtin(_))).cloned()
-        };
-        let found = (!scope.names.is_empty()).then(|| {
-            own(name).or_else(|| own(&format!("{USER_PREFIX}{name}"))).or_else(|| {
-                (self.options.language.hooks.spellings)(name).iter().find_map(|name| own(name))
-            })
-        });
-        found.flatten().unwrap_or_else(|| {
+        scope.own(name, self.options.language.hooks.spellings).cloned().unwrap_or_else(|| {
             Binding::Global(if &*scope.suffix == PRIVATE { name.clone() } else { scope.key(name) })
         })
     }

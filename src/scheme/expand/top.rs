@@ -6,11 +6,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::names::identifier;
 use super::{Expander, Head};
 use crate::base::error::Result;
-use crate::scheme::builtins::{Form, Meaning};
+use crate::scheme::builtins::{Declaration, Form, Meaning};
 use crate::scheme::ir::{Ir, Key};
 use crate::scheme::rules::Context;
 use crate::scheme::scope::Binding;
+use crate::scheme::signature::Signature;
 use crate::scheme::syntax::{Ident, Syntax, Table};
+
+fn unique_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 impl Expander<'_> {
     pub(super) fn table_number(&self) -> u32 {
@@ -77,8 +83,22 @@ impl Expander<'_> {
                     self.declare(ident);
                 }
                 let value = self.definition_value(&definition, None)?;
-                out.push(Ir::Define(self.declare(ident), Box::new(value)));
+                let key = self.declare(ident);
+                self.describe(&key, self.signature(&definition));
+                out.push(Ir::Define(key, Box::new(value)));
                 return Ok(());
+            }
+            (form, Head::Form(Form::Declare)) => {
+                let declaration = Declaration {
+                    operands: &form.children()[1..],
+                    place: self.place(),
+                    script: self.options.script,
+                    expansion: *self.number.get_or_insert_with(unique_number),
+                };
+                let declare = self.options.language.hooks.declare;
+                self.spend(form.walk().count())?;
+                let meaning = declare(&declaration, self.scopes.to_mut())?;
+                return self.top_form(&meaning, out);
             }
             (form, Head::Form(Form::DefineSyntax)) => {
                 let (name, rules) = self.syntax_definition(&form)?;
@@ -98,20 +118,25 @@ impl Expander<'_> {
 
     /// The name under which the current scope holds a definition. One that a macro introduced gets a name of its own.
     fn top_name(&self, ident: &Ident) -> Arc<str> {
-        static INTRODUCED: AtomicU64 = AtomicU64::new(0);
         match ident {
             Ident::Symbol(name) => name.clone(),
             Ident::Alias(alias) => {
-                let unique = || {
-                    (
-                        self.table,
-                        format!("{}\0{}", ident.name(), INTRODUCED.fetch_add(1, Ordering::Relaxed))
-                            .into(),
-                    )
-                };
+                let unique =
+                    || (self.table, format!("{}\0{}", ident.name(), unique_number()).into());
                 alias.defined.get_or_init(unique).1.clone()
             }
             _ => ident.name().into(),
+        }
+    }
+
+    /// Records how a variable's procedure is called, or that this is no longer known.
+    pub(super) fn describe(&mut self, key: &Key, signature: Option<Signature>) {
+        let gist = |own: &Signature| (own.callee, own.formals.to_string(), own.help.clone());
+        let old = self.scopes.signature_of(key);
+        let is_same = old.is_some() == signature.is_some()
+            && old.zip(signature.as_ref()).is_none_or(|(old, new)| gist(old) == gist(new));
+        if !is_same {
+            self.scopes.to_mut().set_signature(key.clone(), signature);
         }
     }
 

@@ -24,6 +24,7 @@ use super::runtime::{
     AnyInquiry, HANDLERS, HostFunction, PARAMETERS, Pause, RAISE, REGISTERS, Res, Runtime, Signal,
 };
 use super::scope::Scopes;
+use super::signature::wrong_count;
 use super::syntax::Syntax;
 use super::word::{CLOSURE, Class, Word};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -387,12 +388,7 @@ impl<H: Extension> Vm<H> {
             };
             let params = usize::from(params);
             if n < params || (n > params && !rest) {
-                return Err(report::arity(
-                    self.code.name_at(entry),
-                    params,
-                    if rest { usize::MAX } else { params },
-                    n,
-                ));
+                return Err(self.arity(entry, (params, if rest { usize::MAX } else { params }), n));
             }
             self.rt.charge(cost as usize + (n - params) / 4)?;
             let grows = self.stack.len() < slot + size as usize;
@@ -415,7 +411,7 @@ impl<H: Extension> Vm<H> {
                 (native.run)(&mut self.rt, arguments)?
             }
             Some(Meaning::Native(native)) => {
-                return Err(report::arity(Some(native.name), native.least, native.most, n));
+                return Err(report::misfit(native.misfit(n).unwrap_or_default()));
             }
             _ => match self.rt.heap.as_foreign::<HostFunction>(callee) {
                 Some(function) => call_host(&mut self.rt, &function, arguments)?,
@@ -496,7 +492,8 @@ impl<H: Extension> Vm<H> {
 
 fn call_host(rt: &mut Runtime, function: &HostFunction, arguments: &[Word]) -> Res {
     if let Some(arity) = function.arity.filter(|&arity| arity != arguments.len()) {
-        return Err(report::arity(Some(&function.name), arity, arity, arguments.len()));
+        let name = Some(&*function.name);
+        return Err(report::misfit(wrong_count(name, (arity, arity), arguments.len(), "")));
     }
     if rt.pure && !function.pure {
         return Err(Error::new(

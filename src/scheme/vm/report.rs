@@ -5,23 +5,16 @@ use crate::base::error::{Error, Span};
 use crate::base::text::excerpt;
 use crate::scheme::extension::Extension;
 use crate::scheme::runtime::{Runtime, Signal};
+use crate::scheme::signature::wrong_count;
+use crate::scheme::syntax::Ident;
 use crate::scheme::word::{Class, Word};
 
 /// The most lines in a trace, and the most frames searched for them.
 const LINES: usize = 8;
 const FRAMES: usize = 10_000;
 
-pub(super) fn arity(name: Option<&str>, least: usize, most: usize, given: usize) -> Box<Signal> {
-    let wanted = match most {
-        usize::MAX => format!("at least {least}"),
-        _ if most == least => least.to_string(),
-        _ => format!("{least} to {most}"),
-    };
-    let name = name.map_or("this procedure".to_owned(), |name| format!("`{}`", excerpt(name)));
-    Box::new(Signal::Uncallable(Error::value(format!(
-        "{name} takes {wanted} argument{}, and got {given}",
-        if wanted.split(' ').next_back() == Some("1") { "" } else { "s" }
-    ))))
+pub(super) fn misfit(message: String) -> Box<Signal> {
+    Box::new(Signal::Uncallable(Error::value(message)))
 }
 
 pub(super) fn not_a_procedure(rt: &Runtime, callee: Word) -> Box<Signal> {
@@ -29,6 +22,21 @@ pub(super) fn not_a_procedure(rt: &Runtime, callee: Word) -> Box<Signal> {
 }
 
 impl<H: Extension> Vm<H> {
+    /// The error for calling the procedure at `entry` with so many arguments.
+    #[cold]
+    pub(super) fn arity(&self, entry: usize, wanted: (usize, usize), given: usize) -> Box<Signal> {
+        let procedure =
+            self.code.unit_at(entry).and_then(|(start, unit)| unit.procedure(entry - start));
+        let mut names: Vec<_> =
+            procedure.iter().flat_map(|own| &own.parameters).map(Ident::name).collect();
+        if wanted.1 == usize::MAX && !names.is_empty() {
+            names.push("...");
+        }
+        let written =
+            if names.is_empty() { String::new() } else { format!("({})", names.join(" ")) };
+        misfit(wrong_count(self.code.name_at(entry), wanted, given, &written))
+    }
+
     /// The error for an object that was raised and that nothing caught.
     pub(super) fn uncaught(&self, object: Word) -> Error {
         let heap = &self.rt.heap;

@@ -225,7 +225,7 @@ fn tested<F: Forms>(
     Ok(match *tests {
         [] => lowering.call("total", [pool], span),
         // Failures count for -1 where they are marked, and `cf` counts each for 1.
-        [only] if only.verb == Verb::CountFailures && lowering.forms.marks_dice() => {
+        [only] if only.verb == Verb::CountFailures && lowering.forms.is_for_breakdown() => {
             let score = lowering.counted(pool, base, &[], &[only.modifier], span)?;
             lowering.call("-", [score], span)
         }
@@ -269,8 +269,8 @@ fn by_worth<F: Forms>(
     let (view, forms) = (lowering.view(), lowering.forms);
     let die = || forms.builtin(DIE);
     // Where dice are marked, each worth comes with a verdict: 1 for a success and -1 for a failure.
-    let total_by = if forms.marks_dice() { "%marked-total-by" } else { "total-by" };
-    let judged = |lowering: &Lowering<'_, F>, verdict, worth| match forms.marks_dice() {
+    let total_by = if forms.is_for_breakdown() { "%marked-total-by" } else { "total-by" };
+    let judged = |lowering: &Lowering<'_, F>, verdict, worth| match forms.is_for_breakdown() {
         true => lowering.call("cons", [lowering.int(verdict), worth], span),
         false => worth,
     };

@@ -51,6 +51,7 @@ pub(super) static RULES: Rules = Rules {
         comment_marks: b"#",
         macros: false,
         names: true,
+        game_commands: true,
         coins: true,
         exponents: false,
         slash_keeps: false,

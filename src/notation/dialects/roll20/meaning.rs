@@ -158,7 +158,7 @@ impl<F: Forms> Lowering<'_, F> {
         let is_written =
             |own: &Modifier| own.numbers().all(|id| self.ast.literal(self.ast.bare(id)).is_some());
         let shown = having(modifiers, &[Verb::ShowMatches]).into_iter().find(is_written);
-        if let Some(matching) = shown.filter(|_| self.forms.marks_dice()) {
+        if let Some(matching) = shown.filter(|_| self.forms.is_for_breakdown()) {
             steps.push(self.matches(
                 "%mark-matches",
                 base,
@@ -193,8 +193,11 @@ impl<F: Forms> Lowering<'_, F> {
             [] => {}
             [matching] if hits.is_empty() && single_roll(self.view(), base).is_none() => {
                 let pool = self.modified(base, &others, span)?.0;
-                let name =
-                    if self.forms.marks_dice() { "%marked-count-matches" } else { "count-matches" };
+                let name = if self.forms.is_for_breakdown() {
+                    "%marked-count-matches"
+                } else {
+                    "count-matches"
+                };
                 let step = self.matches(name, base, matching, span)?;
                 return Ok(self.pipeline(
                     pool,

@@ -47,6 +47,7 @@ pub(super) static RULES: Rules = Rules {
         comment_marks: b"#\\",
         macros: true,
         names: true,
+        game_commands: true,
         coins: false,
         exponents: true,
         slash_keeps: false,

@@ -1,0 +1,172 @@
+//! Dice text as the expander's syntax, for a roll by itself and for `(roll "…")` in a script.
+
+use super::declarations::Declarations;
+use crate::base::error::{Error, Result, Span};
+use crate::base::text::excerpt;
+use crate::notation::ast::{self, Ast, Id};
+use crate::notation::game_commands::{GameCommands, Scripts};
+use crate::notation::lower::{Forms, lower};
+use crate::notation::{self, Dialect};
+use crate::number::Number;
+use crate::scheme::builtins::TextCall;
+use crate::scheme::scope::{Binding, Scopes};
+use crate::scheme::syntax::{Ident, Kind, Syntax};
+
+/// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Direct {
+    /// Tag the forms that a breakdown shows.
+    pub recorded: bool,
+    /// Leave out labels, for code that is never run with a record.
+    pub unlabelled: bool,
+    /// The span of every form, for a roll that is inside a script.
+    pub everywhere: Option<Span>,
+    /// Make variables plain names, for a roll that is the body of a procedure.
+    pub in_procedure: bool,
+}
+
+impl Direct {
+    fn form(&self, kind: Kind, span: Span) -> Syntax {
+        Syntax::new(kind, self.everywhere.unwrap_or(span))
+    }
+}
+
+/// The tag that a node's value is reported under.
+pub(crate) fn tag(node: Id) -> u16 {
+    node + 1
+}
+
+impl Forms for Direct {
+    type Form = Syntax;
+
+    fn number(&self, n: &Number) -> Syntax {
+        Kind::Number(n.clone()).into()
+    }
+
+    fn truth(&self, is_true: bool) -> Syntax {
+        Kind::Bool(is_true).into()
+    }
+
+    fn symbol(&self, name: &str) -> Syntax {
+        Syntax::symbol(name)
+    }
+
+    fn string(&self, text: &str) -> Syntax {
+        Kind::String(text.into()).into()
+    }
+
+    fn builtin(&self, name: &'static str) -> Syntax {
+        Syntax::builtin(name)
+    }
+
+    fn defined(&self, name: &str, span: Span) -> Syntax {
+        self.form(Kind::Ident(Ident::Defined(name.into())), span)
+    }
+
+    fn variable(&self, name: &str, span: Span) -> Syntax {
+        self.form(Kind::Ident(Ident::Variable(name.into())), span)
+    }
+
+    fn list(&self, items: impl IntoIterator<Item = Syntax>, span: Span) -> Syntax {
+        self.form(Kind::List(items.into_iter().collect()), span)
+    }
+
+    fn watched(&self, form: Syntax, node: Id) -> Syntax {
+        if self.recorded { Syntax { tag: tag(node), ..form } } else { form }
+    }
+
+    fn is_for_breakdown(&self) -> bool {
+        self.recorded
+    }
+
+    fn keeps_labels(&self) -> bool {
+        !self.unlabelled
+    }
+
+    fn answers_queries(&self) -> bool {
+        self.in_procedure
+    }
+}
+
+/// Dice text cannot spell a hyphen, so there an underscore stands for one.
+pub(super) fn spellings(name: &str) -> [String; 2] {
+    [name.replace('_', "-"), name.replace('-', "_")]
+}
+
+/// Whether what a name is bound to can be called or, if it is not `called`, is a variable.
+fn suits(scopes: &Scopes, binding: Option<&Binding>, called: bool) -> bool {
+    binding.is_some_and(|binding| called || scopes.signature(binding).is_none())
+}
+
+impl Scripts for Scopes {
+    #[inline]
+    fn commands(&self) -> Option<&GameCommands> {
+        self.declared().and_then(Declarations::commands)
+    }
+
+    fn defines(&self, name: &str, called: bool) -> bool {
+        suits(self, self.get(0).own(name, spellings), called)
+    }
+}
+
+impl Scripts for TextCall<'_> {
+    fn commands(&self) -> Option<&GameCommands> {
+        self.scopes.commands()
+    }
+
+    fn defines(&self, name: &str, called: bool) -> bool {
+        suits(self.scopes, (self.binding)(name).as_ref(), called)
+    }
+}
+
+/// What dice text means by a name.
+pub(crate) fn binding(scopes: &Scopes, name: &str) -> Option<Binding> {
+    scopes.get(0).own(name, spellings).cloned()
+}
+
+/// An error for each call in a roll whose arguments do not fit its function, among those with options or else among all.
+pub(crate) fn misfits<'a>(
+    ast: &'a Ast,
+    binding: impl Fn(&str) -> Option<Binding> + 'a,
+    scopes: &'a Scopes,
+    only_with_options: bool,
+) -> impl Iterator<Item = Error> + 'a {
+    let option = |&id: &Id| {
+        if let ast::Kind::Option(name, _) = &ast[id].kind { Some(&**name) } else { None }
+    };
+    ast.nodes.iter().filter_map(move |node| {
+        let ast::Kind::Call(name, arguments) = &node.kind else { return None };
+        let named: Vec<&str> = arguments.iter().filter_map(option).collect();
+        if (only_with_options && named.is_empty()) || !ast.rules().meaning.is_users(name) {
+            return None;
+        }
+        let binding = binding(name)?;
+        let misfit =
+            scopes.signature(&binding)?.misfit(name, arguments.len() - named.len(), &named)?;
+        Some(Error::value(misfit).at(node.span))
+    })
+}
+
+/// Compiles a roll in place, where its text and its dialect are written out.
+pub(super) fn literal_roll(call: &TextCall<'_>) -> Option<Result<Syntax>> {
+    let [Syntax { kind: Kind::String(text), span, .. }, rest @ ..] = call.operands else {
+        return None;
+    };
+    let dialect = match rest {
+        [] => "d20",
+        [quoted] => match quoted.items()? {
+            [quote, dialect] if quote.name() == Some("quote") => dialect.name()?,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let lowered = dialect.parse().and_then(|dialect: Dialect| {
+        let ast = notation::parse(text, dialect, Some(call))?;
+        misfits(&ast, call.binding, call.scopes, true).next().map_or(Ok(()), Err)?;
+        lower(&ast, &Direct { everywhere: Some(*span), ..Direct::default() }, false)
+    });
+    Some(lowered.map_err(|error| {
+        let message = format!("in the roll \"{}\": {}", excerpt(text), error.message());
+        error.with_message(message).moved(*span)
+    }))
+}
