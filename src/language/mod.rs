@@ -30,8 +30,8 @@ macro_rules! games {
 
 /// Each game's name and source.
 pub(crate) const GAMES: &[(&str, &str)] = games!(
-    "blades" "cortex" "cthulhu" "dnd5e" "fate" "genesys" "ironsworn" "one-roll" "savage-worlds" "shadowrun"
-    "vampire" "year-zero"
+    "blades" "chronicles" "cortex" "cthulhu" "daggerheart" "dnd5e" "fate" "genesys" "gurps" "ironsworn" "l5r"
+    "one-roll" "pf2e" "savage-worlds" "shadowrun" "vampire" "wargame" "year-zero"
 );
 
 pub(crate) const ANYDICE_LIBRARY: &str = include_str!("../../stdlib/anydice.scm");

@@ -1,40 +1,38 @@
 ;; Cortex Prime.
-;;
-;;   lambdice roll --load cortex 'cortex(6, 8, 8, 10)'
 
 (define-library (lambdice games cortex)
   (export cortex-pool cortex-total hitches botch? cortex)
-  (import (scheme base) (scheme cxr) (lambdice dice) (lambdice lists))
+  (import (scheme base) (lambdice dice) (lambdice lists))
   (begin
-    ;; One die of each of these sizes.
     (define (cortex-pool . sizes)
+      "One die of each of these sizes."
       (apply join (map (lambda (size) (roll 1 size)) sizes)))
 
-    ;; The best two dice, leaving out ones.
     (define (cortex-total pool)
+      "The best two dice, leaving out ones."
       (total (keep-top 2 (drop 1 pool))))
 
     (define (hitches pool)
+      "How many dice show 1."
       (count 1 pool))
 
-    ;; Whether every die is a hitch.
     (define (botch? pool)
+      "Whether every die shows 1."
       (zero? (count (above 1) pool)))
 
-    ;; The best total, the size of the largest die that is then left for the
-    ;; effect (a d4 if none is), and the hitches. Of equal dice the smaller go
-    ;; into the total. As each die is rolled, so far is the effect, the
-    ;; hitches, and the best two dice, each a pair of its face and its size.
+    ;; A die is a pair of its face and its size. Of equal faces, the smaller die goes into the total.
+    (define (better? a b)
+      (or (> (car a) (car b)) (and (= (car a) (car b)) (< (cdr a) (cdr b)))))
+
     (define (cortex . sizes)
-      (define (better? a b)
-        (or (> (car a) (car b)) (and (= (car a) (car b)) (< (cdr a) (cdr b)))))
-      (define (add size so-far)
-        (let ((face (total (roll 1 size))))
-          (if (= face 1)
-              (list (car so-far) (+ (cadr so-far) 1) (caddr so-far))
-              (let ((best (sort (cons (cons face size) (caddr so-far)) better?)))
-                (if (> (length best) 2)
-                    (list (max (car so-far) (cdr (caddr best))) (cadr so-far) (take best 2))
-                    (list (car so-far) (cadr so-far) best))))))
-      (let ((end (fold add '(4 0 ()) sizes)))
-        (list (apply + (map car (caddr end))) (car end) (cadr end))))))
+      "The best total, the size of the largest die left for the effect (4 if none is), and the hitches."
+      (let next ((sizes sizes) (best '()) (effect 4) (ones 0))
+        (if (null? sizes)
+            (begin
+              (when (and (null? best) (> ones 0)) (mark 'fail) (note "botch: every die shows 1"))
+              (fields (total (apply + (map car best))) (effect effect) (hitches ones)))
+            (let* ((die (cons (total (roll 1 (car sizes))) (car sizes)))
+                   (all (sort (cons die best) better?)))
+              (cond ((= (car die) 1) (next (cdr sizes) best effect (+ ones 1)))
+                    ((< (length all) 3) (next (cdr sizes) all effect ones))
+                    (else (next (cdr sizes) (take all 2) (max effect (cdr (last all))) ones)))))))))

@@ -1,27 +1,34 @@
 ;; Fate Core.
-;;
-;;   lambdice roll --load fate 'ladder(fate(2))'
 
 (define-library (lambdice games fate)
   (export fate ladder fate-action)
   (import (scheme base) (lambdice dice))
   (begin
-    ;; Four Fate dice and a skill.
+    (define-order rungs
+      (terrible poor mediocre average fair good great superb fantastic epic legendary))
+    (define-order results (fail tie success success-with-style))
+
     (define (fate skill)
+      "Four Fate dice plus the skill."
       (+ (total (roll 4 '(-1 0 1))) skill))
 
-    ;; The word for a result. The ladder runs from -2 to 8, and a result past
-    ;; either end takes that end's word.
     (define (ladder result)
-      (list-ref '(terrible poor mediocre average fair good
-                  great superb fantastic epic legendary)
-                (+ 2 (max -2 (min 8 (total result))))))
+      "The word for a result, from terrible (-2 or less) to legendary (8 or more)."
+      (list-ref rungs (+ 2 (max -2 (min 8 (total result))))))
 
-    ;; An action against a difficulty, or against another roll:
-    ;; fate_action(2, fate(1)).
-    (define (fate-action skill opposition)
-      (let ((shifts (- (fate skill) (total opposition))))
+    (define-roll (fate-action skill opposition)
+      "fail, tie, success or success-with-style, against a difficulty or another roll."
+      (let* ((effort (fate skill))
+             (shifts (- effort (total opposition))))
+        (note (ladder effort) " (" effort ") against " (total opposition))
         (cond ((< shifts 0) 'fail)
               ((= shifts 0) 'tie)
               ((< shifts 3) 'success)
-              (else 'success-with-style))))))
+              (else 'success-with-style))))
+
+    (define-command "fate{skill}"
+      "The number, with its word on the ladder."
+      (let ((effort (fate skill)))
+        (note (ladder effort))
+        effort))
+    (define-command "fate{skill}vs{opposition}" (fate-action skill opposition))))

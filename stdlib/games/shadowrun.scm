@@ -1,24 +1,24 @@
 ;; Shadowrun, fifth and sixth editions.
-;;
-;;   lambdice roll --load shadowrun 'shadowrun(12)'
 
 (define-library (lambdice games shadowrun)
   (export hits glitch? shadowrun)
   (import (scheme base) (lambdice dice))
   (begin
-    ;; Each 5 or 6 is a hit: hits(12d6).
     (define (hits pool)
+      "How many dice show 5 or more."
       (count (at-least 5) pool))
 
-    ;; More than half of the dice show 1: the 1s outnumber the rest.
     (define (glitch? pool)
+      "Whether over half of the dice show 1."
       (> (count 1 pool) (count (above 1) pool)))
 
-    ;; A test, as its hits and clean, glitch or critical-glitch: (3 glitch).
-    (define (shadowrun dice)
+    (define-roll (shadowrun dice (limit #f))
+      "The hits, up to any limit, and whether there is a glitch. With no hits, a glitch is critical."
       (let* ((pool (roll dice 6))
-             (scored (hits pool)))
-        (list scored
-              (cond ((not (glitch? pool)) 'clean)
-                    ((= scored 0) 'critical-glitch)
-                    (else 'glitch)))))))
+             (scored (hits pool))
+             (glitch (glitch? pool)))
+        (when (and glitch (= scored 0)) (mark 'fail) (note "critical glitch"))
+        (fields (hits (if limit (min limit scored) scored)) (glitch glitch))))
+
+    (define-command "sr{dice}" (shadowrun dice))
+    (define-command "sr{dice}@{limit}" (shadowrun dice limit))))
