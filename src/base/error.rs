@@ -68,6 +68,10 @@ pub enum Remedy {
     Simulate,
     /// Give this variable a value.
     Variable(String),
+    /// Ask about one field of the results, such as this.
+    Field(String),
+    /// Load the game of this name.
+    Game(&'static str),
 }
 
 /// A range of bytes. Inputs are limited to 16 MiB, so offsets fit 32 bits.

@@ -60,11 +60,14 @@ pub struct Asked {
     /// Ask at each value of a variable, such as ac=10..25 or n=1,2,4; twice gives a grid
     #[arg(long = "sweep", value_name = "NAME=VALUES")]
     sweeps: Vec<Sweep>,
-    /// Give only the chance of this total or more
-    #[arg(long, value_name = "N", value_parser = options::number)]
+    /// Ask about one field of results that have fields, such as hits
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    /// Give only the chance of this total or more, or of this word or a better one
+    #[arg(long, value_name = "N|WORD", value_parser = target)]
     at_least: Option<Value>,
-    /// Give only the chance of this total or less
-    #[arg(long, value_name = "N", value_parser = options::number)]
+    /// Give only the chance of this total or less, or of this word or a worse one
+    #[arg(long, value_name = "N|WORD", value_parser = target)]
     at_most: Option<Value>,
     /// Add these percentiles, such as 5,95
     #[arg(long = "percentile", value_name = "P", value_delimiter = ',', value_parser = percentile)]
@@ -154,6 +157,7 @@ impl Asked {
         self.source.with(engine, |engine, source| {
             let question = Question::new(source.clone());
             let question = self.rivals.iter().map(String::as_str).fold(question, Question::versus);
+            let question = self.field.as_deref().into_iter().fold(question, Question::field);
             Ok(work(engine, &self.sweeps.iter().cloned().fold(question, Question::sweep))?)
         })
     }
@@ -191,6 +195,14 @@ impl Asked {
 fn chart() -> impl TypedValueParser<Value = Chart> {
     PossibleValuesParser::new(Chart::ALL.iter().map(|chart| chart.name()))
         .try_map(|name| name.parse::<Chart>())
+}
+
+fn target(text: &str) -> Result<Value, String> {
+    if text.starts_with(char::is_alphabetic) {
+        Ok(text.trim().into())
+    } else {
+        options::number(text)
+    }
 }
 
 fn percentile(text: &str) -> Result<f64, String> {

@@ -64,6 +64,8 @@ pub fn with_flags(error: &Error) -> Error {
                 format!("give it a value, as in --var {name}=3")
             }
             Remedy::Variable(name) => format!("give it a value, as in --var '{name}=3'"),
+            Remedy::Field(name) => format!("use --field {name}"),
+            Remedy::Game(name) => format!("use --load {name}"),
             _ => return None,
         })
     };

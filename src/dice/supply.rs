@@ -94,6 +94,12 @@ impl Supply {
         Supply::Seeded(Pcg64Mcg::new(state(seed, stream)))
     }
 
+    /// How far a seeded stream has got.
+    #[inline]
+    pub fn stream(&self) -> Option<u128> {
+        if let Supply::Seeded(stream) = self { Some(stream.state()) } else { None }
+    }
+
     /// Folds in `count` random faces from 1 to `sides`. Given faces are not random, and are for the dealer to hand out.
     #[inline(always)]
     pub(super) fn fold<T>(

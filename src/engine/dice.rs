@@ -106,8 +106,7 @@ impl Engine {
 
     /// How far the seeded stream has got, if the dice come from one.
     pub fn save_stream(&self) -> Option<u128> {
-        let Supply::Seeded(stream) = &self.vm.rt.host.dealer.supply else { return None };
-        Some(stream.state())
+        self.vm.rt.host.dealer.supply.stream()
     }
 
     /// Goes on with a seeded stream from where [`save_stream`](Engine::save_stream) saw it.

@@ -3,6 +3,8 @@
 mod check;
 mod copies;
 mod dice;
+#[cfg(feature = "report")]
+mod failures;
 mod function;
 mod hints;
 mod history;
@@ -19,6 +21,8 @@ use std::fmt;
 use std::time::Duration;
 
 pub use self::dice::{Turn, Wanted};
+#[cfg(feature = "report")]
+pub use self::failures::Failure;
 pub use self::function::{Argument, Function, Returned};
 pub use self::outputs::Output;
 pub(crate) use self::outputs::Ran;

@@ -139,6 +139,13 @@ impl Engine {
         Ok(roll)
     }
 
+    /// The orders of words that hold for a roll, latest first.
+    #[cfg(feature = "report")]
+    pub(crate) fn orders(&self, roll: &Roll) -> crate::language::declarations::Orders {
+        let declared = roll.private_scopes().unwrap_or(&self.vm.scopes).declared();
+        declared.map(crate::language::declarations::Declarations::orders).unwrap_or_default()
+    }
+
     pub(crate) fn context(&self) -> Context<'_> {
         let (scopes, options) = (&self.vm.scopes, self.vm.options());
         Context { reading: self.reading, scopes, options, names: self }

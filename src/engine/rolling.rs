@@ -139,7 +139,7 @@ impl Engine {
     }
 
     /// Works on a roll in a copy of the machine.
-    fn in_a_copy_of_the_machine<T>(
+    pub(super) fn in_a_copy_of_the_machine<T>(
         &mut self,
         roll: &Roll,
         work: impl FnOnce(Machine, usize) -> Result<T>,
@@ -221,7 +221,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
+    pub(super) fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode)?;
         let result = match roll.compiled(mode == Mode::Recorded) {
             Some(unit) if roll.private_scopes().is_none() && !self.vm.overfull => {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::excerpt;
@@ -10,6 +10,15 @@ use crate::notation::game_commands::{GameCommands, Template, procedure_name, tem
 use crate::scheme::builtins::{Declaration, TextCall};
 use crate::scheme::scope::Scopes;
 use crate::scheme::syntax::{Alias, Ident, Kind, Place, Syntax, Table};
+
+/// The most orders in one engine, since each is tried for each distribution of a report.
+const ORDERS: usize = 1000;
+
+/// Words from worst to best.
+pub(crate) type Words = IndexSet<String, foldhash::fast::RandomState>;
+
+/// Latest first.
+pub(crate) type Orders = Arc<[Arc<Words>]>;
 
 /// One `define-command`.
 pub(crate) struct Command {
@@ -29,7 +38,7 @@ pub(crate) struct Declarations {
     templates: GameCommands,
     /// By the name of the procedure, in the order defined.
     commands: IndexMap<Arc<str>, Arc<Command>, foldhash::fast::RandomState>,
-    orders: Vec<Arc<[String]>>,
+    orders: Orders,
 }
 
 impl Declarations {
@@ -43,10 +52,9 @@ impl Declarations {
         self.commands.iter().filter_map(|(name, own)| Some((template_of(name)?, &**own)))
     }
 
-    /// The lists of words, latest first.
     #[cfg(feature = "report")]
-    pub fn orders(&self) -> impl Iterator<Item = &[String]> {
-        self.orders.iter().rev().map(|order| &**order)
+    pub fn orders(&self) -> Orders {
+        self.orders.clone()
     }
 
     /// Adds a command, unless another claims the same text. A script that is loaded again replaces its own.
@@ -90,7 +98,7 @@ pub(super) fn declare(declaration: &Declaration<'_>, scopes: &mut Scopes) -> Res
 }
 
 fn declare_order(words: &[Syntax], scopes: &mut Scopes) -> Result<Syntax> {
-    let mut order = indexmap::IndexSet::<String, foldhash::fast::RandomState>::default();
+    let mut order = Words::default();
     for word in words {
         let text = if let Kind::String(text) = &word.kind { Some(&**text) } else { word.name() };
         let text = text.ok_or_else(|| Error::syntax("expected a word", word.span))?;
@@ -101,12 +109,16 @@ fn declare_order(words: &[Syntax], scopes: &mut Scopes) -> Result<Syntax> {
             ));
         }
     }
-    let order: Arc<[String]> = order.into_iter().collect();
+    let order = Arc::new(order);
     scopes.declare(|all: &mut Declarations| {
-        let old = all.orders.iter().position(|own| *own == order).map(|at| all.orders.remove(at));
-        let bytes = order.iter().map(|word| 32 + word.len()).sum();
-        all.orders.push(order);
-        Ok::<_, Error>(if old.is_some() { 0 } else { bytes })
+        let others = all.orders.iter().filter(|own| own.as_slice() != order.as_slice());
+        let orders: Orders = [&order].into_iter().chain(others).cloned().collect();
+        if orders.len() > ORDERS {
+            return Err(Error::limit("over the limit of 1,000 orders of words"));
+        }
+        let is_new = orders.len() > all.orders.len();
+        all.orders = orders;
+        Ok(if is_new { order.iter().map(|word| 48 + word.len()).sum() } else { 0 })
     })?;
     Ok(Kind::Unspecified.into())
 }

@@ -3,12 +3,16 @@
 mod exact;
 mod moments;
 mod result;
+#[cfg(feature = "report")]
+mod search;
 mod sim;
 
 #[cfg(feature = "report")]
 pub(crate) use self::exact::Budget;
 pub(crate) use self::exact::{Progress, serve};
 pub use self::result::{Odds, OddsOptions, Probability};
+#[cfg(feature = "report")]
+pub(crate) use self::search::search;
 pub(crate) use self::sim::simulate;
 pub use self::sim::{Estimate, SimOptions};
 use crate::base::error::Result;

@@ -11,6 +11,7 @@ use super::exact::{Budget, EPSILON, ratio};
 use super::moments::moments;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Interrupt;
+use crate::base::text::excerpt;
 use crate::dice::distribution::Distribution;
 use crate::scheme::value::Value;
 
@@ -115,6 +116,10 @@ impl fmt::Display for Probability<'_> {
     }
 }
 
+pub(super) fn lacks_field(name: &str) -> String {
+    format!("the result has no field `{}`", excerpt(name))
+}
+
 /// The exact distribution of a roll. Its outcomes, its errors and what is unresolved add up to 1.
 #[derive(Clone, Debug)]
 pub struct Odds {
@@ -132,6 +137,19 @@ impl Odds {
         let Distribution { mut outcomes, errors, total, is_rounded } = odds;
         outcomes.shrink_to_fit();
         Odds { outcomes, errors, total, is_rounded, cost }
+    }
+
+    /// The odds of one [field](Value::field) of its results. A result that lacks the field counts as an error.
+    pub fn field(&self, name: &str) -> Odds {
+        let (mut parts, mut errors) = (Vec::new(), self.errors.clone());
+        for (result, weight) in &self.outcomes {
+            match result.field(name) {
+                Some(part) => parts.push((part, weight.clone())),
+                None => *errors.entry(lacks_field(name)).or_default() += weight,
+            }
+        }
+        let odds = Distribution::new(parts, errors, self.total.clone());
+        Odds::new(Distribution { is_rounded: self.is_rounded, ..odds }, self.cost.0)
     }
 
     #[cfg_attr(not(feature = "report"), expect(dead_code))]

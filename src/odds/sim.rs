@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use rand::Rng;
 
 use super::exact::serve;
+use super::result::lacks_field;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::platform;
 use crate::dice::supply::Supply;
@@ -76,6 +77,8 @@ struct Counts {
     /// The size of those.
     bytes: usize,
     errors: HashMap<String, u64>,
+    /// For each error, the first batch that has it, and the state of the stream before that trial.
+    starts: HashMap<String, (u64, u128)>,
 }
 
 impl Counts {
@@ -99,7 +102,7 @@ impl Counts {
     }
 
     #[inline]
-    fn record(&mut self, result: Result<Value>) -> Result<()> {
+    fn record(&mut self, result: Result<Value>, start: (u64, u128)) -> Result<()> {
         match result {
             Ok(value) => match value.as_i64() {
                 Some(n) => {
@@ -118,7 +121,10 @@ impl Counts {
                 }
             },
             Err(error) if error.kind() == ErrorKind::Value => {
-                *self.errors.entry(error.message().to_owned()).or_default() += 1
+                *self.errors.entry(error.message().to_owned()).or_insert_with_key(|message| {
+                    self.starts.insert(message.clone(), start);
+                    0
+                }) += 1
             }
             Err(error) => return Err(error),
         }
@@ -144,6 +150,9 @@ impl Counts {
         add_counts(other.integers, &mut self.integers);
         add_counts(other.others, &mut self.others);
         add_counts(other.errors, &mut self.errors);
+        for (message, start) in other.starts {
+            self.starts.entry(message).and_modify(|own| *own = start.min(*own)).or_insert(start);
+        }
         self.moments = (self.moments.0 + other.moments.0, self.moments.1 + other.moments.1);
         self.widen(0);
         self.check().map(|()| self)
@@ -152,6 +161,17 @@ impl Counts {
 
 fn add_counts<K: Eq + std::hash::Hash>(from: HashMap<K, u64>, to: &mut HashMap<K, u64>) {
     from.into_iter().for_each(|(key, count)| *to.entry(key).or_default() += count);
+}
+
+/// Rolls once, from the state in which the machine was frozen.
+#[inline(always)]
+pub(super) fn trial(vm: &mut Machine, entry: usize) -> Result<Value> {
+    vm.rewind();
+    vm.rt.refuel();
+    Table::begin(&mut vm.rt, Mode::Plain);
+    let stop = vm.start(entry);
+    let halt = drive(vm, stop, serve)?;
+    Value::export(&mut vm.rt, halt.done()?)
 }
 
 /// The work that the threads share.
@@ -176,12 +196,8 @@ impl Job<'_> {
             };
             vm.rt.host.dealer.supply = Supply::seeded(self.seed, batch + 1);
             for _ in 0..left.min(BATCH) {
-                vm.rewind();
-                vm.rt.refuel();
-                Table::begin(&mut vm.rt, Mode::Plain);
-                let stop = vm.start(self.entry);
-                let halt = drive(&mut vm, stop, serve);
-                match counts.record(halt.and_then(|halt| Value::export(&mut vm.rt, halt.done()?))) {
+                let start = vm.rt.host.dealer.supply.stream().unwrap_or_default();
+                match counts.record(trial(&mut vm, self.entry), (batch, start)) {
                     Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(counts),
                     other => other.inspect_err(|_| self.failed.store(true, Ordering::Relaxed))?,
                 }
@@ -219,6 +235,7 @@ pub(crate) fn simulate(
 pub struct Estimate {
     outcomes: Vec<(Value, u64)>,
     errors: BTreeMap<String, u64>,
+    starts: HashMap<String, (u64, u128)>,
     shift: u32,
     /// The mean and the deviation, if every result is a number.
     moments: (Option<f64>, Option<f64>),
@@ -257,9 +274,31 @@ impl Estimate {
         Estimate {
             outcomes,
             errors: counts.errors.into_iter().collect(),
+            starts: counts.starts,
             shift: counts.shift,
             moments,
         }
+    }
+
+    /// The estimate of one [field](Value::field) of its results. A result that lacks the field counts as an error.
+    pub fn field(&self, name: &str) -> Estimate {
+        let errors = self.errors.clone().into_iter().collect();
+        let mut counts = Counts { errors, starts: self.starts.clone(), ..Counts::default() };
+        for (result, count) in &self.outcomes {
+            *match result.field(name).map(|part| (part.as_i64(), part)) {
+                Some((Some(n), _)) => counts.integers.entry(n).or_default(),
+                Some((None, part)) => counts.others.entry(part).or_default(),
+                None => counts.errors.entry(lacks_field(name)).or_default(),
+            } += count;
+        }
+        Estimate::new(counts)
+    }
+
+    /// The dice of the first trial that raised this error.
+    #[cfg(feature = "report")]
+    pub(crate) fn supply_of(&self, message: &str) -> Option<Supply> {
+        let &(_, state) = self.starts.get(message)?;
+        Some(Supply::Seeded(rand_pcg::Pcg64Mcg::new(state)))
     }
 
     /// How many trials were made, which is fewer than asked for if the engine was interrupted.

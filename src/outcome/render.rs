@@ -366,7 +366,8 @@ impl<'r> Renderer<'r> {
 
     /// Pools that a script rolled, which the text says nothing of.
     fn script_pools<'a>(&mut self, pools: impl Iterator<Item = Pool<'a>>) -> fmt::Result {
-        let mut pools = pools.peekable();
+        let mut pools =
+            pools.filter(|own| own.name.is_none() || !own.pool.dice.is_empty()).peekable();
         if pools.peek().is_none() {
             return Ok(());
         }
@@ -376,7 +377,7 @@ impl<'r> Renderer<'r> {
                 let label = this.style.part(Part::Label);
                 this.marked(label, |this| this.put(&this.style.escape(name)))?;
                 // The name of a special die says more than the number of its faces.
-                if pool.pool.shape.palette().is_some() {
+                if pool.pool.shape.listed().is_some() {
                     return this.pool(&pool);
                 }
                 this.put(" ")?;

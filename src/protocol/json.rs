@@ -9,6 +9,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::base::error::{Error, Remedy};
+use crate::base::limits::deeper;
 use crate::base::text::is_control;
 use crate::scheme::value::Value;
 
@@ -82,6 +83,24 @@ impl Serialize for Value {
     }
 }
 
+/// One field of a result: as any value, except that a string is its own text and fields are an object.
+struct Part(Value);
+
+impl Serialize for Part {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match (self.0.as_str(), parts(&self.0)) {
+            (Some(text), _) => out.serialize_str(text),
+            (_, Some(parts)) => deeper(|| parts.serialize(out)),
+            _ => self.0.serialize(out),
+        }
+    }
+}
+
+/// The object of a result's fields, if it has any.
+pub(super) fn parts(result: &Value) -> Option<impl Serialize> {
+    result.as_fields().map(|_| Members(|| result.fields().map(|(name, part)| (name, Part(part)))))
+}
+
 /// A remedy as the fields of a request.
 pub(super) fn fields(remedy: &Remedy) -> Option<serde_json::Value> {
     Some(match remedy {
@@ -92,6 +111,8 @@ pub(super) fn fields(remedy: &Remedy) -> Option<serde_json::Value> {
         Remedy::Message => json!({ "op": "message" }),
         Remedy::Simulate => json!({ "op": "sim" }),
         Remedy::Variable(name) => json!({ "vars": { name: 3 } }),
+        Remedy::Field(name) => json!({ "field": name }),
+        Remedy::Game(name) => json!({ "op": "load", "game": name }),
     })
 }
 

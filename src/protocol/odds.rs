@@ -3,21 +3,48 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::json::{List, Members};
+use super::json::{List, Members, parts, span};
 use crate::odds::{Estimate, Odds};
 use crate::report::chance::interval;
 use crate::report::distribution::{Basis, Share, Shares, range, sampled_quantile};
-use crate::report::places::Place;
-use crate::report::{Chance, Page};
+use crate::report::places::{FIELDS, Place};
+use crate::report::{Chance, Distribution, Failure, Page};
 use crate::scheme::value::Value;
 
-/// A result or an error's message, under the name of its field, and its chance.
-struct Entry<'a, T: ?Sized>(&'static str, &'a T, Share<'a>);
+/// A result or an error, and its chance.
+struct Entry<'a, T>(T, Share<'a>);
 
-impl<T: Serialize + ?Sized> Serialize for Entry<'_, T> {
+/// What has a chance.
+trait Subject {
+    fn describe<M: SerializeMap>(&self, object: &mut M) -> Result<(), M::Error>;
+}
+
+impl Subject for &Value {
+    fn describe<M: SerializeMap>(&self, object: &mut M) -> Result<(), M::Error> {
+        object.serialize_entry("value", self)?;
+        parts(self).iter().try_for_each(|parts| object.serialize_entry("fields", parts))
+    }
+}
+
+impl Subject for (&str, Option<&Failure>) {
+    fn describe<M: SerializeMap>(&self, object: &mut M) -> Result<(), M::Error> {
+        object.serialize_entry("message", self.0)?;
+        let Some(failure) = self.1 else { return Ok(()) };
+        let error = failure.error();
+        object.serialize_entry("span", &span(error.span()))?;
+        error.file().iter().try_for_each(|file| object.serialize_entry("file", file))?;
+        if let Some((line, column)) = error.position() {
+            object.serialize_entry("line", &line)?;
+            object.serialize_entry("column", &column)?;
+        }
+        object.serialize_entry("draws", failure.draws())
+    }
+}
+
+impl<T: Subject> Serialize for Entry<'_, T> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (Entry(field, what, share), mut object) = (self, out.serialize_map(None)?);
-        object.serialize_entry(field, what)?;
+        let (Entry(subject, share), mut object) = (self, out.serialize_map(None)?);
+        subject.describe(&mut object)?;
         match share {
             Share::Weight(probability) => {
                 object.serialize_entry("weight", &probability.weight())?
@@ -32,11 +59,13 @@ impl<T: Serialize + ?Sized> Serialize for Entry<'_, T> {
     }
 }
 
-fn entries<'a, T: Serialize + ?Sized + 'a>(
-    field: &'static str,
-    all: impl Fn() -> Shares<'a, T>,
-) -> impl Serialize {
-    List(move || all().map(move |(what, share)| Entry(field, what, share)))
+fn results<'a>(all: impl Fn() -> Shares<'a, Value>) -> impl Serialize {
+    List(move || all().map(|(result, share)| Entry(result, share)))
+}
+
+fn errors<'a>(all: impl Fn() -> Shares<'a, str>, one: Option<&'a Distribution>) -> impl Serialize {
+    let failure = move |message| one.and_then(|one| one.failure(message));
+    List(move || all().map(move |(message, share)| Entry((message, failure(message)), share)))
 }
 
 fn spread<M: SerializeMap>(
@@ -53,15 +82,16 @@ fn exact<'a, M: SerializeMap>(
     object: &mut M,
     odds: &Odds,
     outcomes: impl Fn() -> Shares<'a, Value>,
+    one: Option<&Distribution>,
 ) -> Result<(), M::Error> {
     object.serialize_entry("denominator", &odds.denominator())?;
-    object.serialize_entry("outcomes", &entries("value", outcomes))?;
+    object.serialize_entry("outcomes", &results(outcomes))?;
     object.serialize_entry("mean", &odds.mean())?;
     object.serialize_entry("unresolved", &odds.unresolved())?;
     if odds.is_rounded() {
         object.serialize_entry("rounded", &true)?;
     }
-    object.serialize_entry("errors", &entries("message", || Share::solved(odds.errors())))?;
+    object.serialize_entry("errors", &errors(|| Share::solved(odds.errors()), one))?;
     spread(object, odds.deviation(), range(odds.outcomes().map(|(value, _)| value), odds.median()))
 }
 
@@ -69,13 +99,14 @@ fn sampled<'a, M: SerializeMap>(
     object: &mut M,
     estimate: &Estimate,
     outcomes: impl Fn() -> Shares<'a, Value>,
+    one: Option<&Distribution>,
 ) -> Result<(), M::Error> {
     let trials = estimate.trials();
     object.serialize_entry("trials", &trials)?;
-    object.serialize_entry("outcomes", &entries("value", outcomes))?;
+    object.serialize_entry("outcomes", &results(outcomes))?;
     object.serialize_entry("mean", &estimate.mean())?;
     object.serialize_entry("mean_ci95", &estimate.mean_ci95())?;
-    let errors = entries("message", || Share::sampled(estimate.errors(), trials));
+    let errors = errors(|| Share::sampled(estimate.errors(), trials), one);
     object.serialize_entry("errors", &errors)?;
     object.serialize_entry("bin_width", &estimate.bin_width())?;
     let results = estimate.outcomes().map(|(value, _)| value);
@@ -85,7 +116,7 @@ fn sampled<'a, M: SerializeMap>(
 impl Serialize for Odds {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut object = out.serialize_map(None)?;
-        exact(&mut object, self, || Share::solved(self.outcomes()))?;
+        exact(&mut object, self, || Share::solved(self.outcomes()), None)?;
         object.end()
     }
 }
@@ -93,7 +124,7 @@ impl Serialize for Odds {
 impl Serialize for Estimate {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut object = out.serialize_map(None)?;
-        sampled(&mut object, self, || Share::sampled(self.outcomes(), self.trials()))?;
+        sampled(&mut object, self, || Share::sampled(self.outcomes(), self.trials()), None)?;
         object.end()
     }
 }
@@ -146,6 +177,32 @@ impl Serialize for Place {
     }
 }
 
+/// The chances of a roll, or of one of its fields.
+fn chances<M: SerializeMap>(
+    object: &mut M,
+    page: &Page<'_>,
+    basis: &Basis,
+    one: &Distribution,
+) -> Result<(), M::Error> {
+    match basis {
+        Basis::Exact(odds) => exact(object, odds, || page.outcomes(basis), Some(one)),
+        Basis::Sampled { estimate, .. } => {
+            sampled(object, estimate, || page.outcomes(basis), Some(one))
+        }
+    }
+}
+
+/// The field of this name, in one of a page's distributions.
+struct Field<'a>(&'a Page<'a>, &'a Distribution, &'a str);
+
+impl Serialize for Field<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (&Field(page, one, name), mut object) = (self, out.serialize_map(None)?);
+        chances(&mut object, page, &one.basis.field(name), one)?;
+        object.end()
+    }
+}
+
 /// The distribution at this place of a page.
 struct Object<'a>(&'a Page<'a>, usize);
 
@@ -153,16 +210,16 @@ impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let (&Object(page, index), mut object) = (self, out.serialize_map(None)?);
         let (one, view) = (&page.all[index], &page.view);
-        match &one.basis {
-            Basis::Exact(odds) => exact(&mut object, odds, || page.outcomes(one))?,
-            Basis::Sampled { estimate, interrupted } => {
-                sampled(&mut object, estimate, || page.outcomes(one))?;
-                object.serialize_entry("interrupted", interrupted)?;
-            }
+        chances(&mut object, page, &one.basis, one)?;
+        if let Basis::Sampled { interrupted, .. } = &one.basis {
+            object.serialize_entry("interrupted", interrupted)?;
         }
         object.serialize_entry("expr", one.expr())?;
         if let Some(name) = one.name() {
             object.serialize_entry("name", name)?;
+        }
+        if let Some(field) = one.field() {
+            object.serialize_entry("field", field)?;
         }
         if !one.vars().is_empty() {
             let vars = || one.vars().iter().map(|(name, value)| (name, Setting(value)));
@@ -179,11 +236,9 @@ impl Serialize for Object<'_> {
                 &List(|| view.percentiles.iter().map(percentile)),
             )?;
         }
-        if let Some(total) = &view.at_least {
-            object.serialize_entry("at_least", &Event::of(&one.at_least(total), Some(total)))?;
-        }
-        if let Some(total) = &view.at_most {
-            object.serialize_entry("at_most", &Event::of(&one.at_most(total), Some(total)))?;
+        for ((words, target, _), (_, chance)) in view.targets().zip(view.answers(one)) {
+            let target = target.as_str().map_or(target.clone(), Value::word);
+            object.serialize_entry(&words.replace(' ', "_"), &Event::of(&chance, Some(&target)))?;
         }
         let versus: Vec<_> = page
             .contests_of(index)
@@ -197,7 +252,12 @@ impl Serialize for Object<'_> {
         if !versus.is_empty() {
             object.serialize_entry("versus", &versus)?;
         }
-        let places = Place::all(one);
+        let names = one.basis.field_names();
+        if !names.is_empty() {
+            let fields = || names.iter().take(FIELDS).map(|name| (name, Field(page, one, name)));
+            object.serialize_entry("fields", &Members(fields))?;
+        }
+        let places = Place::of_lists(one);
         if !places.is_empty() {
             object.serialize_entry("places", &places)?;
         }

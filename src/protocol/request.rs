@@ -99,6 +99,7 @@ pub struct Request {
     pub(super) trials: Option<NonZeroU64>,
     sweep: Written,
     versus: Option<Vec<String>>,
+    field: Option<String>,
     at_least: Written,
     at_most: Written,
     percentiles: Vec<f64>,
@@ -129,6 +130,12 @@ fn number(key: &str, raw: &RawValue) -> Result<Value> {
     let quoted = String::deserialize(raw).ok();
     Value::number(quoted.as_deref().unwrap_or(raw.get()))
         .map_err(|_| must_be(key, r#"a number, such as 3, 0.5 or "1/3""#))
+}
+
+/// A total, or a word of some order.
+fn target(key: &str, raw: &RawValue) -> Result<Value> {
+    let word = String::deserialize(raw).ok().filter(|word| word.starts_with(char::is_alphabetic));
+    word.map_or_else(|| number(key, raw), |word| Ok(word.into()))
 }
 
 /// A variable's value: a number, or a string of any text.
@@ -279,6 +286,7 @@ impl Request {
     pub(super) fn question(&self) -> Result<Question> {
         let rivals = self.versus.iter().flatten().map(String::as_str);
         let question = rivals.fold(Question::new(self.source()), Question::versus);
+        let question = self.field.as_deref().into_iter().fold(question, Question::field);
         Ok(each("sweep", &self.sweep, sweep)?.into_iter().fold(question, Question::sweep))
     }
 
@@ -294,7 +302,7 @@ impl Request {
 
     /// What to show of odds.
     pub(super) fn view(&self) -> Result<View> {
-        let total = |key, raw: &Written| raw.as_deref().map(|raw| number(key, raw)).transpose();
+        let total = |key, raw: &Written| raw.as_deref().map(|raw| target(key, raw)).transpose();
         let view = View::default()
             .with_percentiles(self.percentiles.clone())
             .with_order(self.order.clone());
@@ -329,6 +337,8 @@ impl Request {
             "`dice` goes with `roll` or `message`, in place of `seed`"
         } else if !solves && (self.sweep.is_some() || self.versus.is_some()) {
             "`sweep` and `versus` go with `odds` or `sim`"
+        } else if !solves && self.field.is_some() {
+            "`field` goes with `odds` or `sim`; a roll's reply has all of its `fields`"
         } else if self.times.is_some() && op != Op::Roll {
             "`times` goes with `roll`"
         } else if matches!(op, Op::Message | Op::Load) && (changes_rolls || self.kinds() > 0) {

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::json::{List, Members, span};
+use super::json::{List, Members, parts, span};
 use crate::base::error::Error;
 use crate::dice::pool::Mark;
 use crate::message::{Line, MessageOutcome};
@@ -34,7 +34,9 @@ impl Detail {
     ) -> impl Serialize {
         RollObject {
             total: outcome.total(),
+            fields: parts(outcome.total()),
             crit: outcome.crit().name(),
+            notes: outcome.notes().collect(),
             comment: outcome.comment(),
             text: self.text_of_roll(outcome),
             labels: Members(|| outcome.labels()),
@@ -162,9 +164,12 @@ impl Serialize for MessageOutcome {
 }
 
 #[derive(Serialize)]
-struct RollObject<'a, Labels, Pools> {
+struct RollObject<'a, Fields, Labels, Pools> {
     total: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Fields>,
     crit: &'a str,
+    notes: Vec<&'a str>,
     comment: Option<&'a str>,
     text: String,
     labels: Labels,

@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::figures::{counted, is_number, label};
-use super::view::Order;
+use super::order::Order;
 use crate::scheme::value::Value;
 
 /// A tail that holds less than this of every distribution would draw no bar, so it may share one row.

@@ -38,7 +38,13 @@ pub fn write(page: &Page<'_>, out: &mut Formatter<'_>) -> fmt::Result {
         for (_, chance) in view.answers(one) {
             let interval = chance.ci95().map(|(low, high)| format!("{low:?},{high:?}"));
             let support = chance.fraction().map(fraction).or(interval).unwrap_or_default();
-            writeln!(out, "{},{:?},{support},{}", value(target), chance.to_f64(), owner(one))?;
+            writeln!(
+                out,
+                "{},{:?},{support},{}",
+                target.as_str().map_or_else(|| value(target), text),
+                chance.to_f64(),
+                owner(one)
+            )?;
         }
     }
     Ok(())
@@ -70,7 +76,7 @@ fn summary(page: &Page<'_>, out: &mut Formatter<'_>) -> fmt::Result {
 }
 
 fn outcomes(page: &Page<'_>, one: &Distribution, out: &mut Formatter<'_>) -> fmt::Result {
-    let (owner, order) = (owner(one), &page.view.order);
+    let (owner, order) = (owner(one), one.order(&page.view.order));
     let denominator = one.odds().map(|odds| odds.denominator()).unwrap_or_default();
     let support = |share: &Share<'_>| match share {
         Share::Weight(probability) if probability.is_rounded => ",".to_owned(),
@@ -81,8 +87,10 @@ fn outcomes(page: &Page<'_>, one: &Distribution, out: &mut Formatter<'_>) -> fmt
         }
     };
     let ordered = one.is_numeric() || one.outcomes().all(|(result, _)| order.has(result));
-    let chances: Vec<f64> = page.outcomes(one).map(|(_, share)| share.p()).collect();
-    for ((total, share), [p, at_least, at_most]) in page.outcomes(one).zip(cumulative(&chances)) {
+    let chances: Vec<f64> = page.outcomes(&one.basis).map(|(_, share)| share.p()).collect();
+    for ((total, share), [p, at_least, at_most]) in
+        page.outcomes(&one.basis).zip(cumulative(&chances))
+    {
         let sums = if ordered { format!("{at_least:?},{at_most:?}") } else { ",".to_owned() };
         writeln!(out, "{},{p:?},{sums},{},outcome,{owner}", value(total), support(&share))?;
     }
@@ -96,8 +104,10 @@ fn outcomes(page: &Page<'_>, one: &Distribution, out: &mut Formatter<'_>) -> fmt
     if page.view.summary == Some(false) {
         let blanks = if one.odds().is_some() { ",,,," } else { ",,,,,," };
         for place in Place::all(one) {
+            let kind =
+                place.field.as_ref().map_or(place.title(), |name| text(&format!("field {name}")));
             for (item, p) in &place.outcomes {
-                writeln!(out, "{},{p:?}{blanks},{},{owner}", value(item), place.title())?;
+                writeln!(out, "{},{p:?}{blanks},{kind},{owner}", value(item))?;
             }
         }
     }

@@ -2,14 +2,18 @@
 
 use std::cmp::Ordering;
 
+use indexmap::IndexSet;
+
 use super::chance::{Chance, interval};
 use super::figures::{bare, counted, decimal, fitted, is_number, precise_percent};
-use crate::base::error::{Error, Result};
+use super::order::Order;
+use crate::base::error::{Error, Remedy, Result};
 use crate::base::text::grouped;
-use crate::engine::Output;
-use crate::number::Number;
+use crate::engine::{Failure, Output};
+use crate::language::declarations::Orders;
 use crate::odds::{Estimate, Odds, Probability};
 use crate::roll::Roll;
+use crate::scheme::fields::described;
 use crate::scheme::value::Value;
 
 /// The chances of one roll at one point of a sweep, solved or estimated.
@@ -21,12 +25,46 @@ pub struct Distribution {
     pub(super) slot: usize,
     pub(super) is_rival: bool,
     pub(crate) basis: Basis,
+    /// The one field of the roll's results that this is of.
+    pub(super) field: Option<String>,
+    /// What a table calls this roll. It is the user's text, unescaped.
+    pub(super) subject: String,
+    pub(super) orders: Orders,
+    /// By message.
+    pub(super) failures: Vec<Failure>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Basis {
     Exact(Odds),
     Sampled { estimate: Estimate, interrupted: bool },
+}
+
+impl Basis {
+    pub fn field(&self, name: &str) -> Basis {
+        match self {
+            Basis::Exact(odds) => Basis::Exact(odds.field(name)),
+            Basis::Sampled { estimate, interrupted } => {
+                Basis::Sampled { estimate: estimate.field(name), interrupted: *interrupted }
+            }
+        }
+    }
+
+    /// Ascending, numbers first.
+    pub fn outcomes(&self) -> Shares<'_, Value> {
+        match self {
+            Basis::Exact(odds) => Share::solved(odds.outcomes()),
+            Basis::Sampled { estimate, .. } => {
+                Share::sampled(estimate.outcomes(), estimate.trials())
+            }
+        }
+    }
+
+    /// The name of each field that any result has.
+    pub fn field_names(&self) -> IndexSet<&str, foldhash::fast::RandomState> {
+        let all = self.outcomes().filter_map(|(result, _)| result.as_fields());
+        all.flat_map(|fields| fields.iter().map(|(name, _)| name)).collect()
+    }
 }
 
 /// What the chance of one result or error rests on.
@@ -150,26 +188,51 @@ impl Distribution {
         }
     }
 
-    /// The chance of this total or more. Results that are not numbers do not count.
+    /// The chance of this total or more, or of this word or a better one in the order that a script gives them.
+    /// Results of another kind do not count.
     pub fn at_least(&self, target: &Value) -> Chance {
-        let target = target.as_number();
-        self.chance(|value| compared(value, &target).is_some_and(|order| order.is_ge()))
+        self.reaches(target, Ordering::Less, &Order::default())
     }
 
-    /// The chance of this total or less. Results that are not numbers do not count.
+    /// The chance of this total or less, or of this word or a worse one.
     pub fn at_most(&self, target: &Value) -> Chance {
-        let target = target.as_number();
-        self.chance(|value| compared(value, &target).is_some_and(|order| order.is_le()))
+        self.reaches(target, Ordering::Greater, &Order::default())
+    }
+
+    /// The chance of a result that can be compared with the target, and is not on the `outside` of it.
+    pub(super) fn reaches(&self, target: &Value, outside: Ordering, asked: &Order) -> Chance {
+        let (number, order) = (target.as_number(), self.order_with(target, asked));
+        // By size alone, since `Value`'s own order puts 3 before 3.0.
+        let compared = |result: &Value| match &number {
+            Some(number) => result.as_number()?.compare(number),
+            None => Some(order.place(result)?.cmp(&order.place(target)?)),
+        };
+        self.chance(|result| compared(result).is_some_and(|side| side != outside))
+    }
+
+    fn order_with(&self, target: &Value, asked: &Order) -> Order {
+        asked.or_declared(&self.orders, self.outcomes().map(|(result, _)| result).chain([target]))
+    }
+
+    /// The order of its results, which is the one asked for if there is one.
+    pub(super) fn order(&self, asked: &Order) -> Order {
+        asked.or_declared(&self.orders, self.outcomes().map(|(result, _)| result))
+    }
+
+    /// The field of the roll's results that these are the chances of, if one was [chosen](super::Question::field).
+    pub fn field(&self) -> Option<&str> {
+        self.field.as_deref()
+    }
+
+    /// Where the error with this message arises, and dice that make it happen, if some were found.
+    pub fn failure(&self, message: &str) -> Option<&Failure> {
+        let at = self.failures.binary_search_by_key(&message, |own| own.error().message());
+        self.failures.get(at.ok()?)
     }
 
     /// Ascending, numbers first.
     pub(crate) fn outcomes(&self) -> Shares<'_, Value> {
-        match &self.basis {
-            Basis::Exact(odds) => Share::solved(odds.outcomes()),
-            Basis::Sampled { estimate, .. } => {
-                Share::sampled(estimate.outcomes(), estimate.trials())
-            }
-        }
+        self.basis.outcomes()
     }
 
     pub(crate) fn errors(&self) -> Shares<'_, str> {
@@ -184,9 +247,8 @@ impl Distribution {
         self.outcomes().map(|(value, share)| (value, share.p()))
     }
 
-    /// What a table calls this roll. It is the user's text, unescaped.
     pub(super) fn subject(&self) -> &str {
-        self.name().unwrap_or(self.expr().trim())
+        &self.subject
     }
 
     /// "ac=15, level=3"
@@ -221,21 +283,61 @@ impl Distribution {
         range(self.outcomes().map(|(value, _)| value), median)
     }
 
-    /// The chance of the results that are not numbers, if there are any.
-    pub(super) fn other_results(&self) -> Option<f64> {
-        let others = self.outcomes().filter(|(value, _)| !is_number(value));
+    /// The chance of the results that cannot be compared with a target, if there are any.
+    pub(super) fn other_results(&self, target: &Value, asked: &Order) -> Option<f64> {
+        let order = self.order_with(target, asked);
+        let counts = |result| if is_number(target) { is_number(result) } else { order.has(result) };
+        let others = self.outcomes().filter(|(result, _)| !counts(result));
         others.map(|(_, share)| share.p()).reduce(|sum, p| sum + p)
+    }
+
+    /// Whether every result has fields, so that there is little to see in the results as wholes.
+    pub(super) fn has_only_fields(&self) -> bool {
+        self.outcomes().all(|(result, _)| result.as_fields().is_some())
+    }
+
+    /// The error for a question that its results are not of the `wanted` kind for.
+    fn refusal(&self, example: &Value, wanted: &str, hint: &str) -> Error {
+        let (title, names) = (fitted(&self.title(), 60), self.basis.field_names());
+        let Some(first) = names.first() else {
+            let example = fitted(&example.to_string(), 60);
+            return Error::value(format!("`{title}` gives results such as {example}, {wanted}"))
+                .with_hint(hint);
+        };
+        Error::value(format!("`{title}` gives results with {}", described(names.iter().copied())))
+            .with_hint("ask about one of them")
+            .with_remedy(Remedy::Field((*first).to_owned()))
     }
 
     /// Fails if asking about totals makes no sense.
     pub(super) fn check_has_totals(&self) -> Result<()> {
         match self.outcomes().next() {
-            Some((least, _)) if !is_number(least) => {
-                let (title, example) = (fitted(&self.title(), 60), fitted(&least.to_string(), 60));
-                Err(Error::value(format!("`{title}` gives results such as {example}, not totals"))
-                    .with_hint("ask for no total or percentile, to see the chance of each result"))
-            }
+            Some((least, _)) if !is_number(least) => Err(self.refusal(
+                least,
+                "not totals",
+                "ask for no total or percentile, to see the chance of each result",
+            )),
             _ => Ok(()),
+        }
+    }
+
+    /// Fails unless an order has this word and some of the results.
+    pub(super) fn check_has_order(&self, word: &Value, asked: &Order) -> Result<()> {
+        let (order, own) = (self.order_with(word, asked), self.order(asked));
+        let has_any = |order: &Order| self.outcomes().any(|(result, _)| order.has(result));
+        match self.outcomes().next() {
+            Some(_) if order.has(word) && has_any(&order) => Ok(()),
+            Some(_) if has_any(&own) => {
+                let words: Vec<_> = own.0.iter().take(30).map(|word| fitted(word, 30)).collect();
+                Err(Error::value(format!("no result is called `{}`", fitted(&bare(word), 40)))
+                    .with_hint(format!("from worst to best, they are {}", words.join(", "))))
+            }
+            Some((example, _)) => Err(self.refusal(
+                example,
+                &format!("which are in no order with `{}`", fitted(&bare(word), 40)),
+                "give a total, or the order of the words from worst to best",
+            )),
+            None => Ok(()),
         }
     }
 
@@ -258,7 +360,8 @@ impl Distribution {
         let mut errors: Vec<_> = self.errors().collect();
         errors.sort_by(|a, b| b.1.p().total_cmp(&a.1.p()));
         let describe = |(message, p): &(&str, Share<'_>)| {
-            format!("error {}: {}", precise_percent(p.p()), fitted(message, 200))
+            let example = self.failure(message).map(example).unwrap_or_default();
+            format!("error {}: {}{example}", precise_percent(p.p()), fitted(message, 200))
         };
         let mut caveats: Vec<_> = errors.iter().take(SHOWN).map(describe).collect();
         if let Some(rest) = errors.get(SHOWN..).filter(|rest| !rest.is_empty()) {
@@ -300,7 +403,21 @@ impl Distribution {
     }
 }
 
-/// By size alone, since `Value`'s own order puts 3 before 3.0.
-fn compared(value: &Value, target: &Option<Number>) -> Option<Ordering> {
-    value.as_number()?.compare(target.as_ref()?)
+/// " (at house.scm:3:5, with the dice 1,6)"
+fn example(failure: &Failure) -> String {
+    let (error, draws) = (failure.error(), failure.draws());
+    let place = match (error.file().zip(error.position()), error.text().zip(error.span())) {
+        (Some((file, (line, column))), _) => {
+            Some(format!("at {}:{line}:{column}", fitted(file, 60)))
+        }
+        (_, Some((text, span))) => text.get(span).map(|own| format!("in `{}`", fitted(own, 30))),
+        _ => None,
+    };
+    // A line may break between two groups.
+    let group = |some: &[i64]| some.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+    let groups: Vec<_> = draws.chunks(16).take(8).map(group).collect();
+    let more = if draws.len() > 8 * 16 { " and more" } else { "" };
+    let dice = (!draws.is_empty()).then(|| format!("with the dice {}{more}", groups.join(", ")));
+    let said: Vec<_> = place.into_iter().chain(dice).collect();
+    if said.is_empty() { String::new() } else { format!(" ({})", said.join(", ")) }
 }

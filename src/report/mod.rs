@@ -22,6 +22,7 @@ pub(crate) mod contest;
 mod csv;
 pub(crate) mod distribution;
 pub(crate) mod figures;
+mod order;
 mod page;
 pub(crate) mod places;
 mod question;
@@ -40,6 +41,7 @@ pub use self::question::Question;
 pub use self::sweep::Sweep;
 pub use self::view::{Chart, View};
 use crate::base::error::Result;
+pub use crate::engine::Failure;
 
 impl Page<'_> {
     /// Tables and bar charts for a terminal.

@@ -2,10 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::bins::Series;
+use super::bins::{Series, Table};
 use super::contest::Contest;
 use super::distribution::{Basis, Distribution, Shares};
-use super::figures::bare;
+use super::figures::{bare, is_number};
+use super::order::Order;
 use super::places::items;
 use super::sweep::Sweep;
 use super::view::View;
@@ -15,6 +16,8 @@ use crate::scheme::value::Value;
 
 /// The most names in an order, and the most percentiles.
 const ASKED: usize = 100;
+/// The steps that one question may take to find the dice of its errors.
+const SEARCH_STEPS: u64 = 100_000_000;
 
 /// The answer to a [`Question`](super::Question): at least one distribution.
 #[derive(Clone, Debug)]
@@ -29,6 +32,8 @@ pub struct Report {
     warnings: Vec<Error>,
     /// The steps that solving has taken so far, and the bytes that the answers hold.
     pub(crate) cost: (u64, usize),
+    /// The steps that are left for finding the dice of its errors.
+    pub(super) search_steps: u64,
 }
 
 /// A [`Report`] as one [`View`] shows it, ready to be written in any format.
@@ -43,7 +48,15 @@ pub struct Page<'a> {
 impl Report {
     pub(super) fn new(sweeps: Vec<Sweep>) -> Report {
         let (all, contests, warnings) = Default::default();
-        Report { all, sweeps, contests, has_outputs: false, warnings, cost: (0, 0) }
+        Report {
+            all,
+            sweeps,
+            contests,
+            has_outputs: false,
+            warnings,
+            cost: (0, 0),
+            search_steps: SEARCH_STEPS,
+        }
     }
 
     /// Each roll at each point, in order.
@@ -98,7 +111,7 @@ impl Report {
             return Err(Error::limit(format!("over the limit of {ASKED} percentiles or names")));
         }
         if view.asks_chance() || !view.percentiles.is_empty() {
-            let mut checked = self.all.iter().map(Distribution::check_has_totals);
+            let mut checked = self.all.iter().map(|one| view.check(one));
             // Among a program's outputs, or the points of a sweep, the question may be meant for some.
             let mixed = self.has_outputs || !self.sweeps.is_empty();
             if !(mixed && checked.clone().any(|checked| checked.is_ok())) {
@@ -106,7 +119,7 @@ impl Report {
             }
         }
         let mut warnings = self.warnings.clone();
-        for name in &view.order.0 {
+        for name in view.order.0.iter() {
             let mut results = self.all.iter().flat_map(Distribution::outcomes);
             let is_it = |result: &Value| bare(result) == *name;
             if !results.any(|(result, _)| is_it(result) || items(result).iter().any(is_it)) {
@@ -121,6 +134,7 @@ impl Report {
         let (steps, bytes) = one.odds().map_or_else(sampled, |odds| odds.cost());
         // Each has its own compiled roll.
         let roll = size_of::<Distribution>() + 1024 + 64 * one.roll().text().len();
+        let roll = one.failures.iter().fold(roll, |sum, own| sum + 512 + size_of_val(own.draws()));
         self.cost = (self.cost.0.saturating_add(steps), self.cost.1.saturating_add(bytes + roll));
         self.all.push(one);
     }
@@ -178,13 +192,25 @@ impl Page<'_> {
         !self.has_summary() || (by_default && !self.view.asks_chance())
     }
 
-    /// A roll's outcomes, in the order that the view asks for.
-    pub(crate) fn outcomes<'a>(&self, one: &'a Distribution) -> Shares<'a, Value> {
-        if self.view.order.0.is_empty() || one.is_numeric() {
-            return one.outcomes();
+    /// The order of these results: the one that the view asks for, or else one that a script gives them.
+    pub(crate) fn order<'a>(&self, results: impl Iterator<Item = &'a Value>) -> Order {
+        self.view.order.or_declared(&self.all[0].orders, results)
+    }
+
+    /// A table of at most `room` rows.
+    pub(super) fn table(&self, all: &[Series<'_>], room: usize) -> Table {
+        let results = all.iter().flat_map(|series| &series.outcomes).map(|(result, _)| *result);
+        Table::new(all, &self.order(results), room)
+    }
+
+    /// The outcomes of a roll or of one of its fields, in their order.
+    pub(crate) fn outcomes<'a>(&self, basis: &'a Basis) -> Shares<'a, Value> {
+        let order = self.order(basis.outcomes().map(|(result, _)| result));
+        if order.0.is_empty() || basis.outcomes().last().is_none_or(|(most, _)| is_number(most)) {
+            return basis.outcomes();
         }
-        let mut outcomes: Vec<_> = one.outcomes().collect();
-        outcomes.sort_by_cached_key(|(result, _)| self.view.order.rank(result));
+        let mut outcomes: Vec<_> = basis.outcomes().collect();
+        outcomes.sort_by_cached_key(|(result, _)| order.rank(result));
         Box::new(outcomes.into_iter())
     }
 }

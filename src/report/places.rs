@@ -1,4 +1,4 @@
-//! Results that are lists of one length: the distribution of each place, and a grid of pairs.
+//! Results that have fields, or are lists of one length: the distribution of each part, and a grid of pairs.
 
 use std::collections::BTreeMap;
 
@@ -6,19 +6,22 @@ use super::bins::Series;
 use super::cell::Cell;
 use super::distribution::Distribution;
 use super::figures::label;
-use super::view::Order;
+use super::order::Order;
 use crate::scheme::syntax::Kind;
 use crate::scheme::value::Value;
 
 /// A longer list is a sequence of dice, not a record.
 const PLACES: usize = 12;
+/// The most fields that each get a distribution unasked.
+pub(crate) const FIELDS: usize = 32;
 /// The most rows, and the most columns, in a grid of pairs.
 const GRID: usize = 24;
 
-/// What stands at one place of a roll's lists.
+/// What stands at one place of a roll's lists, or in one of its fields.
 pub(crate) struct Place {
     /// From 1.
     number: usize,
+    pub(super) field: Option<String>,
     /// Ascending, numbers first.
     pub outcomes: Vec<(Value, f64)>,
 }
@@ -31,9 +34,10 @@ pub(super) struct Grid {
     pub cells: Vec<Vec<Cell>>,
 }
 
-/// The items of a list, a vector or a pair, and none for anything else.
+/// The items of a list, a vector or a pair, the parts of a result with fields, and none for anything else.
 pub(super) fn items(result: &Value) -> Vec<Value> {
     match &result.datum().kind {
+        _ if result.as_fields().is_some() => result.fields().map(|(_, part)| part).collect(),
         Kind::List(items) | Kind::Dotted(items) | Kind::Vector(items) => {
             items.iter().cloned().map(Value::of).collect()
         }
@@ -42,8 +46,22 @@ pub(super) fn items(result: &Value) -> Vec<Value> {
 }
 
 impl Place {
+    /// Its fields, or else its places.
+    pub(super) fn all(one: &Distribution) -> Vec<Place> {
+        let names = one.basis.field_names();
+        if names.is_empty() {
+            return Place::of_lists(one);
+        }
+        let field = |(number, name): (usize, &str)| {
+            let basis = one.basis.field(name);
+            let outcomes = basis.outcomes().map(|(part, share)| (part.clone(), share.p()));
+            Place { number, field: Some(name.to_owned()), outcomes: outcomes.collect() }
+        };
+        (1..).zip(names).take(FIELDS).map(field).collect()
+    }
+
     /// None, unless every result is a list of the same length.
-    pub fn all(one: &Distribution) -> Vec<Place> {
+    pub fn of_lists(one: &Distribution) -> Vec<Place> {
         let length = one.outcomes().next().map_or(0, |(first, _)| items(first).len());
         if !(2..=PLACES).contains(&length) {
             return Vec::new();
@@ -51,7 +69,7 @@ impl Place {
         let mut places = vec![BTreeMap::<Value, f64>::new(); length];
         for (result, p) in one.chances() {
             let items = items(result);
-            if items.len() != length {
+            if items.len() != length || result.as_fields().is_some() {
                 return Vec::new();
             }
             for (place, item) in places.iter_mut().zip(items) {
@@ -60,13 +78,25 @@ impl Place {
         }
         let place = |(number, chances): (usize, BTreeMap<Value, f64>)| Place {
             number,
+            field: None,
             outcomes: chances.into_iter().map(|(item, p)| (item, p.min(1.0))).collect(),
         };
         (1..).zip(places).map(place).collect()
     }
 
+    /// The name of its field, or its number.
+    pub(super) fn key(&self) -> String {
+        self.field.clone().unwrap_or_else(|| self.number.to_string())
+    }
+
     pub(super) fn title(&self) -> String {
-        format!("place {}", self.number)
+        self.field.clone().unwrap_or_else(|| format!("place {}", self.number))
+    }
+
+    /// The chance that it is true, if it is always true or false.
+    pub(super) fn truth(&self) -> Option<f64> {
+        let share = |(item, p): &(Value, f64)| Some(if item.as_bool()? { *p } else { 0.0 });
+        self.outcomes.iter().map(share).sum()
     }
 
     pub fn mean(&self) -> Option<f64> {
@@ -85,7 +115,7 @@ impl<'a> From<&'a Place> for Series<'a> {
 
 impl Grid {
     pub fn of_pairs(one: &Distribution, order: &Order) -> Option<Grid> {
-        let places: [Place; 2] = Place::all(one).try_into().ok()?;
+        let places: [Place; 2] = Place::of_lists(one).try_into().ok()?;
         let [rows, columns] = places.map(|place| {
             let mut items: Vec<Value> = place.outcomes.into_iter().map(|(item, _)| item).collect();
             items.sort_by_cached_key(|item| order.rank(item));

@@ -9,12 +9,13 @@ use super::distribution::{Basis, Distribution};
 use super::page::Report;
 use super::sweep::Sweep;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits::{Interrupt, Limits};
+use crate::base::limits::Interrupt;
 use crate::base::text::excerpt;
-use crate::engine::Engine;
+use crate::engine::{Engine, Failure};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::outcome::Outcome;
 use crate::roll::Roll;
+use crate::scheme::fields::described;
 use crate::scheme::value::Value;
 use crate::source::{Rolls, Source};
 
@@ -33,6 +34,7 @@ pub struct Question {
     source: Source,
     rivals: Vec<String>,
     sweeps: Vec<Sweep>,
+    field: Option<String>,
 }
 
 type Progress = Arc<dyn Fn(f64) + Send + Sync>;
@@ -43,7 +45,7 @@ type Work<'a> = &'a dyn Fn(&mut Engine, &Roll, &Report, Progress) -> Result<Basi
 impl Question {
     /// About each roll of a source.
     pub fn new(source: Source) -> Question {
-        Question { source, rivals: Vec::new(), sweeps: Vec::new() }
+        Question { source, rivals: Vec::new(), sweeps: Vec::new(), field: None }
     }
 
     /// About [text in the engine's dialect](Source::roll).
@@ -63,6 +65,12 @@ impl Question {
     pub fn sweep(mut self, sweep: Sweep) -> Question {
         self.sweeps.push(sweep);
         self
+    }
+
+    /// Asks about one field of each roll whose results have fields. Other rolls are taken whole.
+    #[must_use]
+    pub fn field(self, name: &str) -> Question {
+        Question { field: Some(name.to_owned()), ..self }
     }
 
     /// Finds the exact odds. All its rolls, at all its points, share the one budget of `options`.
@@ -137,7 +145,14 @@ impl Question {
             self.warn_of_idle_sweeps(&mut report);
             Ok(())
         })?;
-        Ok(report)
+        let is_whole = |one: &Distribution| one.field.is_none() && one.outcomes().next().is_some();
+        match &self.field {
+            Some(name) if report.all.iter().all(is_whole) => Err(Error::value(format!(
+                "there is no field `{}`, since no result has fields",
+                excerpt(name)
+            ))),
+            _ => Ok(report),
+        }
     }
 
     /// Adds the rolls of one point to the report, rivals last.
@@ -167,13 +182,19 @@ impl Question {
                     let share =
                         Arc::new(move |done: f64| progress((slot as f64 + done) / count as f64));
                     let basis = work(engine, &named.roll, report, share)?;
-                    let one = Distribution {
+                    let failures = failures(engine, &named.roll, &basis, &mut report.search_steps);
+                    let subject = named.name.as_deref().unwrap_or(named.text.trim()).to_owned();
+                    let one = self.narrowed(Distribution {
+                        orders: engine.orders(&named.roll),
                         named,
                         vars: vars.to_vec(),
                         slot,
                         is_rival: slot >= subjects,
                         basis,
-                    };
+                        field: None,
+                        subject,
+                        failures,
+                    })?;
                     let is_first = || !report.all.iter().any(Distribution::always_fails);
                     if one.always_fails()
                         && is_first()
@@ -198,6 +219,23 @@ impl Question {
             }
         }
         Ok(())
+    }
+
+    /// The distribution of the field that was asked about, if the results have fields.
+    fn narrowed(&self, one: Distribution) -> Result<Distribution> {
+        let Some(name) = &self.field else { return Ok(one) };
+        let (names, basis) = (one.basis.field_names(), one.basis.field(name));
+        if names.is_empty() {
+            return Ok(one);
+        } else if basis.outcomes().next().is_none() {
+            let (name, names) = (excerpt(name), described(names.into_iter()));
+            let subject = excerpt(&one.subject);
+            return Err(Error::value(format!(
+                "there is no field `{name}`; `{subject}` has {names}"
+            )));
+        }
+        let subject = format!("{}.{name}", one.subject);
+        Ok(Distribution { basis, field: Some(name.clone()), subject, ..one })
     }
 
     /// A misspelt name would otherwise give a table of equal rows in silence.
@@ -233,12 +271,33 @@ fn compared(mut report: Report, options: &OddsOptions, interrupt: Interrupt) -> 
     Ok(report)
 }
 
+/// A failure for each error of a roll, the likeliest first for as long as the steps last, and then sorted by message.
+fn failures(engine: &Engine, roll: &Roll, basis: &Basis, steps: &mut u64) -> Vec<Failure> {
+    let supplies = match basis {
+        Basis::Exact(odds) if *steps > 0 && odds.errors().next().is_some() => {
+            // One error that is never found must leave steps for the rolls that follow.
+            let mut own = *steps / 2;
+            *steps -= own;
+            let found = engine.search(roll, odds.errors().map(|(message, _)| message), &mut own);
+            *steps += own;
+            found.unwrap_or_default()
+        }
+        Basis::Exact(_) => Vec::new(),
+        Basis::Sampled { estimate, .. } => {
+            let mut errors: Vec<_> = estimate.errors().collect();
+            errors.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+            errors.iter().filter_map(|(message, _)| estimate.supply_of(message)).collect()
+        }
+    };
+    let replay = |supply| (*steps > 0).then(|| engine.failure(roll, supply, steps))?;
+    let mut found: Vec<_> = supplies.into_iter().filter_map(replay).collect();
+    found.sort_by(|a, b| a.error().message().cmp(b.error().message()));
+    found
+}
+
 /// If every run of a roll fails, the fault is likely in a script, and one more run shows where.
 fn failure(engine: &Engine, roll: &Roll) -> Option<Error> {
-    let (mut twin, usual, own) = (engine.fork(), Limits::default(), engine.limits());
-    twin.set_limits(
-        own.with_dice(own.dice().min(usual.dice())).with_steps(own.steps().min(usual.steps())),
-    );
+    let mut twin = engine.modest_fork();
     let forgiven = |outcome: Outcome| outcome.forgiven_while_rolling().cloned();
     twin.roll(roll).map_or_else(Some, forgiven).filter(|error| error.kind() == ErrorKind::Value)
 }

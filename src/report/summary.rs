@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
 use super::cell::Cell;
 use super::distribution::Distribution;
 use super::figures::{bare, counted, fitted, is_number, precise_percent};
@@ -11,6 +14,8 @@ use crate::scheme::value::Value;
 
 /// The most named results that get a column each.
 const NAMED: usize = 24;
+/// The most columns for places and fields.
+const PLACE_COLUMNS: usize = 100;
 
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,7 +84,7 @@ impl Summary {
         }
         for (at, (asked, _)) in view.answers(&all[0]).enumerate() {
             add(Figure::Asked, &asked, &asked.replace(' ', "_"), &|_, one| {
-                let answer = view.answers(one).nth(at).filter(|_| one.check_has_totals().is_ok());
+                let answer = view.answers(one).nth(at).filter(|_| view.check(one).is_ok());
                 answer.map_or(Cell::Empty, |(_, chance)| Cell::Chance(chance.to_f64()))
             });
         }
@@ -98,16 +103,21 @@ impl Summary {
             add(Figure::Beats, &heading, &heading, &|at, _| wins[at].clone());
         }
 
-        let places: Vec<Vec<_>> =
-            all.iter().map(|one| Place::all(one).iter().map(Place::mean).collect()).collect();
-        for place in 0..places.iter().map(Vec::len).max().unwrap_or(0) {
-            let (heading, field) = (format!("mean {}", place + 1), format!("mean_{}", place + 1));
-            add(Figure::PlaceMean, &heading, &field, &|at, _| {
-                Cell::of_number(places[at].get(place).copied().flatten())
+        let places: Vec<Vec<Place>> = all.iter().map(Place::all).collect();
+        let figures: Vec<_> = places.iter().map(|places| of_places(page, places)).collect();
+        let headings: IndexMap<_, _, RandomState> =
+            figures.iter().flatten().map(|(heading, (figure, _))| (heading, *figure)).collect();
+        for (heading, figure) in headings.into_iter().take(PLACE_COLUMNS) {
+            add(figure, heading, &heading.replace(' ', "_"), &|at, one| match figures[at]
+                .get(heading)
+            {
+                Some((_, cell)) => cell.clone(),
+                None if figure == Figure::Named && one.has_only_fields() => Cell::Chance(0.0),
+                None => Cell::Empty,
             });
         }
-        let unplaced =
-            all.iter().zip(&places).filter(|(_, means)| means.iter().all(Option::is_none));
+        let is_placed = |place: &Place| place.field.is_some() || place.mean().is_some();
+        let unplaced = all.iter().zip(&places).filter(|(_, places)| !places.iter().any(is_placed));
         let (results, count) = named(page, unplaced.map(|(one, _)| one));
         for result in results {
             add(Figure::Named, &bare(result), &bare(result), &|_, one| match one.is_numeric() {
@@ -193,6 +203,27 @@ impl Summary {
 pub(super) const MAIN: [Figure; 5] =
     [Figure::Asked, Figure::Beats, Figure::Mean, Figure::PlaceMean, Figure::Named];
 
+/// By heading: the mean of each place and field, or else the chance that a field is true, or of each of its words.
+fn of_places(page: &Page<'_>, places: &[Place]) -> IndexMap<String, (Figure, Cell), RandomState> {
+    let mut figures = IndexMap::default();
+    for place in places {
+        let (key, mean) = (place.key(), place.mean());
+        if mean.is_some() || place.field.is_none() {
+            figures.insert(format!("mean {key}"), (Figure::PlaceMean, Cell::of_number(mean)));
+        } else if let Some(p) = place.truth() {
+            figures.insert(key, (Figure::Named, Cell::Chance(p)));
+        } else {
+            let mut words: Vec<_> = place.outcomes.iter().take(NAMED).collect();
+            let order = page.order(words.iter().map(|(word, _)| word));
+            words.sort_by_cached_key(|(word, _)| order.rank(word));
+            figures.extend(words.into_iter().map(|(word, p)| {
+                (format!("{key} {}", bare(word)), (Figure::Named, Cell::Chance(*p)))
+            }));
+        }
+    }
+    figures
+}
+
 /// The likeliest results of these rolls that are not numbers, in the view's order, and how many there are in all.
 #[expect(
     clippy::mutable_key_type,
@@ -209,7 +240,8 @@ fn named<'a>(
     let (count, mut found) = (chances.len(), Vec::from_iter(chances));
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut found: Vec<_> = found.into_iter().take(NAMED).map(|(result, _)| result).collect();
-    found.sort_by_cached_key(|&result| (page.view.order.rank(result), result));
+    let order = page.order(found.iter().copied());
+    found.sort_by_cached_key(|&result| (order.rank(result), result));
     (found, count)
 }
 

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::bins::{Series, Table};
 use super::distribution::Distribution;
-use super::figures::{cumulative, decimal, fitted, label, percent, precise_percent};
+use super::figures::{cumulative, decimal, fitted, is_number, label, percent, precise_percent};
 use super::page::Page;
 use super::places::{Grid, Place};
 use super::summary::{Column, Summary};
@@ -102,7 +102,8 @@ impl Text<'_> {
             // The lines of a roll file have nothing to do with each other unless they are being compared.
             let together = if contests.is_empty() && page.all.len() > 2 { 1 } else { 8 };
             for some in page.all.chunks(together) {
-                let series: Vec<_> = some.iter().map(Series::from).collect();
+                let wholes = some.iter().filter(|one| !one.has_only_fields());
+                let series: Vec<_> = wholes.map(Series::from).collect();
                 self.charts(&series, page.all.len() > 1, room);
                 some.iter().for_each(|one| self.places(one, room));
             }
@@ -122,10 +123,11 @@ impl Text<'_> {
             let title = fitted(&one.title(), self.width / 2);
             let answers = view.answers(one).map(|(asked, p)| (asked, p.describe()));
             self.lines.extend(answers.map(|(asked, p)| format!("{title} is {asked}: {p}")));
-            let others = one.other_results().map(precise_percent);
-            details.extend(
-                others.map(|p| format!("{p} of results are not numbers, and do not count")),
-            );
+            details.extend(view.targets().next().and_then(|(_, target, _)| {
+                let p = precise_percent(one.other_results(target, &view.order)?);
+                let kind = if is_number(target) { "numbers" } else { "in that order" };
+                Some(format!("{p} of results are not {kind}, and do not count"))
+            }));
         } else {
             self.heading(&one.title());
             self.lines.extend(wrapped(&one.figures(), "   ", "  ", self.width));
@@ -141,7 +143,7 @@ impl Text<'_> {
         while !rest.is_empty() {
             let mut count = rest.len();
             let table = loop {
-                let table = Table::new(&rest[..count], &view.order, room);
+                let table = self.page.table(&rest[..count], room);
                 if count == 1 || label_width(&table) + count * (CELL + 1 + SHORTEST_BAR) <= width {
                     break table;
                 }
@@ -163,13 +165,17 @@ impl Text<'_> {
         }
         for place in &places {
             self.gap();
-            let mean = place.mean().map(|mean| format!(": mean {}", decimal(mean)));
+            let truth = place.truth().filter(|_| place.field.is_some());
+            let figure = (truth.map(|p| format!(": {}", precise_percent(p))))
+                .or_else(|| place.mean().map(|mean| format!(": mean {}", decimal(mean))));
             let owner =
                 (self.page.all.len() > 1).then(|| format!(" of {}", fitted(&one.title(), 40)));
             self.heading(
-                &[Some(place.title()), owner, mean].into_iter().flatten().collect::<String>(),
+                &[Some(place.title()), owner, figure].into_iter().flatten().collect::<String>(),
             );
-            self.charts(&[place.into()], false, room);
+            if truth.is_none() {
+                self.charts(&[place.into()], false, room);
+            }
         }
     }
 

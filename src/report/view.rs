@@ -1,10 +1,13 @@
 //! What to show of a report.
 
+use std::cmp::Ordering;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::chance::Chance;
 use super::distribution::Distribution;
 use super::figures::bare;
+use super::order::Order;
 use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::scheme::value::Value;
@@ -55,32 +58,13 @@ impl FromStr for Chart {
     }
 }
 
-/// The names of results, from worst to best.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Order(pub Vec<String>);
-
-impl Order {
-    /// Results that are not named come last.
-    pub fn rank(&self, result: &Value) -> usize {
-        if self.0.is_empty() {
-            return 0;
-        }
-        let text = bare(result);
-        self.0.iter().position(|name| *name == text).unwrap_or(self.0.len())
-    }
-
-    pub fn has(&self, result: &Value) -> bool {
-        self.rank(result) < self.0.len()
-    }
-}
-
 /// What to show of a [`Report`](super::Report). By default that is a chart of each roll, and a summary of a sweep.
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub(crate) at_least: Option<Value>,
     pub(crate) at_most: Option<Value>,
     pub(crate) percentiles: Vec<f64>,
-    pub(super) order: Order,
+    pub(crate) order: Order,
     pub(super) summary: Option<bool>,
     pub(super) chart: Option<Chart>,
     pub(super) rows: Option<usize>,
@@ -89,13 +73,13 @@ pub struct View {
 }
 
 impl View {
-    /// Asks for the chance of this total or more.
+    /// Asks for the chance of this total or more, or of this word or a better one.
     #[must_use]
     pub fn with_at_least(self, total: impl Into<Value>) -> View {
         View { at_least: Some(total.into()), ..self }
     }
 
-    /// Asks for the chance of this total or less.
+    /// Asks for the chance of this total or less, or of this word or a worse one.
     #[must_use]
     pub fn with_at_most(self, total: impl Into<Value>) -> View {
         View { at_most: Some(total.into()), ..self }
@@ -107,10 +91,11 @@ impl View {
         View { percentiles: percents.into_iter().collect(), ..self }
     }
 
-    /// Lists named results in this order, from worst to best, and any others after them.
+    /// Lists named results in this order, from worst to best, and any others after them, in place of the order that
+    /// their script gives them.
     #[must_use]
     pub fn with_order(self, names: impl IntoIterator<Item = impl Into<String>>) -> View {
-        View { order: Order(names.into_iter().map(Into::into).collect()), ..self }
+        View { order: Order(Arc::new(names.into_iter().map(Into::into).collect())), ..self }
     }
 
     /// Shows only a row for each roll, or only each roll's whole distribution.
@@ -146,9 +131,25 @@ impl View {
         self.at_least.is_some() || self.at_most.is_some()
     }
 
+    /// Each chance that was asked for: its words, its target, and the side of that target that does not count.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = (&'static str, &Value, Ordering)> {
+        let least = self.at_least.iter().map(|target| ("at least", target, Ordering::Less));
+        least.chain(self.at_most.iter().map(|target| ("at most", target, Ordering::Greater)))
+    }
+
     /// Each chance that was asked for, after its words: "at least 15".
-    pub(super) fn answers(&self, one: &Distribution) -> impl Iterator<Item = (String, Chance)> {
-        let least = self.at_least.iter().map(|n| (format!("at least {n}"), one.at_least(n)));
-        least.chain(self.at_most.iter().map(|n| (format!("at most {n}"), one.at_most(n))))
+    pub(crate) fn answers(&self, one: &Distribution) -> impl Iterator<Item = (String, Chance)> {
+        self.targets().map(|(words, target, outside)| {
+            (format!("{words} {}", bare(target)), one.reaches(target, outside, &self.order))
+        })
+    }
+
+    /// Fails if what it asks makes no sense of this roll.
+    pub(super) fn check(&self, one: &Distribution) -> Result<()> {
+        self.targets().try_for_each(|(_, target, _)| match target.as_word() {
+            Some(_) => one.check_has_order(target, &self.order),
+            None => one.check_has_totals(),
+        })?;
+        if self.percentiles.is_empty() { Ok(()) } else { one.check_has_totals() }
     }
 }

@@ -122,6 +122,12 @@ impl Value {
         }
     }
 
+    /// A symbol.
+    #[cfg(feature = "serde")]
+    pub(crate) fn word(name: &str) -> Value {
+        Value::of(Syntax::symbol(name))
+    }
+
     pub(crate) fn of(datum: Syntax) -> Value {
         Value(if let Some(&Number::Int(n)) = datum.number() {
             Repr::Int(n)

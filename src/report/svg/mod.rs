@@ -4,15 +4,18 @@ mod bars;
 mod canvas;
 mod lines;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
 use self::bars::COLOURS;
 use self::canvas::{Canvas, LEFT};
 use self::lines::{Line, Plot};
-use super::bins::{Series, Table};
+use super::bins::Series;
 use super::cell::Cell;
 use super::distribution::Distribution;
 use super::figures::{cumulative, decimal, fitted, label};
 use super::page::Page;
-use super::places::{Grid, Place};
+use super::places::{FIELDS, Grid, Place};
 use super::summary::{Figure, MAIN, Summary};
 use super::view::Chart;
 use crate::base::error::{Error, Result};
@@ -74,8 +77,11 @@ fn legend(page: &Page<'_>, one: &Distribution, moving: Option<usize>) -> Vec<Str
 fn bars(page: &Page<'_>) -> Result<String> {
     let (all, view) = (page.all, &page.view);
     check_count(all.len(), COLOURS.len(), "rolls as bars", "lines")?;
+    if all.iter().all(Distribution::has_only_fields) && all[0].outcomes().next().is_some() {
+        return Ok(fields(page));
+    }
     let mut canvas = Canvas::new(&title(page));
-    let places = if let [one] = all { Place::all(one) } else { Vec::new() };
+    let places = if let [one] = all { Place::of_lists(one) } else { Vec::new() };
     let by_place = (1..=COLOURS.len()).contains(&places.len());
     let mut series: Vec<Series<'_>> = Vec::new();
     for (place, colour) in places.iter().zip(COLOURS).filter(|_| by_place) {
@@ -95,7 +101,7 @@ fn bars(page: &Page<'_>) -> Result<String> {
             canvas.note(LEFT + 18.0, &note);
         }
     }
-    let table = Table::new(&series, &view.order, view.rows.unwrap_or((120 / series.len()).max(20)));
+    let table = page.table(&series, view.rows.unwrap_or((120 / series.len()).max(20)));
     canvas.bars(&table, &series);
     let contests = page.contests.iter().flat_map(|contest| contest.describe(all, 24));
     for note in table.note.iter().cloned().chain(contests) {
@@ -105,6 +111,32 @@ fn bars(page: &Page<'_>) -> Result<String> {
         canvas.grid(&grid);
     }
     Ok(canvas.finish("The chance of each result"))
+}
+
+/// A bar chart for each field, with the rolls side by side.
+fn fields(page: &Page<'_>) -> String {
+    let mut canvas = Canvas::new(&title(page));
+    let all: Vec<Vec<Place>> = page.all.iter().map(Place::all).collect();
+    let names: IndexSet<String, RandomState> = all.iter().flatten().map(Place::key).collect();
+    for name in names.iter().take(FIELDS) {
+        let mut series = Vec::new();
+        for ((one, places), colour) in page.all.iter().zip(&all).zip(COLOURS) {
+            let place = places.iter().find(|place| place.key() == *name);
+            let title =
+                if all.len() > 1 { format!("{name} of {}", one.title()) } else { name.clone() };
+            let mean = place.and_then(Place::mean).map(|mean| format!("mean {}", decimal(mean)));
+            canvas.key(colour, &title, &mean.unwrap_or_default());
+            let outcomes = place.map(|place| Series::from(place).outcomes).unwrap_or_default();
+            series.push(Series { title, outcomes });
+        }
+        let table = page.table(&series, page.view.rows.unwrap_or((120 / series.len()).max(20)));
+        canvas.bars(&table, &series);
+        table.note.iter().for_each(|note| canvas.note(LEFT, note));
+    }
+    for note in page.all.iter().flat_map(|one| one.confidence().into_iter().chain(one.caveats())) {
+        canvas.note(LEFT, &note);
+    }
+    canvas.finish("The chance of each value of each field")
 }
 
 /// The notes under a line chart: what its lines leave out.
@@ -147,7 +179,7 @@ fn curves(page: &Page<'_>, chart: Chart) -> Result<String> {
         }
     } else {
         let series: Vec<_> = page.all.iter().map(Series::from).collect();
-        let table = Table::new(&series, &page.view.order, page.view.rows.unwrap_or(30));
+        let table = page.table(&series, page.view.rows.unwrap_or(30));
         if column > 0 && !table.ordered {
             return Err(Error::value(
                 "these results have no order, so none is at least or at most another",
@@ -197,7 +229,7 @@ fn along(page: &Page<'_>, figures: &[Figure]) -> Result<String> {
         (1, true) => format!("chance: {}", first.heading),
         (1, false) => first.heading.clone(),
         (_, true) => "chance".to_owned(),
-        (_, false) => "mean of each place".to_owned(),
+        (_, false) => "mean of each part".to_owned(),
     };
     let mut plot = Plot { across: sweep.name.clone(), up, chances, ..Plot::default() };
     if !numeric {
