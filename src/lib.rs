@@ -49,13 +49,14 @@ pub use crate::base::limits::{Interrupt, Limits};
 pub use crate::base::text::printable;
 pub use crate::emit::Export;
 pub use crate::engine::{Argument, Engine, Function, Output, Returned, Rollable, Turn, Wanted};
+pub use crate::language::help::Help;
 pub use crate::message::{Line, Message, MessageOutcome};
 pub use crate::notation::{Audience, Dialect, Query};
 pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;
 pub use crate::scheme::value::Value;
-pub use crate::source::{Flaw, Rolls, Source, SourceKind};
+pub use crate::source::{Checker, Flaw, Project, Rolls, Source, SourceKind};
 pub use {lexpr, rand};
 
 /// What the command and the packages need beyond the API. It may change in any release.
@@ -71,6 +72,12 @@ pub mod internal {
     /// Whether a file's name ends as a program's does.
     pub fn is_program_file(name: &str) -> bool {
         crate::programs::of_file(name).is_some()
+    }
+
+    /// What a built-in game is called, which is the comment that its source opens with.
+    pub fn title_of_game(name: &str) -> Option<&'static str> {
+        let (_, source) = crate::language::games::GAMES.iter().find(|(own, _)| *own == name)?;
+        source.lines().next()?.strip_prefix(";; ")
     }
 
     /// Whether Scheme text stops in the middle of a form, so that a prompt should ask for more.

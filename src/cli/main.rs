@@ -6,6 +6,8 @@
 mod args;
 mod check;
 mod compile;
+mod folder;
+mod games;
 mod input;
 mod odds;
 mod options;
@@ -17,6 +19,7 @@ mod run;
 mod serve;
 mod source;
 mod terminal;
+mod test;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -56,6 +59,10 @@ enum Command {
     Repl(repl::Args),
     /// Validate campaigns, roll files and scripts without rolling
     Check(check::Args),
+    /// Run the examples in the comments of scripts
+    Test(test::Args),
+    /// List the rolls and commands of each game
+    Games(games::Args),
     /// Work out the exact chance of every total
     Odds(odds::OddsArgs),
     /// Estimate the chances by rolling many times
@@ -73,6 +80,8 @@ impl Command {
             Command::Run(args) => run::run(args),
             Command::Repl(args) => repl::run(args),
             Command::Check(args) => check::run(args),
+            Command::Test(args) => test::run(args),
+            Command::Games(args) => games::run(args),
             Command::Odds(args) => odds::solve(args),
             Command::Sim(args) => odds::simulate(args),
             Command::Serve(args) => serve::run(args),
@@ -87,7 +96,11 @@ impl Command {
             Command::Check(args) => args.format == options::TextOrJson::Json,
             Command::Odds(args) => args.asked.format == odds::Format::Json,
             Command::Sim(args) => args.asked.format == odds::Format::Json,
-            Command::Run(_) | Command::Repl(_) | Command::Serve(_) => false,
+            Command::Run(_)
+            | Command::Repl(_)
+            | Command::Test(_)
+            | Command::Games(_)
+            | Command::Serve(_) => false,
         }
     }
 }

@@ -7,8 +7,8 @@ use clap::{Args, ValueEnum};
 use lambdice::{Dialect, Engine, Error, Limits, OddsOptions, Value};
 
 use crate::input::{self, TextFile};
-use crate::output;
 use crate::problem::Result;
+use crate::{folder, output};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum TextOrJson {
@@ -62,8 +62,8 @@ pub struct Setup {
     /// Make a variable of each `name: roll` line of this file (repeatable)
     #[arg(long = "sheet", value_name = "FILE")]
     sheets: Vec<PathBuf>,
-    /// Load a Scheme file, or a game such as dnd5e (repeatable)
-    #[arg(long = "load", value_name = "FILE|GAME")]
+    /// Load a Scheme file, a folder of them, or a game such as dnd5e (repeatable)
+    #[arg(long = "load", value_name = "PATH|GAME")]
     loads: Vec<PathBuf>,
     /// Read words after a roll as a comment
     #[arg(long)]
@@ -147,18 +147,17 @@ impl Variables {
     }
 }
 
-/// Loads a game or a Scheme file. A game's name means the game, whatever is in the working folder; `./fate` is a file.
+/// Loads a game, a Scheme file or a folder of them. A game's name means the game, whatever is in the working folder; `./fate` is a file.
 pub fn load(engine: &mut Engine, path: &Path) -> Result<(), Error> {
     if let Some(game) = Engine::games().find(|game| path.as_os_str() == *game) {
         return engine.load_game(game);
     }
-    let source = input::read(path).map_err(|error| match path.extension() {
-        None if !path.exists() => {
-            error.with_hint(format!("give a Scheme file, or one of the games: {}", games()))
-        }
+    let project = folder::project(&[path.to_owned()]).map_err(|error| match path.extension() {
+        None if !path.exists() => error
+            .with_hint(format!("give a Scheme file, a folder, or one of the games: {}", games())),
         _ => error,
     })?;
-    engine.load(&source.name, &source.text).map(drop)
+    project.load(engine)
 }
 
 pub fn dialects() -> String {

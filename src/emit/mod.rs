@@ -14,7 +14,7 @@ use self::pretty::pretty;
 use crate::base::error::{Error, NamedText, Result, Span};
 use crate::base::limits::{FILE_DEPTH, too_deep};
 use crate::base::text::printable;
-use crate::language::import_game;
+use crate::language::games::import_game;
 use crate::roll::{Body, Roll, scheme_name};
 use crate::scheme::sexp;
 use crate::scheme::syntax::Syntax;

@@ -5,10 +5,13 @@ use foldhash::HashSet;
 use super::Engine;
 use super::script::defined_keys;
 use crate::base::error::{Error, NamedText, Span};
+use crate::language::language;
 use crate::programs::FrontEnd;
-use crate::scheme::expand;
+use crate::scheme::expand::{self, Expansion};
 use crate::scheme::ir::{Ir, Key, key_name};
+use crate::scheme::reader::read_all;
 use crate::scheme::syntax::{Kind, Syntax};
+use crate::scheme::word::Word;
 
 /// The most faults that checking one script reports by leaving the faulty form out and starting again.
 const FAULTS: usize = 100;
@@ -16,7 +19,7 @@ const FAULTS: usize = 100;
 const REREAD: usize = 8 << 20;
 
 impl Engine {
-    /// A program's faults of syntax and its unbound names, in order.
+    /// A program's faults of syntax, its unbound names and its calls that do not fit, in order.
     pub(crate) fn check_program(
         &mut self,
         front_end: &dyn FrontEnd,
@@ -28,38 +31,75 @@ impl Engine {
         match front_end.read(text) {
             Ok(program) => {
                 problems.extend(program.missing.into_iter().chain(program.warnings));
-                self.check_forms(program.forms, text.len(), &mut problems);
+                let found = self.expand_around_faults(program.forms, name, text, &mut problems);
+                if let Some((expansion, left_out)) = found {
+                    problems.extend(misfits(&expansion));
+                    self.check_names(&expansion, &left_out, &mut problems);
+                    problems.extend(expansion.doubts);
+                }
             }
             Err(error) => problems.push(error),
         }
         problems.sort_by_key(|problem| problem.span().map(|span| span.start));
         problems.dedup_by(|a, b| a.span() == b.span() && a.message() == b.message());
         let text = NamedText::new(name, text);
-        problems.into_iter().map(|problem| problem.at(Span::new(0, 0)).within(&text)).collect()
+        let placed = problems.into_iter().map(|problem| problem.at(Span::new(0, 0)).within(&text));
+        let hinted = |(at, error)| if at < FAULTS { self.suggest_name(error) } else { error };
+        placed.enumerate().map(hinted).collect()
     }
 
-    fn check_forms(&mut self, mut forms: Vec<Syntax>, size: usize, problems: &mut Vec<Error>) {
-        let mut left_out = HashSet::default();
-        let expansion = loop {
-            let options = expand::Options { optimize: false, ..self.vm.options().for_text(size) };
+    /// Takes on a script's macros, libraries, commands and names without running it, so that others can be checked
+    /// against them. Says whether all of it could be expanded.
+    pub(crate) fn assume(&mut self, name: &str, text: &str) -> bool {
+        let (forms, mut problems) = (read_all(text).unwrap_or_default(), Vec::new());
+        if let Some((expansion, _)) =
+            self.expand_around_faults(forms, Some(name), text, &mut problems)
+        {
+            defined_keys(&expansion.program.body)
+                .for_each(|key| self.vm.set_global(key, Word::FALSE));
+            self.vm.scopes = expansion.scopes;
+        }
+        problems.is_empty()
+    }
+
+    /// The expansion of the forms that have no fault, and the names in those that have.
+    fn expand_around_faults(
+        &self,
+        mut forms: Vec<Syntax>,
+        script: Option<&str>,
+        text: &str,
+        problems: &mut Vec<Error>,
+    ) -> Option<(Expansion, HashSet<String>)> {
+        let (mut left_out, size) = (HashSet::default(), text.len());
+        loop {
+            let options =
+                expand::Options { optimize: false, script, ..self.vm.options().for_text(size) };
             let error = match expand::program(&forms, &self.vm.scopes, options) {
-                Ok(expansion) => break expansion,
+                Ok(expansion) => return Some((expansion, left_out)),
                 Err(error) => error,
             };
             let at = error.span().filter(|_| error.kind().is_catchable());
             problems.push(error);
-            let Some(at) = at else { return };
+            let at = at?;
             if problems.len() > (REREAD / size.max(1)).clamp(1, FAULTS) {
                 let message = "there are too many faults to check the rest of this script";
-                return problems.push(Error::limit(message).at(at.into()));
+                problems.push(Error::limit(message).at(at.into()));
+                return None;
             }
             let is_faulty = |form: &&mut Syntax| form.span.range().contains(&at.start);
-            let Some(faulty) = forms.iter_mut().find(is_faulty) else { return };
+            let faulty = forms.iter_mut().find(is_faulty)?;
             // It may have been meant to define any name in it.
             left_out.extend(faulty.walk().filter_map(Syntax::name).map(str::to_owned));
             *faulty = Kind::Bool(false).into();
-        };
-        problems.extend(expansion.doubts);
+        }
+    }
+
+    fn check_names(
+        &mut self,
+        expansion: &Expansion,
+        left_out: &HashSet<String>,
+        problems: &mut Vec<Error>,
+    ) {
         let defined: HashSet<&Key> = defined_keys(&expansion.program.body).collect();
         for ir in expansion.program.body.walk() {
             if let Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) =
@@ -70,9 +110,45 @@ impl Engine {
                 && !matches!(self.vm.rt.variable(key_name(key)), Ok(Some(_)))
             {
                 let error = Error::unbound(key_name(key)).at(*span);
-                let is_early = problems.len() < FAULTS;
-                problems.push(if is_early { self.suggest_name(error) } else { error });
+                problems.push(error);
             }
         }
     }
+}
+
+/// An error for each call with the wrong number of arguments, of a procedure that is sure to be the one defined.
+fn misfits(Expansion { program, scopes, .. }: &Expansion) -> Vec<Error> {
+    let (language, mut seen, mut changing) = (language(), HashSet::default(), HashSet::default());
+    for ir in program.body.walk() {
+        match ir {
+            Ir::Define(key, _) if seen.insert(key) => {}
+            Ir::Define(key, _) | Ir::SetGlobal(key, ..) => _ = changing.insert(key),
+            _ => {}
+        }
+    }
+    let by_name = language.known("by-name");
+    let option = |argument: &'_ Ir| match argument {
+        Ir::CallBuiltin(builtin, parts, _) if *builtin == by_name => match parts.first() {
+            Some(Ir::Const(name)) => name.name().map(str::to_owned),
+            _ => None,
+        },
+        _ => None,
+    };
+    let misfit = |ir: &Ir| {
+        let (message, span) = match ir {
+            Ir::Call(parts, span) => {
+                let (Ir::Global(key, _), arguments) = parts.split_first()? else { return None };
+                let signature = scopes.signature_of(key).filter(|_| !changing.contains(key))?;
+                let named: Vec<String> = arguments.iter().filter_map(option).collect();
+                let named: Vec<&str> = named.iter().map(String::as_str).collect();
+                (signature.misfit(key_name(key), arguments.len() - named.len(), &named), span)
+            }
+            Ir::CallBuiltin(builtin, arguments, span) => {
+                (language.misfit(*builtin, arguments.len()), span)
+            }
+            _ => return None,
+        };
+        Some(Error::value(message?).at(*span))
+    };
+    program.body.walk().filter_map(misfit).collect()
 }

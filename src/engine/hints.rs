@@ -3,7 +3,47 @@
 use super::Engine;
 use crate::base::error::Error;
 use crate::base::text::nearest;
+use crate::language::games;
 use crate::scheme::builtins::Meaning;
+
+/// Names that people try, and what to write in their place in Scheme and in dice text.
+const ELSEWHERE: [(&str, &str, &str); 7] = [
+    (
+        "keep-highest keep-high best",
+        "write (keep-top 3 pool)",
+        "write kh after the dice, as in 4d6kh3",
+    ),
+    (
+        "keep-lowest keep-low worst",
+        "write (keep-bottom 1 pool)",
+        "write kl after the dice, as in 2d20kl1",
+    ),
+    ("drop-highest drop-high", "write (drop-top 1 pool)", "keep the others, as in 4d6kl3"),
+    ("drop-lowest drop-low", "write (drop-bottom 1 pool)", "keep the others, as in 4d6kh3"),
+    (
+        "sum",
+        "(total x) adds up a pool or a list",
+        "dice are added up as they are, so write 3d6 or 1d6 + 1d8",
+    ),
+    (
+        "random rand random-integer randint",
+        "roll a die, so that its odds can be solved: (total (roll 1 6)) gives 1 to 6",
+        "roll a die: 1d6 gives 1 to 6",
+    ),
+    (
+        "d die dice",
+        "write (roll 3 6) for 3d6, and (total (roll 3 6)) for its sum",
+        "write 3d6, or (n)d6 with a variable",
+    ),
+];
+
+/// Whether an error is in Scheme and not in dice text.
+fn is_in_scheme(error: &Error) -> bool {
+    error.span().zip(error.text()).is_none_or(|(span, text)| {
+        text.trim_start().starts_with(['(', ';'])
+            || text.get(span).is_some_and(|own| own.starts_with('('))
+    })
+}
 
 impl Engine {
     /// Says why a script cannot see a variable, if that holds dice text.
@@ -31,21 +71,36 @@ impl Engine {
         error.with_message(message).with_hint(hint)
     }
 
+    /// Says what to use for a function that other tools have, or which game defines it.
+    fn suggest_function(&self, error: Error) -> Error {
+        let is_called = error.span().zip(error.text()).is_some_and(|(span, text)| {
+            text.get(..span.start)
+                .is_some_and(|before| before.ends_with('(') && is_in_scheme(&error))
+                || text.get(span).is_some_and(|own| own.contains('('))
+        });
+        let Some(name) = error.unbound_name().filter(|_| is_called && error.hint().is_none())
+        else {
+            return error;
+        };
+        let name = name.replace('_', "-");
+        match ELSEWHERE.iter().find(|(names, ..)| names.split(' ').any(|own| own == name)) {
+            Some((_, scheme, _)) if is_in_scheme(&error) => error.with_hint(*scheme),
+            Some((.., dice)) => error.with_hint(*dice),
+            None => games::suggest_for_function(error, self.vm.language),
+        }
+    }
+
     /// Gives the error for an undefined name the nearest defined one as a hint.
     pub(super) fn suggest_name(&self, error: Error) -> Error {
-        let error = self.explain_text(error);
+        let error = self.suggest_function(self.explain_text(error));
         let Some(name) = error
             .unbound_name()
             .filter(|name| error.hint().is_none() && (3..64).contains(&name.len()))
         else {
             return error;
         };
-        // In dice text a name has no parenthesis before it and no hyphen in it, and the standard ones are out of reach.
-        let in_scheme = error.span().zip(error.text()).is_none_or(|(span, text)| {
-            text.trim_start().starts_with(['(', ';'])
-                || text.get(span).is_some_and(|own| own.starts_with('('))
-        });
-
+        // In dice text a name has no hyphen in it, and the standard ones are out of reach.
+        let in_scheme = is_in_scheme(&error);
         let is_plain = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
         let own = || self.vm.scopes.get(0).names.keys().map(|name| &**name);
         let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());

@@ -122,6 +122,13 @@ impl Engine {
         }
     }
 
+    /// Makes this what the last evaluation printed.
+    pub(crate) fn set_output(&mut self, printed: String) {
+        if let Console::Buffer(text) = &mut self.vm.rt.console {
+            *text = printed;
+        }
+    }
+
     /// A handle by which another thread can stop this engine's work.
     pub fn interrupt(&self) -> Interrupt {
         self.vm.rt.interrupt.clone()

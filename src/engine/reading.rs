@@ -173,7 +173,7 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn explain(&self, roll: &Roll, error: Error) -> Error {
+    pub(crate) fn explain(&self, roll: &Roll, error: Error) -> Error {
         self.suggest_name(roll.explain(self.explain_standard_name(error), self))
     }
 }

@@ -10,7 +10,9 @@ use crate::dice::operate::result;
 use crate::dice::table::Mode;
 use crate::emit::Script;
 use crate::language::drive::Machine;
-use crate::language::{GAMES, language, totalled};
+use crate::language::games::GAMES;
+use crate::language::help::{self, Help};
+use crate::language::{language, totalled};
 use crate::programs::{FrontEnd, Program, Scheme};
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Expansion};
@@ -60,6 +62,11 @@ impl Engine {
         GAMES.iter().map(|(name, _)| *name)
     }
 
+    /// How to call each roll and command that the loaded scripts and games have, in the order written.
+    pub fn help(&self) -> Vec<Help> {
+        help::all(&self.vm.scopes)
+    }
+
     /// Runs a script, whose definitions dice text and later scripts can then
     /// use. Gives the value of its last form, with a pool totalled. If it
     /// fails, its definitions are undone. `name` is for error messages.
@@ -84,6 +91,14 @@ impl Engine {
         let text = NamedText::new(None, &forms[0].to_string());
         let expanded = self.expand(&forms, text, &self.vm.scopes)?;
         Ok(self.run_script(expanded, Keep::IfItDefines)?.0)
+    }
+
+    /// Evaluates one form of a script, and keeps what it defines.
+    pub(crate) fn eval_form(&mut self, form: &Syntax, script: &Arc<NamedText>) -> Result<Value> {
+        self.wake();
+        let expanded = self.expand(std::slice::from_ref(form), script.clone(), &self.vm.scopes)?;
+        let ran = self.run_script(expanded, Keep::Definitions);
+        Ok(ran.map_err(|error| self.suggest_name(error))?.0)
     }
 
     /// Calls a procedure by name. A pool as its result is totalled.

@@ -10,6 +10,7 @@ use crate::notation::{self, Dialect};
 use crate::number::Number;
 use crate::scheme::builtins::TextCall;
 use crate::scheme::scope::{Binding, Scopes};
+use crate::scheme::signature::{Callee, Signature};
 use crate::scheme::syntax::{Ident, Kind, Syntax};
 
 /// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
@@ -124,12 +125,12 @@ pub(crate) fn binding(scopes: &Scopes, name: &str) -> Option<Binding> {
     scopes.get(0).own(name, spellings).cloned()
 }
 
-/// An error for each call in a roll whose arguments do not fit its function, among those with options or else among all.
+/// An error for each call in a roll whose arguments do not fit its function, among `all` or else among those that have or may have options.
 pub(crate) fn misfits<'a>(
     ast: &'a Ast,
     binding: impl Fn(&str) -> Option<Binding> + 'a,
     scopes: &'a Scopes,
-    only_with_options: bool,
+    all: bool,
 ) -> impl Iterator<Item = Error> + 'a {
     let option = |&id: &Id| {
         if let ast::Kind::Option(name, _) = &ast[id].kind { Some(&**name) } else { None }
@@ -137,12 +138,11 @@ pub(crate) fn misfits<'a>(
     ast.nodes.iter().filter_map(move |node| {
         let ast::Kind::Call(name, arguments) = &node.kind else { return None };
         let named: Vec<&str> = arguments.iter().filter_map(option).collect();
-        if (only_with_options && named.is_empty()) || !ast.rules().meaning.is_users(name) {
-            return None;
-        }
-        let binding = binding(name)?;
-        let misfit =
-            scopes.signature(&binding)?.misfit(name, arguments.len() - named.len(), &named)?;
+        let binding = ast.rules().meaning.is_users(name).then(|| binding(name))??;
+        let is_checked =
+            |own: &&Signature| all || own.callee == Callee::ByName || !named.is_empty();
+        let signature = scopes.signature(&binding).filter(is_checked)?;
+        let misfit = signature.misfit(name, arguments.len() - named.len(), &named)?;
         Some(Error::value(misfit).at(node.span))
     })
 }
@@ -162,7 +162,7 @@ pub(super) fn literal_roll(call: &TextCall<'_>) -> Option<Result<Syntax>> {
     };
     let lowered = dialect.parse().and_then(|dialect: Dialect| {
         let ast = notation::parse(text, dialect, Some(call))?;
-        misfits(&ast, call.binding, call.scopes, true).next().map_or(Ok(()), Err)?;
+        misfits(&ast, call.binding, call.scopes, false).next().map_or(Ok(()), Err)?;
         lower(&ast, &Direct { everywhere: Some(*span), ..Direct::default() }, false)
     });
     Some(lowered.map_err(|error| {

@@ -3,13 +3,14 @@
 pub(crate) mod declarations;
 pub(crate) mod dice_text;
 pub(crate) mod drive;
+pub(crate) mod games;
+pub(crate) mod help;
 mod slips;
 
 use std::sync::LazyLock;
 
 pub(crate) use self::dice_text::{Direct, tag};
 use crate::base::error::{Error, Result, Span};
-use crate::base::text::excerpt;
 use crate::dice::table::Table;
 use crate::dice::{self, natives};
 use crate::notation;
@@ -21,18 +22,6 @@ use crate::scheme::runtime::{Res, Runtime};
 use crate::scheme::scope::Scopes;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::word::Word;
-
-macro_rules! games {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../stdlib/games/", $name, ".scm")))),*]
-    };
-}
-
-/// Each game's name and source.
-pub(crate) const GAMES: &[(&str, &str)] = games!(
-    "blades" "chronicles" "cortex" "cthulhu" "daggerheart" "dnd5e" "fate" "genesys" "gurps" "ironsworn" "l5r"
-    "one-roll" "pf2e" "savage-worlds" "shadowrun" "vampire" "wargame" "year-zero"
-);
 
 pub(crate) const ANYDICE_LIBRARY: &str = include_str!("../../stdlib/anydice.scm");
 
@@ -49,7 +38,7 @@ impl Extension for Table {
                 return Some(ANYDICE_LIBRARY);
             }
             let game = name.strip_prefix("lambdice games ")?;
-            GAMES.iter().find(|(own, _)| *own == game).map(|(_, source)| *source)
+            games::GAMES.iter().find(|(own, _)| *own == game).map(|(_, source)| *source)
         },
     };
 
@@ -100,16 +89,6 @@ pub(crate) fn emitted_names() -> impl Iterator<Item = (&'static str, Builtin)> {
 /// Makes code give the total of a pool, and any other value as it is.
 pub(crate) fn totalled(code: Ir) -> Ir {
     Ir::CallBuiltin(language().known("result"), vec![code], Span::NONE)
-}
-
-/// The script that loads a game.
-pub(crate) fn import_game(name: &str) -> Result<String> {
-    if GAMES.iter().any(|(game, _)| *game == name) {
-        return Ok(format!("(import (lambdice games {name}))"));
-    }
-    let names: Vec<_> = GAMES.iter().map(|(game, _)| *game).collect();
-    Err(Error::new(crate::ErrorKind::Unbound, format!("there is no game `{}`", excerpt(name)))
-        .with_hint(format!("the games are {}", names.join(", "))))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use super::{Origin, Roll};
 use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Span};
+use crate::language::{games, language};
 use crate::notation::ast::{Kind, Node};
 use crate::notation::names::{Names, inside};
 use crate::notation::{self, Dialect, ReadOptions};
@@ -17,14 +18,12 @@ pub(super) fn explain(
 ) -> Error {
     match error.kind() {
         _ if error.text().is_some() || error.span().is_none() => error,
-        ErrorKind::Syntax | ErrorKind::Unbound => place(
-            match notation::suggest_dialect(error, text, reading, &|name| names.knows(name)) {
-                error if reading.dialect == Dialect::AnyDice => error,
-                error => anydice::suggest(error, text),
-            },
-            text,
-            origin,
-        ),
+        ErrorKind::Syntax | ErrorKind::Unbound => {
+            let error = games::suggest_for_command(error, text, reading.dialect, language());
+            let error = notation::suggest_dialect(error, text, reading, &|name| names.knows(name));
+            let is_anydice = reading.dialect == Dialect::AnyDice;
+            place(if is_anydice { error } else { anydice::suggest(error, text) }, text, origin)
+        }
         _ => place(error, text, origin),
     }
 }

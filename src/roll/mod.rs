@@ -335,12 +335,10 @@ impl Roll {
     pub(crate) fn misfits<'a>(
         &'a self,
         scopes: &'a Scopes,
-        only_with_options: bool,
+        all: bool,
     ) -> impl Iterator<Item = Error> + 'a {
         let binding = |name: &str| dice_text::binding(scopes, name);
-        self.ast()
-            .into_iter()
-            .flat_map(move |ast| dice_text::misfits(ast, binding, scopes, only_with_options))
+        self.ast().into_iter().flat_map(move |ast| dice_text::misfits(ast, binding, scopes, all))
     }
 
     pub(crate) fn compile(&self, recorded: bool, options: Options<'_>) -> Result<&Arc<Unit>> {
@@ -352,7 +350,7 @@ impl Roll {
         let ast = self
             .ast()
             .ok_or_else(|| Error::new(crate::ErrorKind::Internal, "a program has no code"))?;
-        self.misfits(&self.0.scopes, true).next().map_or(Ok(()), Err)?;
+        self.misfits(&self.0.scopes, false).next().map_or(Ok(()), Err)?;
         let forms = Direct { recorded, unlabelled: !recorded, ..Direct::default() };
         let (form, options) =
             (lower(ast, &forms, self.is_lenient())?, options.for_text(self.text().len()));

@@ -14,6 +14,7 @@ use super::ir::{Builtin, Program};
 use super::rules::Macro;
 use super::runtime::Native;
 use super::scope::{Binding, Scopes};
+use super::signature::{Callee, Signature};
 use super::syntax::{Place, Syntax};
 use crate::base::error::{Result, Span};
 
@@ -209,6 +210,30 @@ impl Language {
     #[inline]
     pub fn meaning(&self, builtin: Builtin) -> &Meaning {
         &self.entries[usize::from(builtin)].1
+    }
+
+    /// The message for a call of a standard procedure with so many arguments, unless that is right.
+    pub fn misfit(&self, builtin: Builtin, given: usize) -> Option<String> {
+        match self.meaning(builtin) {
+            Meaning::Native(native) => native.misfit(given),
+            Meaning::Procedure(source, _) => {
+                let definition = super::reader::Reader::new(source).read().ok()??;
+                let header = definition.items()?.get(1)?;
+                let (items, rest) = header.items_and_tail();
+                let (items, span) = (items.get(1..)?.to_vec(), header.span);
+                let formals = match rest {
+                    Some(rest) if items.is_empty() => rest.clone(),
+                    Some(rest) => Syntax::dotted(items, rest.clone(), span),
+                    None => Syntax::list(items, span),
+                };
+                Signature::new(Callee::Procedure, &formals, None).misfit(
+                    self.name(builtin),
+                    given,
+                    &[],
+                )
+            }
+            Meaning::Form(_) | Meaning::Macro(..) => None,
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {

@@ -78,6 +78,8 @@ pub(crate) struct Reader<'a> {
     /// One copy of each name, however often it is used.
     names: HashSet<Arc<str>>,
     labels: HashSet<u32>,
+    /// If they are wanted, the stretches between tokens, which hold only space and line comments.
+    gaps: Option<Vec<Span>>,
 }
 
 /// Every datum in a script.
@@ -85,6 +87,22 @@ pub(crate) fn read_all(text: &str) -> Result<Vec<Syntax>> {
     check_file_size(text)?;
     let mut reader = Reader::new(text);
     std::iter::from_fn(|| reader.read().transpose()).collect()
+}
+
+/// Every datum in a script, and each of its line comments from the first semicolon on.
+pub(crate) fn read_with_comments(text: &str) -> Result<(Vec<Syntax>, Vec<Span>)> {
+    check_file_size(text)?;
+    let mut reader = Reader { gaps: Some(Vec::new()), ..Reader::new(text) };
+    let forms = std::iter::from_fn(|| reader.read().transpose()).collect::<Result<_>>()?;
+    let mut comments = Vec::new();
+    for gap in reader.gaps.into_iter().flatten() {
+        let mut start = gap.start as usize;
+        for line in text[gap.range()].split(['\n', '\r']) {
+            comments.extend(line.find(';').map(|at| Span::new(start + at, start + line.len())));
+            start += line.len() + 1;
+        }
+    }
+    Ok((forms, comments))
 }
 
 /// Whether the text is wrong only in stopping too soon.
@@ -105,6 +123,7 @@ impl<'a> Reader<'a> {
             fold_case: false,
             names: HashSet::default(),
             labels: HashSet::default(),
+            gaps: None,
         }
     }
 
@@ -117,11 +136,20 @@ impl<'a> Reader<'a> {
         Error::syntax(message, self.lexer.span())
     }
 
+    fn next_token(&mut self) -> Option<Result<Token, ()>> {
+        let (start, token) = (self.offset(), self.lexer.next());
+        if let Some(gaps) = &mut self.gaps {
+            let end = token.map_or(self.lexer.source().len(), |_| self.lexer.span().start);
+            gaps.extend((end > start + 1).then(|| Span::new(start, end)));
+        }
+        token
+    }
+
     /// The next datum, or `None` at the end of the text.
     pub fn read(&mut self) -> Result<Option<Syntax>> {
         let mut open: Vec<Pending> = Vec::new();
         self.labels.clear();
-        while let Some(token) = self.lexer.next() {
+        while let Some(token) = self.next_token() {
             let token =
                 token.map_err(|()| self.error(format!("unexpected `{}`", self.lexer.slice())))?;
             let mut datum = match token {

@@ -1,6 +1,7 @@
 //! What a definition says of how to call it: its parameters, and its help.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::syntax::{Kind, Syntax};
 use crate::base::text::excerpt;
@@ -20,6 +21,8 @@ pub(crate) struct Signature {
     pub formals: Syntax,
     /// The string that its body opens with.
     pub help: Option<Arc<str>>,
+    /// Greater for one that was defined later.
+    pub number: u64,
 }
 
 /// Dice text writes `_` for `-`.
@@ -56,7 +59,13 @@ impl Signature {
             Some(Kind::String(help)) => Some(help.clone()),
             _ => None,
         };
-        Signature { callee, formals: formals.clone(), help }
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Signature {
+            callee,
+            formals: formals.clone(),
+            help,
+            number: MADE.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
     /// The name of each parameter but any that takes the rest, and its default if it has one.

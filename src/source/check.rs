@@ -1,7 +1,8 @@
 //! Finding what is wrong with a source, without rolling or running any of it.
 
+use super::examples::without_examples;
 use super::{Source, SourceKind, lines};
-use crate::base::error::{Error, ErrorKind, Remedy};
+use crate::base::error::{Error, ErrorKind, NamedText, Remedy};
 use crate::engine::Engine;
 use crate::notation::ast::Kind;
 use crate::notation::lower::user_names;
@@ -24,8 +25,9 @@ impl Source {
     pub fn check(&self, engine: &mut Engine) -> Vec<Flaw> {
         let flaws = match self.kind {
             _ if self.is_program(engine) => {
-                let errors =
-                    engine.check_program(self.front_end(engine), self.name.as_deref(), &self.text);
+                let (front_end, name) = (self.front_end(engine), self.name.as_deref());
+                let text = without_examples(&NamedText::new(name, &self.text));
+                let errors = engine.check_program(front_end, name, &text);
                 Ok(errors.into_iter().map(Flaw::Error).collect())
             }
             None | Some(SourceKind::Lines) => {
@@ -47,7 +49,7 @@ impl Source {
     }
 }
 
-/// A roll's calls of functions that the engine does not have, its warnings, and any variables that lack a value.
+/// A roll's calls of functions that the engine does not have or that they do not fit, its warnings, and any variables that lack a value.
 fn flaws(roll: &Roll, needs_values: bool, engine: &Engine) -> Vec<Flaw> {
     let names = || roll.ast().into_iter().flat_map(user_names);
     let calls =
@@ -55,8 +57,10 @@ fn flaws(roll: &Roll, needs_values: bool, engine: &Engine) -> Vec<Flaw> {
     let errors = calls.enumerate().map(|(index, (name, node))| {
         let error = Error::unbound(name).at(node.span);
         // Trying the other dialects reads the whole line again, so only the first gets that.
-        Flaw::Error(if index == 0 { roll.explain(error, engine) } else { roll.place(error) })
+        Flaw::Error(if index == 0 { engine.explain(roll, error) } else { roll.place(error) })
     });
+    let misfits = roll.misfits(engine.context().scopes, true);
+    let errors = errors.chain(misfits.map(|error| Flaw::Error(roll.place(error))));
     let kind = if roll.is_forgiven() { Flaw::Forgiven } else { Flaw::Warning };
     let mut seen = foldhash::HashSet::default();
     let unset = roll.ast().into_iter().flat_map(|ast| &ast.nodes).filter_map(|node| {

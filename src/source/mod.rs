@@ -4,7 +4,9 @@
 //! text on trial: a program's top level runs once, and only if it has outputs.
 
 mod check;
+mod examples;
 mod lines;
+mod project;
 mod rolls;
 
 use std::sync::Arc;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 pub use self::check::Flaw;
+pub use self::project::{Checker, Project};
 pub use self::rolls::Rolls;
 use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
 use crate::base::text::filled_lines;

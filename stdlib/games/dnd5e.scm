@@ -61,5 +61,5 @@
     (define-command "AT{bonus}>={ac}" (to-hit bonus ac))
     (define-command "AT{bonus}>={ac}A" "With advantage." (to-hit bonus ac (advantage)))
     (define-command "AT{bonus}>={ac}D" "With disadvantage." (to-hit bonus ac (disadvantage)))
-    (define-command "2H{dice}D{sides}" (great-weapon (roll dice sides)))
+    (define-command "2H{dice}D{sides}" "Damage with great_weapon, as in 2H2D6+4." (great-weapon (roll dice sides)))
     (define-command "dndstats" (ability-scores))))

@@ -16,12 +16,11 @@ use std::path::{Path, PathBuf};
 
 use lambdice::internal::{self, counted};
 use lambdice::{Dialect, Engine, Error, ErrorKind, Limits, OddsOptions, Remedy, Source};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::input::{self, TextFile};
 use crate::options::{Setup, TextOrJson};
-use crate::problem::{Failure, Problem, Result, Severity, cannot};
-use crate::terminal;
+use crate::problem::{Failure, Problem, Result, Severity};
+use crate::{folder, terminal};
 use finding::Finding;
 use kind::Kind;
 
@@ -44,8 +43,8 @@ pub struct Args {
 }
 
 struct Checker {
-    /// For roll files and scripts, as the flags describe it.
-    engine: Engine,
+    /// For roll files and scripts, as the flags describe them.
+    sources: lambdice::Checker,
     /// For campaigns, whose notation only `--markers` changes.
     isometry: Engine,
     ranges: Option<OddsOptions>,
@@ -58,8 +57,13 @@ pub fn run(args: &Args) -> Result<()> {
     isometry.set_dialect(Dialect::Isometry);
     isometry.set_markers(args.setup.markers);
     isometry.set_limits(engine.limits());
+    let found = folder::find(&args.paths, |path| Kind::of(path).is_some());
+    // Only a regular file can be read twice.
+    let scripts = found.iter().filter(|(path, _)| folder::is_script(path) && path.is_file());
+    let scripts: Vec<_> = scripts.filter_map(|(path, _)| input::read(path).ok()).collect();
+    let sources = folder::of_files(&scripts).checker(&engine);
     let mut checker =
-        Checker { engine, isometry, ranges: args.ranges.then(|| args.setup.budget()) };
+        Checker { sources, isometry, ranges: args.ranges.then(|| args.setup.budget()) };
 
     let colour = terminal::colours(&io::stdout());
     let mut out = BufWriter::new(io::stdout().lock());
@@ -78,7 +82,6 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
     };
-    let found = find(&args.paths);
     let is_archive = |path: &Path| matches!(Kind::of(path), Some(Kind::Archive));
     // An archive is one campaign, and so are all the other files together.
     let loose = found.iter().map(|(path, _)| &**path).filter(|path| !is_archive(path));
@@ -142,54 +145,6 @@ fn nothing_to_check() -> Finding {
     Finding { code: "NOTHING_TO_CHECK", ..Finding::error(problem) }
 }
 
-/// The files to check, each once and in a fixed order, with the error for any that a folder search could not reach.
-/// A folder that has none stands for itself.
-fn find(paths: &[PathBuf]) -> Vec<(PathBuf, Result<(), Error>)> {
-    let mut seen = HashSet::new();
-    let mut is_new =
-        |path: &Path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-    let mut found = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            found.extend(is_new(path).then(|| (path.clone(), Ok(()))));
-            continue;
-        }
-        let mut has_files = false;
-        let wanted = |entry: &DirEntry| {
-            let hidden =
-                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            let readable = entry.file_type().is_file() && Kind::of(entry.path()).is_some();
-            has_files |= readable && !hidden;
-            !hidden && (entry.file_type().is_dir() || readable) && is_new(entry.path())
-        };
-        let search = WalkDir::new(path).follow_links(true).sort_by_file_name();
-        for entry in search.into_iter().filter_entry(wanted) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => found.push((entry.into_path(), Ok(()))),
-                Ok(_) => {}
-                // A link back to a folder above has no I/O error, and a broken link matters only if we would read it.
-                Err(error) => {
-                    if let (Some(path), Some(cause)) = (error.path(), error.io_error())
-                        && (path.is_dir() || Kind::of(path).is_some())
-                    {
-                        let error = cannot("read", &input::name_of(path), cause);
-                        found.push((path.to_owned(), Err(error)));
-                    }
-                }
-            }
-        }
-        // An earlier search may have been through it, or through a folder in it.
-        let holds = |file: &PathBuf| {
-            path.canonicalize()
-                .is_ok_and(|folder| file.canonicalize().is_ok_and(|file| file.starts_with(folder)))
-        };
-        if !has_files && !found.iter().any(|(file, _)| holds(file)) {
-            found.push((path.clone(), Ok(())));
-        }
-    }
-    found
-}
-
 impl Checker {
     fn check(
         &mut self,
@@ -203,7 +158,7 @@ impl Checker {
             Kind::Yaml => campaign(yaml::read(&source.text)),
             Kind::Json => campaign(json::read(&source.text)),
             Kind::Source | Kind::Archive => {
-                let found = Source::any(&source.name, &source.text).check(&mut self.engine);
+                let found = self.sources.check(&Source::any(&source.name, &source.text));
                 found.iter().map(coded).collect()
             }
         }

@@ -20,7 +20,7 @@ use crate::input::FILE_BYTES;
 use crate::options::{self, Draws, Setup, Variables};
 use crate::output::Console;
 use crate::problem::{self, Failure, Result, cannot};
-use crate::{odds, terminal};
+use crate::{games, odds, terminal};
 use lines::{Lines, Typed};
 
 #[derive(clap::Args)]
@@ -249,7 +249,11 @@ impl Prompt {
     }
 
     fn help(&mut self, topic: &str) -> Result<()> {
-        let dialect = if topic.is_empty() { self.engine.dialect() } else { topic.parse()? };
+        let dialect = match topic.parse() {
+            _ if topic.is_empty() => self.engine.dialect(),
+            Ok(dialect) => dialect,
+            Err(_) => return Ok(self.console.line(&games::help(&self.engine, topic)?)?),
+        };
         self.console.line(match dialect {
             Dialect::D20 => include_str!("guides/d20.txt"),
             Dialect::Pcgen => include_str!("guides/pcgen.txt"),
