@@ -27,7 +27,11 @@ def samples() -> Iterator[tuple[str, str]]:
         for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
             yield "scheme", paragraph
     for path in (ROOT / "stdlib/games").glob("*.scm"):
-        yield "scheme", path.read_text(encoding="utf-8")
+        source = path.read_text(encoding="utf-8")
+        yield "scheme", source
+        templates = [re.sub(r"\{\w+\}", "{a}", own, count=1) for own in re.findall(r'command "(.*?)"', source)]
+        for template in templates:
+            yield "commands", "\n".join([*templates, re.sub(r"\{.*?\}", "2", template)])
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
 //! rather than print times for answers that disagree.
 
 mod anydice;
+mod commands;
 mod growth;
 mod measure;
 mod mechanics;
@@ -20,9 +21,10 @@ use crate::report::{Summary, header, row};
 
 type Section = fn() -> Result<Vec<Summary>>;
 
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("rolls", rolls::compiled),
     ("named", rolls::named),
+    ("commands", commands::commands),
     ("text", rolls::text),
     ("scripts", scripts::scripts),
     ("odds", odds::pools),

@@ -116,6 +116,41 @@ pub fn message(text: &str) {
     }
 }
 
+/// A template loads or is refused. A roll then means one thing, whatever the order that the templates came in.
+pub fn commands(text: &str) {
+    let (templates, last) = text.rsplit_once('\n').unwrap_or(("CC{a}<={b}", text));
+    let script = |(at, template): (usize, &str)| {
+        let holes: Vec<_> = template
+            .split(['{', '}'])
+            .skip(1)
+            .step_by(2)
+            .filter(|hole| matches!(*hole, "a" | "b" | "c"))
+            .collect();
+        let template = template.replace('\\', "\\\\").replace('"', "\\\"");
+        format!("(define-command \"{template}\" (+ {at} (total (roll 1 4)) {}))", holes.join(" "))
+    };
+    let (mut forward, mut backward) = (small_engine(), small_engine());
+    let mut scripts: Vec<_> = templates.split('\n').take(12).enumerate().map(script).collect();
+    scripts.retain(|script| forward.eval(script).inspect_err(check_error).is_ok());
+    scripts.iter().rev().for_each(|script| _ = backward.eval(script).expect("it loaded before"));
+    let dialect = [Dialect::D20, Dialect::Roll20, Dialect::Foundry][text.len() % 3];
+    forward.set_dialect(dialect);
+    backward.set_dialect(dialect);
+    let rolled = forward.roll(last).inspect_err(check_error);
+    if rolled.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
+        return;
+    }
+    let total =
+        rolled.inspect(|outcome| check_outcome(outcome, last)).map(|own| own.total().clone()).ok();
+    assert_eq!(backward.total(last).ok(), total, "the order of loading matters");
+    let Some(total) = total else { return };
+    let scheme = forward.compile(last).and_then(|roll| forward.export().roll(&roll));
+    let mut reader = Engine::new();
+    reader.set_seed(SEED);
+    let rerun = scheme.and_then(|scheme| reader.eval(&(scripts.concat() + &scheme)));
+    assert_eq!(rerun.as_ref().ok(), Some(&total), "the export differs: {rerun:?}");
+}
+
 /// An AnyDice program is answered or refused, and the Scheme that it compiles to draws the same.
 pub fn anydice(text: &str) {
     let drawn = |engine: &mut Engine, text: &str| {

@@ -130,13 +130,17 @@ impl<'a> Writer<'a> {
                 Piece::Text(ref text) => self.words(text),
                 Piece::Breakdown(roll) => {
                     let outcome = &self.rolls[roll];
-                    self.put(&outcome.render_within(self.style, self.each));
+                    let breakdown = outcome.render_within(self.style, self.each);
                     // A breakdown in Markdown leaves its comment to the host, which here is the message.
-                    if let Some(comment) =
-                        outcome.comment().filter(|_| self.style == Style::Markdown)
-                    {
-                        self.put(" ");
-                        self.words(comment);
+                    match outcome.comment().filter(|_| self.style == Style::Markdown) {
+                        Some(comment) => {
+                            let (first, notes) =
+                                breakdown.split_at(breakdown.find('\n').unwrap_or(breakdown.len()));
+                            self.put(&[first, " "].concat());
+                            self.words(comment);
+                            self.put(notes);
+                        }
+                        None => self.put(&breakdown),
                     }
                 }
                 Piece::Result(index) => {

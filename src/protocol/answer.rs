@@ -9,7 +9,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::message::MessageOutcome;
 use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
-use crate::report::{Page, Report};
+use crate::report::{Chance, Page, Report};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
 use crate::source::Rolls;
@@ -92,6 +92,19 @@ impl Answer {
             Answer::Report(report) => report.split().map(Answer::Report).collect(),
             _ => self.outcomes().cloned().map(Answer::Roll).collect(),
         }
+    }
+
+    /// An answer for each field of a distribution, by name.
+    pub fn fields(&self) -> Vec<(String, Answer)> {
+        let Answer::Report(report) = self else { return Vec::new() };
+        report.fields().map(|(name, own)| (name.to_owned(), Answer::Report(own))).collect()
+    }
+
+    /// The chance that a request's `at_least` or `at_most` asks of a distribution.
+    pub fn chance(&self, request: &Request) -> Result<Chance> {
+        let chance =
+            if let Answer::Report(report) = self { report.chance(&request.view()?)? } else { None };
+        chance.ok_or_else(|| Error::new(ErrorKind::Request, "expected a total or a word to reach"))
     }
 
     /// The roll that `inspect` compiled, if there was just one.

@@ -224,6 +224,22 @@ impl Distribution {
         self.field.as_deref()
     }
 
+    /// The distribution of one field, if the results have fields.
+    pub(super) fn narrowed(self, name: &str) -> Result<Distribution> {
+        let (names, basis) = (self.basis.field_names(), self.basis.field(name));
+        if names.is_empty() {
+            return Ok(self);
+        } else if basis.outcomes().next().is_none() {
+            let (name, subject) = (fitted(name, 40), fitted(&self.subject, 60));
+            let names = described(names.into_iter());
+            return Err(Error::value(format!(
+                "there is no field `{name}`; `{subject}` has {names}"
+            )));
+        }
+        let subject = format!("{}.{name}", self.subject);
+        Ok(Distribution { basis, field: Some(name.to_owned()), subject, ..self })
+    }
+
     /// Where the error with this message arises, and dice that make it happen, if some were found.
     pub fn failure(&self, message: &str) -> Option<&Failure> {
         let at = self.failures.binary_search_by_key(&message, |own| own.error().message());

@@ -102,6 +102,28 @@ impl Report {
         })
     }
 
+    /// A report of each field of its first distribution.
+    #[cfg(feature = "serde")]
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&str, Report)> {
+        let one = &self.all[0];
+        one.basis.field_names().into_iter().take(super::places::FIELDS).filter_map(|name| {
+            let all =
+                vec![Distribution { slot: 0, is_rival: false, ..one.clone() }.narrowed(name).ok()?];
+            Some((name, Report { all, warnings: self.warnings.clone(), ..Report::new(Vec::new()) }))
+        })
+    }
+
+    /// The chance that a view asks for, of its first distribution. A total is not reached by results of other kinds.
+    #[cfg(feature = "serde")]
+    pub(crate) fn chance(&self, view: &View) -> Result<Option<super::Chance>> {
+        let one = &self.all[0];
+        if one.has_only_fields() || view.targets().any(|(_, target, _)| target.as_word().is_some())
+        {
+            view.check(one)?;
+        }
+        Ok(view.answers(one).next().map(|(_, chance)| chance))
+    }
+
     /// Applies a view. It fails if that asks about totals where a roll gives none.
     pub fn view(&self, view: View) -> Result<Page<'_>> {
         if let Some(percent) = view.percentiles.iter().find(|p| !(0.0..=100.0).contains(*p)) {

@@ -15,7 +15,6 @@ use crate::engine::{Engine, Failure};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::outcome::Outcome;
 use crate::roll::Roll;
-use crate::scheme::fields::described;
 use crate::scheme::value::Value;
 use crate::source::{Rolls, Source};
 
@@ -184,7 +183,7 @@ impl Question {
                     let basis = work(engine, &named.roll, report, share)?;
                     let failures = failures(engine, &named.roll, &basis, &mut report.search_steps);
                     let subject = named.name.as_deref().unwrap_or(named.text.trim()).to_owned();
-                    let one = self.narrowed(Distribution {
+                    let whole = Distribution {
                         orders: engine.orders(&named.roll),
                         named,
                         vars: vars.to_vec(),
@@ -194,7 +193,12 @@ impl Question {
                         field: None,
                         subject,
                         failures,
-                    })?;
+                    };
+                    let one = self
+                        .field
+                        .as_deref()
+                        .into_iter()
+                        .try_fold(whole, Distribution::narrowed)?;
                     let is_first = || !report.all.iter().any(Distribution::always_fails);
                     if one.always_fails()
                         && is_first()
@@ -219,23 +223,6 @@ impl Question {
             }
         }
         Ok(())
-    }
-
-    /// The distribution of the field that was asked about, if the results have fields.
-    fn narrowed(&self, one: Distribution) -> Result<Distribution> {
-        let Some(name) = &self.field else { return Ok(one) };
-        let (names, basis) = (one.basis.field_names(), one.basis.field(name));
-        if names.is_empty() {
-            return Ok(one);
-        } else if basis.outcomes().next().is_none() {
-            let (name, names) = (excerpt(name), described(names.into_iter()));
-            let subject = excerpt(&one.subject);
-            return Err(Error::value(format!(
-                "there is no field `{name}`; `{subject}` has {names}"
-            )));
-        }
-        let subject = format!("{}.{name}", one.subject);
-        Ok(Distribution { basis, field: Some(name.clone()), subject, ..one })
     }
 
     /// A misspelt name would otherwise give a table of equal rows in silence.

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use lambdice::{Dialect, Engine, OddsOptions};
+use lambdice::{Dialect, Engine, OddsOptions, Project};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
@@ -61,32 +61,26 @@ fn engine(dialect: Dialect) -> Engine {
     engine
 }
 
-/// Each block has an engine of its own. `; dice:` gives the faces for the forms up to the next `; =>`.
+/// Each block is tested as a script of its own.
 #[test]
 fn scheme_examples_give_what_they_say() {
     let mut total = 0;
     for (name, page) in pages() {
         let mut checked = 0;
         for block in blocks(&page, "scheme") {
-            let (mut engine, mut source) = (engine(Dialect::D20), String::new());
-            for line in block {
-                if let Some(list) = line.strip_prefix("; dice:") {
-                    engine.set_faces(faces(list));
-                }
-                source = source + line + "\n";
-                let Some((_, expected)) = line.split_once("; => ") else { continue };
-                let actual = match engine.eval(&source) {
-                    Ok(value) => value.to_string(),
-                    Err(error) => format!("error: {}", error.message()),
-                };
-                assert_eq!(actual, expected, "{name}:\n{source}");
-                engine.check_faces_used().unwrap_or_else(|error| panic!("{source}{error}"));
-                source.clear();
-                checked += 1;
-            }
-            assert_eq!(source, "", "{name}: a block must end with a result");
+            let verdicts = Project::new([(&*name, &*block.join("\n"))]).test(&Engine::new());
+            assert!(!verdicts.is_empty(), "{name}: a block must have a result");
+            checked += verdicts.len();
+            verdicts
+                .into_iter()
+                .for_each(|verdict| verdict.unwrap_or_else(|error| panic!("{error}")));
         }
-        assert_eq!(checked, page.matches(" ; => ").count(), "{name}: some are outside a block");
+        let in_files = blocks(&page, "console").concat().join("\n").matches(" ; => ").count();
+        assert_eq!(
+            checked + in_files,
+            page.matches(" ; => ").count(),
+            "{name}: some are outside a block"
+        );
         total += checked;
     }
     assert!(total > 50, "only {total} examples were found");
@@ -190,26 +184,13 @@ fn the_reference_lists_every_dice_name() {
             &names_after(&read(&format!("src/dice/natives/{file}.rs")), "native(\""),
         );
     }
-    for file in ["dice", "mechanics", "arithmetic", "notations"] {
+    for file in ["dice", "mechanics", "arithmetic", "notations", "games"] {
         let source = read(&format!("stdlib/{file}.scm"));
         let mut names = names_after(&source, "\n(define (");
         names.retain(|name| !name.starts_with("math-"));
         assert_listed(&page, &names);
     }
     assert_listed(&page, &["filter", "fold", "iota", "sort", "reduce", "take", "given", "odds"]);
-}
-
-#[test]
-fn the_reference_lists_every_export_under_its_game() {
-    let page = read("docs/reference/stdlib.md");
-    for game in Engine::games() {
-        let source = read(&format!("stdlib/games/{game}.scm"));
-        let exports = source.split_once("(export").and_then(|(_, rest)| rest.split_once(')'));
-        let section = page.split("\n### ").find(|text| text.lines().next() == Some(game));
-        let section =
-            section.unwrap_or_else(|| panic!("docs/reference/stdlib.md has no section on {game}"));
-        assert_listed(section, &exports.unwrap().0.split_whitespace().collect::<Vec<_>>());
-    }
 }
 
 /// `$ cat FILE` makes the file from the lines under it, and `$ lambdice …` must print those under it.
@@ -224,7 +205,9 @@ fn console_examples_print_what_they_show() {
         for example in lines.chunk_by(|_, next| !next.starts_with("$ ")) {
             let shown: String = example[1..].iter().map(|line| format!("{line}\n")).collect();
             if let Some(file) = example[0].strip_prefix("$ cat ") {
-                fs::write(folder.path().join(file), shown).unwrap();
+                let file = folder.path().join(file);
+                fs::create_dir_all(file.parent().unwrap()).unwrap();
+                fs::write(file, shown).unwrap();
                 continue;
             }
             let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_lambdice"));

@@ -3,6 +3,7 @@
 
 mod check;
 mod command;
+mod games;
 mod memory;
 mod messages;
 mod odds;

@@ -134,7 +134,10 @@ fn json_has_the_fields_of_the_contract() {
     let odds = run(&["odds", "2/(1d2-1)", "--format", "json"]).object();
     assert_eq!((&odds["denominator"], &odds["unresolved"]), (&json!("2"), &json!(0.0)));
     assert_eq!(odds["outcomes"], json!([{"value": 2, "weight": "1", "p": 0.5}]));
-    assert_eq!(odds["errors"], json!([{"message": "division by zero", "weight": "1", "p": 0.5}]));
+    let error = json!({
+        "message": "division by zero", "weight": "1", "p": 0.5, "span": [0, 9], "line": 1, "column": 1, "draws": [1]
+    });
+    assert_eq!(odds["errors"], json!([error]));
 }
 
 #[test]

@@ -68,7 +68,8 @@ fn every_game_loads_beside_the_others() {
     names.sort_unstable();
     assert_eq!(
         names.join(" "),
-        "blades cortex cthulhu dnd5e fate genesys ironsworn one-roll savage-worlds shadowrun vampire year-zero"
+        "blades chronicles cortex cthulhu daggerheart dnd5e fate genesys gurps ironsworn l5r one-roll pf2e \
+         savage-worlds shadowrun vampire wargame year-zero"
     );
     let mut game = Game(Engine::new());
     for name in names {
@@ -157,10 +158,10 @@ fn savage_worlds() {
     for (result, raises) in [(-5, "0"), (7, "0"), (8, "1"), (11, "1"), (12, "2")] {
         game.gives(&format!("raises({result}, 4)"), &[], raises);
     }
-    game.gives("trait_test(8, 4, 4)", &[1, 1], "critical-failure");
-    game.gives("trait_test(8, -1, 4)", &[1, 2], "failure");
-    game.gives("trait_test(8, 1, 4)", &[1, 3], "(success 0)");
-    game.gives("trait_test(8, 1, 4)", &[8, 3, 2], "(success 2)");
+    game.gives("trait_test(8, 4, 4)", &[1, 1], "result critical-failure, raises 0");
+    game.gives("trait_test(8, -1, 4)", &[1, 2], "result failure, raises 0");
+    game.gives("trait_test(8, 1, 4)", &[1, 3], "result success, raises 0");
+    game.gives("trait_test(8, 1, 4)", &[8, 3, 2], "result success, raises 2");
 }
 
 #[test]
@@ -175,10 +176,10 @@ fn savage_worlds_odds() {
     game.has_chances(
         "trait_test(8, 1, 4)",
         &[
-            ("critical-failure", "1/48"),
-            ("failure", "1/16"),
-            ("(success 0)", "13/24"),
-            ("(success 1)", "133/576"),
+            ("result critical-failure, raises 0", "1/48"),
+            ("result failure, raises 0", "1/16"),
+            ("result success, raises 0", "13/24"),
+            ("result success, raises 1", "133/576"),
         ],
     );
 }
@@ -189,14 +190,14 @@ fn vampire() {
     game.gives("vampire_successes(4d10)", &[5, 6, 10, 1], "2");
     game.gives("vampire_successes(3d10)", &[10, 10, 10], "5");
     game.gives("vampire_successes(4d10)", &[10, 10, 10, 10], "8");
-    game.gives("vampire(3, 1, 2)", &[6, 10, 1], "(2 win)");
-    game.gives("vampire(3, 1, 2)", &[10, 10, 7], "(5 critical)");
-    game.gives("vampire(3, 1, 2)", &[10, 2, 10], "(4 messy-critical)");
-    game.gives("vampire(3, 1, 5)", &[10, 2, 10], "(4 failure)");
-    game.gives("vampire(3, 1, 2)", &[1, 2, 3], "(0 total-failure)");
-    game.gives("vampire(3, 1, 2)", &[8, 2, 1], "(1 bestial-failure)");
-    game.gives("vampire(2, 5, 1)", &[1, 2], "(0 bestial-failure)");
-    game.gives("vampire(2, 0, 1)", &[10, 10], "(4 critical)");
+    game.gives("vampire(3, 1, 2)", &[6, 10, 1], "successes 2, result win");
+    game.gives("vampire(3, 1, 2)", &[10, 10, 7], "successes 5, result critical");
+    game.gives("vampire(3, 1, 2)", &[10, 2, 10], "successes 4, result messy-critical");
+    game.gives("vampire(3, 1, 5)", &[10, 2, 10], "successes 4, result failure");
+    game.gives("vampire(3, 1, 2)", &[1, 2, 3], "successes 0, result total-failure");
+    game.gives("vampire(3, 1, 2)", &[8, 2, 1], "successes 1, result bestial-failure");
+    game.gives("vampire(2, 5, 1)", &[1, 2], "successes 0, result bestial-failure");
+    game.gives("vampire(2, 0, 1)", &[10, 10], "successes 4, result critical");
 }
 
 #[test]
@@ -216,22 +217,22 @@ fn vampire_odds() {
     game.has_odds(
         "vampire(3, 1, 2)",
         &[
-            ("(0 bestial-failure)", "1/40"),
-            ("(0 total-failure)", "1/10"),
-            ("(1 bestial-failure)", "1/20"),
-            ("(1 failure)", "13/40"),
-            ("(2 win)", "9/25"),
-            ("(3 win)", "14/125"),
-            ("(4 critical)", "1/200"),
-            ("(4 messy-critical)", "1/100"),
-            ("(5 critical)", "1/250"),
-            ("(5 messy-critical)", "9/1000"),
+            ("successes 0, result bestial-failure", "1/40"),
+            ("successes 0, result total-failure", "1/10"),
+            ("successes 1, result bestial-failure", "1/20"),
+            ("successes 1, result failure", "13/40"),
+            ("successes 2, result win", "9/25"),
+            ("successes 3, result win", "14/125"),
+            ("successes 4, result critical", "1/200"),
+            ("successes 4, result messy-critical", "1/100"),
+            ("successes 5, result critical", "1/250"),
+            ("successes 5, result messy-critical", "9/1000"),
         ],
     );
     // A pool too big to list: no die passes with 1/2^12.
     let none = game
         .odds("vampire(12, 3, 4)")
-        .chance(|r| number(&r.as_list().unwrap()[0]) == 0)
+        .chance(|r| number(&r.field("successes").unwrap()) == 0)
         .to_string();
     assert_eq!(none, "1/4096");
 }
@@ -240,23 +241,23 @@ fn vampire_odds() {
 fn shadowrun() {
     let mut game = Game::load("shadowrun");
     game.gives("hits(4d6)", &[4, 5, 6, 1], "2");
-    game.gives("shadowrun(4)", &[1, 1, 5, 6], "(2 clean)");
-    game.gives("shadowrun(7)", &[1, 1, 1, 1, 5, 6, 5], "(3 glitch)");
-    game.gives("shadowrun(3)", &[1, 4, 1], "(0 critical-glitch)");
+    game.gives("shadowrun(4)", &[1, 1, 5, 6], "hits 2, no glitch");
+    game.gives("shadowrun(7)", &[1, 1, 1, 1, 5, 6, 5], "hits 3, glitch");
+    game.gives("shadowrun(3)", &[1, 4, 1], "hits 0, glitch");
     game.has_odds("hits(2d6)", &[("0", "4/9"), ("1", "4/9"), ("2", "1/9")]);
     game.has_odds(
         "shadowrun(4)",
         &[
-            ("(0 clean)", "3/16"),
-            ("(0 critical-glitch)", "13/1296"),
-            ("(1 clean)", "7/18"),
-            ("(1 glitch)", "1/162"),
-            ("(2 clean)", "8/27"),
-            ("(3 clean)", "8/81"),
-            ("(4 clean)", "1/81"),
+            ("hits 0, no glitch", "3/16"),
+            ("hits 0, glitch", "13/1296"),
+            ("hits 1, no glitch", "7/18"),
+            ("hits 1, glitch", "1/162"),
+            ("hits 2, no glitch", "8/27"),
+            ("hits 3, no glitch", "8/81"),
+            ("hits 4, no glitch", "1/81"),
         ],
     );
-    game.has_chances("shadowrun(12)", &[("(3 glitch)", "605/2125764")]);
+    game.has_chances("shadowrun(12)", &[("hits 3, glitch", "605/2125764")]);
 
     // Dice text cannot spell the question mark.
     game.0.set_dialect(Dialect::Scheme);
@@ -286,31 +287,31 @@ fn blades() {
 #[test]
 fn ironsworn() {
     let mut game = Game::load("ironsworn");
-    game.gives("action_roll(2)", &[4, 5, 1], "strong-hit");
-    game.gives("action_roll(2)", &[4, 6, 5], "weak-hit");
-    game.gives("action_roll(2)", &[4, 6, 9], "miss");
-    game.gives("action_roll(2)", &[4, 3, 3], "(strong-hit match)");
-    game.gives("action_roll(7)", &[6, 10, 10], "(miss match)");
-    game.gives("progress_roll(8)", &[7, 8], "weak-hit");
+    game.gives("action_roll(2)", &[4, 5, 1], "result strong-hit, no match");
+    game.gives("action_roll(2)", &[4, 6, 5], "result weak-hit, no match");
+    game.gives("action_roll(2)", &[4, 6, 9], "result miss, no match");
+    game.gives("action_roll(2)", &[4, 3, 3], "result strong-hit, match");
+    game.gives("action_roll(7)", &[6, 10, 10], "result miss, match");
+    game.gives("progress_roll(8)", &[7, 8], "result weak-hit, no match");
     game.has_odds(
         "action_roll(2)",
         &[
-            ("miss", "83/300"),
-            ("(miss match)", "11/200"),
-            ("weak-hit", "131/300"),
-            ("strong-hit", "14/75"),
-            ("(strong-hit match)", "9/200"),
+            ("result miss, no match", "83/300"),
+            ("result miss, match", "11/200"),
+            ("result weak-hit, no match", "131/300"),
+            ("result strong-hit, no match", "14/75"),
+            ("result strong-hit, match", "9/200"),
         ],
     );
     // Seven faces lose to an 8 and three do not.
     game.has_odds(
         "progress_roll(8)",
         &[
-            ("miss", "3/50"),
-            ("(miss match)", "3/100"),
-            ("weak-hit", "21/50"),
-            ("strong-hit", "21/50"),
-            ("(strong-hit match)", "7/100"),
+            ("result miss, no match", "3/50"),
+            ("result miss, match", "3/100"),
+            ("result weak-hit, no match", "21/50"),
+            ("result strong-hit, no match", "21/50"),
+            ("result strong-hit, match", "7/100"),
         ],
     );
 }
@@ -386,4 +387,170 @@ fn fate() {
             ("success-with-style", "5/81"),
         ],
     );
+}
+
+#[test]
+fn cortex() {
+    let mut game = Game::load("cortex");
+    game.gives("cortex_total(cortex_pool(6, 8, 10))", &[1, 5, 1], "5");
+    game.gives("hitches(cortex_pool(6, 8, 10))", &[1, 5, 1], "2");
+    game.gives("cortex(6, 8, 10)", &[5, 5, 5], "total 10, effect 10, hitches 0");
+    game.gives("cortex(6, 8, 10)", &[5, 1, 7], "total 12, effect 4, hitches 1");
+    game.has_chances(
+        "cortex(6, 8, 8, 10)",
+        &[("total 0, effect 4, hitches 4", "1/3840"), ("total 4, effect 4, hitches 2", "1/640")],
+    );
+}
+
+#[test]
+fn genesys() {
+    let mut game = Game::load("genesys");
+    let all = "genesys(1g, 1y, 1b, 1p, 1r, 1k)";
+    game.gives(all, &[4, 12, 4, 8, 12, 5], "successes 2, advantages -1, triumphs 1, despairs 1");
+    game.has_chances(
+        "2g1y2p",
+        &[("successes -4, advantages 1, triumphs 0, despairs 0", "5/49152")],
+    );
+    game.has_chances("genesys(ability(2), difficulty(2)).successes >= 1", &[("1", "891/2048")]);
+}
+
+#[test]
+fn one_roll() {
+    let mut game = Game::load("one-roll");
+    game.gives("matches(6d10)", &[2, 9, 2, 9, 2, 5], "((2 9) (3 2))");
+    game.gives("highest_set(6d10)", &[2, 9, 2, 9, 2, 5], "width 2, height 9");
+    game.gives("6ore", &[2, 9, 2, 9, 2, 5], "width 3, height 2");
+    game.has_chances(
+        "6ore",
+        &[("width 0, height 0", "189/1250"), ("width 2, height 2", "63/1250")],
+    );
+}
+
+#[test]
+fn year_zero() {
+    let mut game = Game::load("year-zero");
+    game.gives("YZE2+1+1", &[6, 1, 6, 3], "2");
+    let kept = "successes 1, attribute-banes 0, gear-banes 0";
+    game.gives("push_when_failed(2, gear=1)", &[6, 1, 1], kept);
+    game.gives(
+        "pushed(2, 1, 1)",
+        &[1, 3, 1, 1, 6, 6],
+        "successes 2, attribute-banes 1, gear-banes 1",
+    );
+    game.has_chances(
+        "pushed(3, 2, 1)",
+        &[("successes 0, attribute-banes 1, gear-banes 0", "6250/177147")],
+    );
+}
+
+#[test]
+fn pathfinder() {
+    let mut game = Game::load("pf2e");
+    for (text, natural, degree) in [
+        ("pf7dc18", 11, "success"),
+        ("pf7dc18", 10, "failure"),
+        ("pf7dc19", 2, "critical-failure"),
+        ("pf7dc15", 18, "critical-success"),
+        ("pf0dc35", 20, "failure"),
+        ("pf25dc15", 1, "success"),
+    ] {
+        game.gives(text, &[natural], degree);
+    }
+    game.gives("basic_save(7, 18, 2d6)", &[3, 4, 11], "3");
+    game.has_chances("pf7dc18", &[("critical-failure", "1/20"), ("success", "9/20")]);
+    game.has_chances("basic_save(7, 18, 2d6)", &[("0", "1/20"), ("4", "109/720")]);
+}
+
+#[test]
+fn daggerheart() {
+    let mut game = Game::load("daggerheart");
+    game.gives("dh2", &[9, 4], "sum 15, success, with hope");
+    game.gives("dh-1vs14", &[4, 9], "sum 12, no success, with fear");
+    game.gives("dh0", &[1, 1], "sum 2, success, with hope");
+    game.gives("duality(0, disadvantage=true)", &[9, 4, 2], "sum 11, no success, with hope");
+    game.gives("duality(0, 12, true, true)", &[9, 4], "sum 13, success, with hope");
+    // Two d12s reach 10 in 108 of 144 cases, and four doubles are below that.
+    game.has_odds("dh2.success", &[("#f", "2/9"), ("#t", "7/9")]);
+}
+
+#[test]
+fn chronicles() {
+    let mut game = Game::load("chronicles");
+    game.gives("3cod", &[10, 7, 8, 9], "successes 3, result success");
+    game.gives("CD2@9", &[9, 10, 9, 8, 8], "successes 5, result exceptional-success");
+    game.gives("2codr", &[3, 8, 10, 2], "successes 2, result success");
+    game.gives("CD-1", &[1], "successes 0, result dramatic-failure");
+    game.gives("0cod", &[9], "successes 0, result failure");
+    // No die reaches 8 with 0.7^4.
+    game.has_chances("4cod", &[("successes 0, result failure", "2401/10000")]);
+}
+
+#[test]
+fn five_rings() {
+    let mut game = Game::load("l5r");
+    game.gives("3k2+4", &[10, 2, 7, 3], "24");
+    game.gives("3k2u", &[10, 2, 7], "17");
+    game.gives("2k1e", &[1, 2, 8], "8");
+    for (text, total) in
+        [("11k4", "4"), ("12k4", "5"), ("13k9", "12"), ("10k12", "14"), ("14k12", "22")]
+    {
+        game.gives(text, &[1; 10], total);
+    }
+    game.has_chances("12k4u", &[("7", "11/2000000000")]);
+}
+
+#[test]
+fn gurps() {
+    let mut game = Game::load("gurps");
+    for (skill, faces, result) in [
+        (3, [1, 1, 2], "critical-success"),
+        (14, [1, 2, 2], "success"),
+        (15, [1, 2, 2], "critical-success"),
+        (15, [6, 6, 5], "critical-failure"),
+        (20, [6, 6, 5], "failure"),
+        (20, [6, 6, 6], "critical-failure"),
+        (5, [5, 5, 5], "critical-failure"),
+    ] {
+        game.gives(&format!("gurps{skill}.result"), &faces, result);
+    }
+    game.gives("gurps12vs10", &[4, 4, 4, 3, 3, 3], "result loss, margin -1");
+    game.has_chances("gurps12.result", &[("success", "13/18"), ("critical-failure", "1/54")]);
+}
+
+#[test]
+fn wargame() {
+    let mut game = Game::load("wargame");
+    game.gives("3a3s4t4sv3", &[3, 2, 6, 4, 5, 2, 3], "hits 2, wounds 2, damage 1");
+    game.gives("shoot(1, 3, 8, 4, 5, -2, damage_die=3)", &[3, 2, 3], "hits 1, wounds 1, damage 3");
+    // Each attack gets through with 2/3 * 1/2 * 1/2.
+    assert_close(game.odds("shoot(10, 3, 4, 4, 3, 1, 1).damage").mean().unwrap(), 10.0 / 6.0);
+}
+
+#[test]
+fn commands_stand_for_their_calls() {
+    for (name, command, call) in [
+        ("blades", "fitd2", "blades(2)"),
+        ("cthulhu", "CC<=60", "skill_check(60, percentile())"),
+        ("cthulhu", "cc(1)<=60", "skill_check(60, bonus_dice(1))"),
+        ("cthulhu", "CC(-2)<=60", "skill_check(60, penalty_dice(2))"),
+        ("dnd5e", "AT+5>=15D", "to_hit(5, 15, d20=2d20kl1)"),
+        ("dnd5e", "2H2D6+3", "great_weapon(2d6) + 3"),
+        ("fate", "fate-1vs2", "fate_action(-1, 2)"),
+        ("ironsworn", "iron2", "action_roll(2)"),
+        ("savage-worlds", "sw8+2", "trait(8) + 2"),
+        ("savage-worlds", "sw8-2vs4", "trait_test(8, -2)"),
+        ("shadowrun", "sr6@2", "shadowrun(6, limit=2)"),
+        ("vampire", "3VMF4+2", "vampire(6, 2, 3)"),
+    ] {
+        let mut game = Game::load(name);
+        assert_eq!(table(&game.odds(command)), table(&game.odds(call)), "{command}");
+    }
+}
+
+#[test]
+fn every_roll_and_command_has_help() {
+    for name in Engine::games() {
+        let all = Game::load(name).0.help();
+        assert!(!all.is_empty() && all.iter().all(|help| help.text().is_some()), "{name}: {all:?}");
+    }
 }

@@ -34,3 +34,14 @@
 (sort '((1 a) (0 b) (1 c) (0 d) (1 e)) (lambda (x y) (< (car x) (car y)))) ; => ((0 b) (0 d) (1 a) (1 c) (1 e))
 (let ((items (list 2 1))) (sort items <) items) ; => (2 1)
 (sort 5 <) ; error: list or vector
+
+(find even? '(1 2 4)) ; => 2
+(find even? '(1 3)) ; => #f
+(remove even? '(1 2 3)) ; => (1 3)
+(last '(1 2 3)) ; => 3
+(list-index even? '(1 3 4)) ; => 2
+(list-index < '(3 1) '(2 1)) ; => #f
+(call-with-values (lambda () (partition even? '(1 2 3))) list) ; => ((2) (1 3))
+(string-join '("a" "b")) ; => "a b"
+(string-join '("a" "b") ", ") ; => "a, b"
+(string-join '() ", ") ; => ""

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod game_forms;
 mod games;
 mod language;
 mod names;

@@ -121,6 +121,38 @@ fn scripts_and_games_are_compiled_in() {
 
 #[test]
 #[ignore = "needs guile and mit-scheme"]
+fn every_games_commands_and_options_are_compiled_in() {
+    let rolls = [
+        "fitd3",
+        "6codr",
+        "cortex(6, 8, 8, 10)",
+        "CC(-1)<=60",
+        "duality(2, advantage=true)",
+        "AT5>=15A",
+        "fate2vs1",
+        "genesys(2g, 1y, 2p).successes + 1",
+        "gurps12",
+        "iron2",
+        "13k9e",
+        "8ore",
+        "basic_save(7, 18, 6d6)",
+        "sw8+1vs4",
+        "sr(1d6+4)",
+        "3VMI6H2",
+        "shoot(10, 3, 4, 4, ap=1, save=3)",
+        "pushed(3, 2, 1)",
+    ];
+    assert_eq!(rolls.len(), Engine::games().count());
+    for (game, text) in Engine::games().zip(rolls) {
+        let mut engine = Engine::new();
+        engine.load_game(game).unwrap();
+        let export = engine.export();
+        assert!(assert_same_total(&mut engine, &export, text, 3), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
 fn a_users_text_stays_text() {
     let text = "1d6[\") (display 1) \\ |é\u{1b}] + @{a b)|;} # end\n(display 2)\r#|";
     let mut engine = engine(Dialect::Roll20, 0);

@@ -1,7 +1,8 @@
-/** Completes the names of the standard library, which are read from its page of the manual. */
+/** Completes the names of the standard library and of the games, which are read from their pages of the manual. */
 
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 
+import listing from "../../docs/reference/games.md";
 import reference from "../../docs/reference/stdlib.md";
 import type { Dialect, State } from "./state";
 
@@ -11,14 +12,19 @@ const FUNCTIONS = "abs ceil floor max min pow round";
 const ANYDICE = `output named function result loop over if else set absolute contains count explode highest lowest
   middle maximum reverse sort`;
 
-/** Each procedure in a row of the reference, with the game whose section it is in. */
-const ENTRIES = reference.split(/^(?=#+ )/m).flatMap((section) => {
-  const game = /^### (\S+)$/m.exec(section)?.[1];
-  return [...section.matchAll(/^\| (`\(.*?) \| (.*) \|$/gm)].flatMap(([, calls = "", meaning = ""]) =>
-    [...calls.matchAll(/`\(([^\s()`]+) ?([^`]*)\)`/g)].map(([, label = "", detail]) => {
-      return { game, label, detail, info: meaning.replaceAll("`", "") };
-    }),
-  );
+/** Each procedure in a row of the reference. */
+const STANDARD = [...reference.matchAll(/^\| (`\(.*?) \| (.*) \|$/gm)].flatMap(([, calls = "", meaning = ""]) =>
+  [...calls.matchAll(/`\(([^\s()`]+) ?([^`]*)\)`/g)].map(([, label = "", detail]) => {
+    return { label, detail, info: meaning.replaceAll("`", "") };
+  }),
+);
+
+/** Each function in the list of games, with its game. */
+const OF_GAMES = listing.split("\n\n").flatMap((section) => {
+  const game = /^([\w-]+): /m.exec(section)?.[1] ?? "";
+  return [...section.matchAll(/^ {2}\(?([\w?-]+)[( ](.*)\)\n {6}(.*)$/gm)].map(([, name = "", detail, info]) => {
+    return { game, label: name.replaceAll("_", "-"), detail, info };
+  });
 });
 
 const words = (list: string): Completion[] => list.split(/\s+/).map((label) => ({ label }));
@@ -26,10 +32,10 @@ const words = (list: string): Completion[] => list.split(/\s+/).map((label) => (
 function names(dialect: Dialect, { games, rules, source }: State): Completion[] {
   if (dialect === "anydice") return words(ANYDICE);
   if (dialect === "isometry") return [];
-  const defined = [...`${rules}\n${source}`.matchAll(/\(define(?:-syntax)? \(?([^\s()]+)/g)].map(([, label = ""]) => ({
+  const defined = [...`${rules}\n${source}`.matchAll(/\(define(?:-syntax|-roll)? \(?([^\s()]+)/g)].map(([, label = ""]) => ({
     label,
   }));
-  const known: Completion[] = [...ENTRIES.filter(({ game }) => !game || games.includes(game)), ...defined];
+  const known: Completion[] = [...STANDARD, ...OF_GAMES.filter(({ game }) => games.includes(game)), ...defined];
   if (dialect === "scheme") return [...known, ...words(FORMS)];
   const spelt = known.map((entry) => ({ ...entry, label: entry.label.replaceAll("-", "_") }));
   return [...spelt.filter(({ label }) => /^\w+$/.test(label)), ...words(FUNCTIONS)];

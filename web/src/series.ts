@@ -58,6 +58,9 @@ export function resultsOf(report: Report): Results {
     const label = [...(several || !point.length ? [subject(odds)] : []), ...point].join(", ");
     const means = odds.places.map(({ mean }) => mean?.toFixed(3) ?? "none");
     if (means.length && all.length <= 8) notes.add(`The mean of each place of ${label}: ${means.join(", ")}.`);
+    const fields = all.length <= 8 ? Object.entries(odds.fields).filter(([, own]) => own.mean !== null) : [];
+    const named = fields.map(([name, own]) => `${name} ${own.mean?.toFixed(3)}`);
+    if (named.length) notes.add(`The mean of each field of ${label}: ${named.join(", ")}.`);
     return seriesOf(odds, label, notes);
   });
   return { series, notes: [...notes].slice(0, 12), trials: all[0]?.trials };

@@ -1,6 +1,6 @@
 /** JavaScript's values to and from the library's JSON. */
 
-import type { Resolver, Setting, Settings, Span, Value, VariableTable } from "./types.js";
+import type { Parts, Resolver, Setting, Settings, Span, Value, VariableTable } from "./types.js";
 
 /** An object of the protocol. The classes that wrap one give it types. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -23,6 +23,12 @@ export function parse(text: string): Fields {
 export function value(field: Value): Value {
   const parts = typeof field === "string" && FRACTION.exec(field);
   return parts ? Number(parts[1]) / Number(parts[2] ?? 1) : field;
+}
+
+/** The `fields` of a result. */
+export function parts(fields: Fields): Parts {
+  const part = (held: Value | Fields) => (typeof held === "object" ? parts(held) : value(held));
+  return Object.fromEntries(Object.entries(fields).map(([name, held]) => [name, part(held)]));
 }
 
 /** A span of UTF-8 bytes as indices of `text`. */

@@ -1,9 +1,9 @@
 /** Chances, solved or estimated. */
 
 import type { DiceError } from "./error.js";
-import { type Fields, parse, request, value } from "./json.js";
+import { type Fields, parse, parts, request, value } from "./json.js";
 import { errorOf, generation, guarded, release } from "./module.js";
-import type { Chance, Setting, Value, View } from "./types.js";
+import type { Chance, Parts, Setting, Value, View } from "./types.js";
 import type { Answer } from "./wasm/lambdice.js";
 
 abstract class Drawn {
@@ -59,60 +59,74 @@ abstract class Drawn {
 /** The chance of each result of one roll. */
 export class Odds extends Drawn {
   #known?: Fields;
+  #parts?: Record<string, Odds>;
 
-  get #fields(): Fields {
+  get #object(): Fields {
     return (this.#known ??= this.toJSON());
   }
 
   get expr(): string {
-    return this.#fields.expr;
+    return this.#object.expr;
   }
 
   /** What a roll file or `output` called it. */
   get name(): string | undefined {
-    return this.#fields.name;
+    return this.#object.name;
   }
 
   /** The value of each swept variable. */
   get vars(): Record<string, Value> {
-    return Object.fromEntries(Object.entries<Value>(this.#fields.vars ?? {}).map(([name, set]) => [name, value(set)]));
+    return Object.fromEntries(Object.entries<Value>(this.#object.vars ?? {}).map(([name, set]) => [name, value(set)]));
   }
 
   /** Each result, ascending. Its `weight` is over {@link denominator}; an estimate has a `count` instead. */
-  get outcomes(): { value: Value; p: number; weight?: string; count?: number }[] {
-    return this.#fields.outcomes.map((outcome: Fields) => ({ ...outcome, value: value(outcome.value) }));
+  get outcomes(): { value: Value; fields?: Parts; p: number; weight?: string; count?: number }[] {
+    return this.#object.outcomes.map((outcome: Fields) => ({
+      ...outcome,
+      value: value(outcome.value),
+      ...(outcome.fields && { fields: parts(outcome.fields) }),
+    }));
+  }
+
+  /** The odds of each field, where the results have fields. */
+  get fields(): Record<string, Odds> {
+    const named = (part: Answer) => {
+      const odds = new Odds(part, this.view);
+      return [odds.#object.field, odds];
+    };
+    return (this.#parts ??= Object.fromEntries(guarded(() => this.answer.fields()).map(named)));
   }
 
   get denominator(): string | undefined {
-    return this.#fields.denominator;
+    return this.#object.denominator;
   }
 
-  /** Each error that the roll can end in. */
-  get errors(): { message: string; p: number }[] {
-    return this.#fields.errors;
+  /** Each error that the roll can end in, with its place and `draws` that make it happen. */
+  get errors(): { message: string; p: number; draws?: number[]; file?: string; line?: number; column?: number }[] {
+    return this.#object.errors;
   }
 
   /** The chance that was not followed to its end, because the roll can go on for ever. */
   get unresolved(): number {
-    return this.#fields.unresolved ?? 0;
+    return this.#object.unresolved ?? 0;
   }
 
   /** Whether an AnyDice program's weights grew too large to keep exact. */
   get rounded(): boolean {
-    return this.#fields.rounded ?? false;
+    return this.#object.rounded ?? false;
   }
 
   /** How many rolls an estimate is from. */
   get trials(): number | undefined {
-    return this.#fields.trials;
+    return this.#object.trials;
   }
 
   get mean(): number | null {
-    return this.#fields.mean;
+    return this.#object.mean;
   }
 
   get deviation(): number | null {
-    return this.#fields.deviation;
+    return this.#object.deviation;
   }
 
   get median(): Value | null {
@@ -121,7 +135,7 @@ export class Odds extends Drawn {
 
   /** Where the results are lists of one length, the distribution and mean of each place. */
   get places(): { mean: number | null; outcomes: { value: Value; p: number }[] }[] {
-    return this.#fields.places ?? [];
+    return this.#object.places ?? [];
   }
 
   /** The least total that so many of a hundred results are no greater than. */
@@ -130,9 +144,10 @@ export class Odds extends Drawn {
     return value(parse(guarded(() => this.answer.percentile(percent)))[0]);
   }
 
-  /** The chance of reaching a total from either side, with its fraction or its interval. */
+  /** The chance of reaching a total or a word from either side, with its fraction or its interval. */
   chance(relation: "atLeast" | "atMost", total: Setting): Chance {
-    return parse(guarded(() => this.answer.chance(relation === "atLeast", String(total)))) as Chance;
+    const [asked] = request({ order: this.view.order, [relation]: String(total) });
+    return parse(guarded(() => this.answer.chance(asked))) as Chance;
   }
 
   atLeast(total: Setting): number {
@@ -145,6 +160,11 @@ export class Odds extends Drawn {
 
   exactly(result: Value): number {
     return this.outcomes.find((outcome) => outcome.value === result)?.p ?? 0;
+  }
+
+  override free(): void {
+    Object.values(this.#parts ?? {}).forEach((odds) => odds.free());
+    super.free();
   }
 }
 

@@ -1,8 +1,8 @@
 /** What a roll or a message came to. These hold plain data, except that a message with secrets can write other views. */
 
 import { DiceError } from "./error.js";
-import { type Fields, indices, parse, value } from "./json.js";
-import type { Audience, Line, Node, Pool, Template, Value } from "./types.js";
+import { type Fields, indices, parse, parts, value } from "./json.js";
+import type { Audience, Line, Node, Parts, Pool, Template, Value } from "./types.js";
 
 /** @internal */
 export type Viewer = (audience: Audience, to?: string) => string;
@@ -50,48 +50,58 @@ export class Outcome {
     this.#source = source;
   }
 
-  get #fields(): Fields {
+  get #object(): Fields {
     return typeof this.#whole === "string" ? (this.#whole = parse(this.#whole)) : this.#whole;
+  }
+
+  /** The named parts of the result, if a script gave it any. */
+  get fields(): Parts {
+    return parts(this.#object.fields ?? {});
+  }
+
+  /** What scripts said of the roll. They may hold a player's text, unescaped. */
+  get notes(): string[] {
+    return this.#object.notes;
   }
 
   /** What to give as `dice` to get this outcome again. */
   get draws(): number[] {
-    return this.#fields.draws;
+    return this.#object.draws;
   }
 
   /** Who may see it. Its breakdown hides nothing, so send that to them alone. */
   get audience(): Audience {
-    return this.#fields.audience;
+    return this.#object.audience;
   }
 
   /** Whom a whisper is for. */
   get to(): string | undefined {
-    return this.#fields.to;
+    return this.#object.to;
   }
 
   /** The index of its line, if it is part of a message. */
   get line(): number | undefined {
-    return this.#fields.line;
+    return this.#object.line;
   }
 
   /** The subtotal of each label. */
   get labels(): Record<string, Value> {
-    return Object.fromEntries(Object.entries<Value>(this.#fields.labels).map(([label, sum]) => [label, value(sum)]));
+    return Object.fromEntries(Object.entries<Value>(this.#object.labels).map(([label, sum]) => [label, value(sum)]));
   }
 
   /** Every pool, in the order rolled. */
   get pools(): Pool[] {
-    return this.#fields.pools.map((pool: Pool) => ({ ...pool, span: indices(this.#source, pool.span) }));
+    return this.#object.pools.map((pool: Pool) => ({ ...pool, span: indices(this.#source, pool.span) }));
   }
 
   /** Every part of the roll with its value, if the option `tree` asked for that. */
   get tree(): Node | undefined {
-    return this.#fields.tree && tree(this.#fields.tree, this.#source);
+    return this.#object.tree && tree(this.#object.tree, this.#source);
   }
 
   /** What was typed to no effect, or forgiven. */
   get warnings(): DiceError[] {
-    return warningsOf(this.#fields, this.#source);
+    return warningsOf(this.#object, this.#source);
   }
 
   toString(): string {
@@ -100,7 +110,7 @@ export class Outcome {
 
   /** The protocol's object. */
   toJSON(): Record<string, unknown> {
-    return this.#fields;
+    return this.#object;
   }
 }
 
@@ -114,7 +124,7 @@ export class Message {
   readonly lines: Line[];
   readonly template?: Template;
   readonly warnings: DiceError[];
-  readonly #fields: Fields;
+  readonly #object: Fields;
   readonly #view?: Viewer;
 
   /** @internal */
@@ -125,7 +135,7 @@ export class Message {
     this.rolls = fields.rolls.map((roll: Fields, index: number) => new Outcome(roll, texts[index]));
     this.template = fields.template;
     this.warnings = warningsOf(fields, source);
-    this.#fields = fields;
+    this.#object = fields;
   }
 
   /** What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`. */
@@ -139,6 +149,6 @@ export class Message {
 
   /** The protocol's object. */
   toJSON(): Record<string, unknown> {
-    return this.#fields;
+    return this.#object;
   }
 }

@@ -6,6 +6,11 @@
  */
 export type Value = number | bigint | boolean | string;
 
+/** The named parts of a result. */
+export interface Parts {
+  [name: string]: Value | Parts;
+}
+
 /** Indices into the text, so that `text.slice(...span)` is the part meant. */
 export type Span = [number, number];
 
@@ -111,6 +116,8 @@ export type Sweeps = Record<string, Setting[] | string>;
 
 export interface OddsOptions extends ReadOptions, View {
   epsilon?: number;
+  /** Asks about one field of results that have fields. */
+  field?: string;
   /** Estimates by rolling so many times, instead of solving. */
   trials?: number;
   /** Rolls to set against it. */

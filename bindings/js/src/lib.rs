@@ -186,10 +186,13 @@ impl Answer {
         Answer(self.0.clone())
     }
 
-    pub fn chance(&self, at_least: bool, total: &str) -> Result<String> {
-        let (one, total) = (self.distribution()?, Value::number(total)?);
-        let chance = if at_least { one.at_least(&total) } else { one.at_most(&total) };
-        Ok(serde_json::to_string(&chance).unwrap_or_default())
+    /// The distribution of each field, in the order of the object's `fields`.
+    pub fn fields(&self) -> Vec<Answer> {
+        self.0.fields().into_iter().map(|(_, own)| Answer(own)).collect()
+    }
+
+    pub fn chance(&self, fields: &str) -> Result<String> {
+        Ok(serde_json::to_string(&self.0.chance(&Request::parse(fields)?)?).unwrap_or_default())
     }
 
     pub fn percentile(&self, percent: f64) -> Result<String> {

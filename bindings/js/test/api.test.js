@@ -195,3 +195,22 @@ test("assigning to a variable lasts for that call", () => {
   assert.equal(engine.total("spend(2)", { vars: { mana: 30 } }), 28);
   assert.throws(() => engine.call("spend", 2), { kind: "unbound" });
 });
+
+test("a game has fields, notes and ordered words", () => {
+  const engine = new Engine();
+  engine.loadGame("daggerheart");
+  engine.loadGame("cthulhu");
+  const outcome = engine.roll("dh2", { dice: [4, 4] });
+  assert.deepEqual(outcome.fields, { sum: 10, success: true, with: "hope" });
+  assert.deepEqual([outcome.crit, outcome.notes], ["crit", ["matching dice: clear a stress"]]);
+  assert.deepEqual(Object.keys(engine.roll("dh2").fields), ["sum", "success", "with"]);
+  assert.deepEqual([engine.roll("1").fields, engine.roll("1").notes], [{}, []]);
+
+  const odds = engine.odds("dh2");
+  assert.equal(odds.outcomes[0].fields.sum, 4);
+  assert.equal(odds.fields.sum.mean, 15);
+  assert.equal(engine.odds("dh2", { field: "sum" }).chance("atLeast", 26).fraction, "1/144");
+  assert.equal(engine.odds("CC<=60").atLeast("hard"), 0.3);
+  assert.throws(() => odds.atLeast(12), /the fields sum, success and with/);
+  assert.deepEqual(engine.odds("6/(1d6-2)").errors[0].draws, [2]);
+});

@@ -14,6 +14,7 @@ from ._errors import Error, LimitError, NotationError, TimedOut, UnboundError
 from ._native import DIALECTS, GAMES, __version__
 from ._odds import Odds, Report
 from ._outcome import Die, Line, Message, Node, Outcome, Pool
+from ._values import Fields
 
 _shared = Engine()
 roll = _shared.roll
@@ -33,6 +34,7 @@ __all__ = [
     "Die",
     "Engine",
     "Error",
+    "Fields",
     "LimitError",
     "Line",
     "Message",

@@ -68,17 +68,17 @@ class Odds(_Drawn):
         return f"<Odds of {self.name or self.expr!r}{f' at {self.vars}' if self.vars else ''}>"
 
     @cached_property
-    def _fields(self) -> dict[str, Any]:
+    def _object(self) -> dict[str, Any]:
         return dict(loads(self._answer.json("{}")))
 
     def _shares(self, field: str) -> list[Fraction | float]:
-        if "denominator" not in self._fields or self.rounded:
-            return [entry["p"] for entry in self._fields[field]]
-        whole = exact(self._fields["denominator"])
-        return [Fraction(exact(entry["weight"]), whole) for entry in self._fields[field]]
+        if "denominator" not in self._object or self.rounded:
+            return [entry["p"] for entry in self._object[field]]
+        whole = exact(self._object["denominator"])
+        return [Fraction(exact(entry["weight"]), whole) for entry in self._object[field]]
 
-    def _chance(self, total: Number, *, at_least: bool) -> Fraction | float:
-        p, fraction = self._answer.chance(at_least, total)
+    def _chance(self, relation: str, target: Number | str) -> Fraction | float:
+        p, fraction = self._answer.chance(dumps({"order": self._view.get("order"), relation: target}))
         return p if fraction is None else Fraction(exact(fraction))
 
     @cached_property
@@ -93,32 +93,42 @@ class Odds(_Drawn):
     @property
     def errors(self) -> dict[str, Fraction | float]:
         """The message of each error that the roll can end in, and its chance."""
-        return dict(zip((entry["message"] for entry in self._fields["errors"]), self._shares("errors")))
+        return dict(zip((entry["message"] for entry in self._object["errors"]), self._shares("errors")))
+
+    @property
+    def failures(self) -> dict[str, dict[str, Any]]:
+        """By message, the protocol's object for each error: its place, and `draws` that make it happen."""
+        return {entry["message"]: entry for entry in self._object["errors"]}
+
+    @cached_property
+    def fields(self) -> dict[str, Odds]:
+        """The odds of each field, where the results have fields."""
+        return {name: Odds(part, self._view) for name, part in self._answer.fields()}
 
     @property
     def unresolved(self) -> float:
         """The chance that was not followed to its end, because the roll can go on for ever."""
-        return float(self._fields.get("unresolved", 0))
+        return float(self._object.get("unresolved", 0))
 
     @property
     def rounded(self) -> bool:
         """Whether an AnyDice program's weights grew too large to keep exact."""
-        return "rounded" in self._fields
+        return "rounded" in self._object
 
     @property
     def trials(self) -> int | None:
         """How many rolls an estimate is from."""
-        return self._fields.get("trials")
+        return self._object.get("trials")
 
     @property
     def mean(self) -> float | None:
         """The mean, if all results are numbers."""
-        return self._fields.get("mean")
+        return self._object.get("mean")
 
     @property
     def deviation(self) -> float | None:
         """The standard deviation, if all results are numbers."""
-        return self._fields.get("deviation")
+        return self._object.get("deviation")
 
     @property
     def median(self) -> Value:
@@ -135,13 +145,13 @@ class Odds(_Drawn):
         """The chance of this result."""
         return self.outcomes.get(result, Fraction(0) if self.trials is None else 0.0)  # type: ignore[arg-type]
 
-    def at_least(self, total: Number) -> Fraction | float:
-        """The chance of this total or more."""
-        return self._chance(total, at_least=True)
+    def at_least(self, total: Number | str) -> Fraction | float:
+        """The chance of this total or more, or of this word or a better one."""
+        return self._chance("at_least", total)
 
-    def at_most(self, total: Number) -> Fraction | float:
-        """The chance of this total or less."""
-        return self._chance(total, at_least=False)
+    def at_most(self, total: Number | str) -> Fraction | float:
+        """The chance of this total or less, or of this word or a worse one."""
+        return self._chance("at_most", total)
 
 
 class Report(_Drawn, Sequence[Odds]):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ._errors import Error, characters
 from ._native import Answer
-from ._values import Value, dumps, loads, value
+from ._values import Fields, Value, dumps, loads, value
 
 Style = Literal["text", "markdown", "html"]
 Audience = Literal["all", "gm", "blind", "self", "whisper", "none"]
@@ -129,8 +129,20 @@ class Outcome(_Shown):
         return self._answer.value()
 
     @property
+    def fields(self) -> dict[str, Any]:
+        """The named parts of the result, if a script gave it any."""
+        total = self.total
+        return dict(total) if isinstance(total, Fields) else {}
+
+    @property
+    def notes(self) -> list[str]:
+        """What scripts said of the roll. They may hold a player's text, unescaped."""
+        notes: list[str] = self.to_dict()["notes"]
+        return notes
+
+    @property
     def crit(self) -> Literal["none", "crit", "fail"]:
-        """Whether the roll's d20 showed its best or its worst."""
+        """Whether the roll's d20 showed its best or its worst, or what a script marked it as."""
         crit: Literal["none", "crit", "fail"] = self.to_dict()["crit"]
         return crit
 

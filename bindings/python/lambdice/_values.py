@@ -11,11 +11,39 @@ from numbers import Integral, Rational
 from typing import Any, Callable, Union
 
 Number = Union[int, float, Fraction, Decimal]
-Value = Union[int, bool, float, Fraction, str, tuple[Any, ...], None]
+Value = Union[int, bool, float, Fraction, str, tuple[Any, ...], "Fields", None]
 Resolver = Callable[[str], Union[Number, str, None]]
 Variables = Union[Mapping[str, Any], Resolver]
 
 _EXACT = re.compile(r"-?\d+([./]\d+)?")
+
+
+class Fields(Mapping[str, Any]):
+    """A result with named parts, which can be a key. `str` gives it as a player reads it."""
+
+    __slots__ = ("_parts", "_text")
+
+    def __init__(self, parts: Iterable[tuple[str, Value]], text: str) -> None:
+        self._parts = dict(parts)
+        self._text = text
+
+    def __getitem__(self, name: str) -> Any:
+        return self._parts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._parts.items()))
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Fields({self._parts})"
 
 
 def exact(digits: str) -> int | Fraction:

@@ -6,7 +6,7 @@ use lambdice::report::{Distribution, Report};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::convert::{exact, exception, raised, to_python};
+use crate::convert::{exception, raised, to_python};
 
 #[pyclass(frozen, module = "lambdice._native")]
 pub struct Answer(pub internal::Answer);
@@ -95,9 +95,14 @@ impl Answer {
         self.distribution()?.chances().map(|(result, _)| to_python(py, result)).collect()
     }
 
-    fn chance(&self, at_least: bool, total: &Bound<'_, PyAny>) -> PyResult<(f64, Option<String>)> {
-        let (one, total) = (self.distribution()?, exact(total)?);
-        let chance = if at_least { one.at_least(&total) } else { one.at_most(&total) };
+    /// The distribution of each field.
+    fn fields(&self) -> Vec<(String, Answer)> {
+        self.0.fields().into_iter().map(|(name, own)| (name, Answer(own))).collect()
+    }
+
+    fn chance(&self, py: Python<'_>, fields: &str) -> PyResult<(f64, Option<String>)> {
+        let chance = Request::parse(fields).and_then(|request| self.0.chance(&request));
+        let chance = chance.map_err(|error| raised(py, &error))?;
         Ok((chance.to_f64(), chance.fraction().map(str::to_owned)))
     }
 

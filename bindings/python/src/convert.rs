@@ -13,7 +13,7 @@ fn helper<'py>(py: Python<'py>, module: &str, name: &str) -> PyResult<Bound<'py,
     py.import(module)?.getattr(name)
 }
 
-/// A list is a tuple, so that it can be a key, and a symbol is a string.
+/// A list is a tuple and fields are `Fields`, so that either can be a key. A symbol is a string.
 pub fn to_python(py: Python<'_>, value: &Value) -> PyResult<Py<PyAny>> {
     if let Some(n) = value.as_i64() {
         return n.into_py_any(py);
@@ -21,6 +21,11 @@ pub fn to_python(py: Python<'_>, value: &Value) -> PyResult<Py<PyAny>> {
     if let Some(items) = value.as_list() {
         let items = items.iter().map(|item| to_python(py, item)).collect::<PyResult<Vec<_>>>()?;
         return PyTuple::new(py, items)?.into_py_any(py);
+    }
+    if value.fields().next().is_some() {
+        let parts = value.fields().map(|(name, part)| Ok((name, to_python(py, &part)?)));
+        let arguments = (parts.collect::<PyResult<Vec<_>>>()?, value.to_string());
+        return Ok(helper(py, "lambdice._values", "Fields")?.call1(arguments)?.unbind());
     }
     match (value.as_bool(), value.as_str(), value.as_f64()) {
         (Some(truth), ..) => truth.into_py_any(py),
@@ -61,7 +66,7 @@ fn nested(thing: &Bound<'_, PyAny>, room: usize) -> PyResult<Value> {
 }
 
 /// Any of Python's numbers as an exact one, so that the float 0.1 is a tenth.
-pub fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
+fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
     let py = number.py();
     let digits: String = helper(py, "lambdice._values", "digits")?.call1((number,))?.extract()?;
     Value::number(&digits).map_err(|error| raised(py, &error))

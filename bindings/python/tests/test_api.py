@@ -185,3 +185,25 @@ def test_assigning_to_a_variable_lasts_for_that_call():
     assert [engine.total("spend(2)", vars={"mana": mana}) for mana in (10, 30)] == [8, 28]
     with pytest.raises(lambdice.UnboundError):
         engine.call("spend", 2)
+
+
+def test_a_game_has_fields_notes_and_ordered_words():
+    engine = lambdice.Engine()
+    engine.load_game("daggerheart")
+    engine.load_game("cthulhu")
+    outcome = engine.roll("dh2", dice=[4, 4])
+    assert outcome.fields == outcome.total == {"sum": 10, "success": True, "with": "hope"}
+    assert str(outcome.total) == "sum 10, success, with hope"
+    assert (outcome.crit, outcome.notes) == ("crit", ["matching dice: clear a stress"])
+    assert [pool.label for pool in outcome.pools] == ["hope", "fear"]
+    assert (engine.roll("1").fields, engine.roll("1").notes) == ({}, [])
+
+    odds = engine.odds("dh2")
+    assert odds.exactly(outcome.total) == Fraction(1, 144)
+    assert odds.fields["success"].exactly(True) == Fraction(7, 9)
+    assert odds.fields["sum"].at_least(26) == engine.odds("dh2", field="sum").at_least(26) == Fraction(1, 144)
+    assert engine.odds("CC<=60").at_least("hard") == Fraction(3, 10)
+    for wrong in (lambda: odds.at_least(12), lambda: engine.odds("CC<=60").at_least("hrad")):
+        with pytest.raises(lambdice.Error):
+            wrong()
+    assert engine.odds("6/(1d6-2)").failures["division by zero"]["draws"] == [2]
