@@ -67,7 +67,7 @@ impl Declarations {
             let text = |own: &Command| own.body.iter().map(Syntax::to_string).collect::<Vec<_>>();
             let is_same =
                 rival == name && old.place.table == new.place.table && text(old) == text(&new);
-            if old.expansion == new.expansion && !is_same || !(is_reloaded || is_same) {
+            if !(is_same || (is_reloaded && old.expansion != new.expansion)) {
                 let [ours, theirs] =
                     [name, rival].map(|name| template_of(name).unwrap_or_default());
                 let home =

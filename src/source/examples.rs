@@ -58,7 +58,7 @@ impl<'a> Examples<'a> {
                 let between = text.get(last.end..span.start as usize).map(str::trim);
                 match steps.last_mut() {
                     Some(Step::Form(_, slot)) if between == Some("") => *slot = Some(expected),
-                    _ if between.is_some_and(|between| between.starts_with("#;")) => {}
+                    _ if between.is_some_and(|between| between.contains("#;")) => {}
                     _ => {
                         let message = "this `; =>` does not come straight after a whole form";
                         let hint = "put the example at the top level, outside any other form";

@@ -76,9 +76,10 @@ fn scheme_examples_give_what_they_say() {
                 .for_each(|verdict| verdict.unwrap_or_else(|error| panic!("{error}")));
         }
         let in_files = blocks(&page, "console").concat().join("\n").matches(" ; => ").count();
+        let rolls = blocks(&page, "scheme").concat().join("\n").matches("; roll: ").count();
         assert_eq!(
             checked + in_files,
-            page.matches(" ; => ").count(),
+            page.matches(" ; => ").count() + rolls,
             "{name}: some are outside a block"
         );
         total += checked;

@@ -11,7 +11,7 @@ const GAME: &str = r#"
         (when (= hope fear) (mark 'crit) (note "both show " hope))
         (fields (sum sum) (success (>= sum difficulty)) (with (if (>= hope fear) 'hope 'fear)))))
     (define-command "dh{bonus}" (duality bonus))
-    (define-command "{a}x{b}" (+ (* 100 a) b))
+    (define-command "{a}w{b}" (+ (* 100 a) b))
     (define-command "T{a}+{b}" (+ (* 100 a) b))
     (define-command "T{a}" a)
     (define-roll (span (low 1) (high-end (+ low 1))) (list low high-end))
@@ -149,9 +149,9 @@ fn a_command_is_a_term_in_three_dialects() {
         let mut engine = engine();
         engine.set_dialect(dialect);
         for (text, faces, total) in [
-            ("2x3", &[][..], 203),
-            ("2X-3 + 1", &[], 198),
-            ("(1d6)x(1d4+1)", &[5, 2], 503),
+            ("2w3", &[][..], 203),
+            ("2W-3 + 1", &[], 198),
+            ("(1d6)w(1d4+1)", &[5, 2], 503),
             ("1d6 + t4+5", &[2], 407),
             ("t4 + 5", &[], 9),
             ("DH+2.sum", &[9, 4], 15),
