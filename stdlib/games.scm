@@ -32,6 +32,10 @@
 (define (as-number x)
   (if (boolean? x) (if x 1 0) (total x)))
 
+;; Whether an option is switched on. Dice text gives 0 where a comparison is false, and Scheme would take that for true.
+(define (on? option)
+  (not (or (not option) (eqv? option 0))))
+
 ;; An argument that is given by name.
 (define (by-name name value)
   (vector 'by-name name value))
@@ -45,7 +49,7 @@
     ((_ (name . formals) first body ...)
      (define (name . given)
        (%signature formals first)
-       (let ((arranged (%arranged 'formals given)))
+       (let ((arranged (if (%in-order? 'formals given) given (%arranged 'formals given))))
          (if arranged
              (%with-arguments formals arranged (let () first body ...))
              (%refuse-arguments 'name 'formals given)))))))
@@ -59,8 +63,8 @@
   (syntax-rules ()
     ((_ () arguments body) body)
     ((_ ((name default) . formals) arguments body)
-     (let ((name (if (%by-name? (car arguments)) default (car arguments)))
-           (rest (cdr arguments)))
+     (let ((name (if (or (null? arguments) (%by-name? (car arguments))) default (car arguments)))
+           (rest (if (null? arguments) arguments (cdr arguments))))
        (%with-arguments formals rest body)))
     ((_ ((part ...) . formals) arguments body)
      (syntax-error "a parameter is a name, or a name and its default, and not" (part ...)))
@@ -69,6 +73,12 @@
        (%with-arguments formals rest body)))
     ((_ name arguments body)
      (let ((name arguments)) body))))
+
+;; Whether the arguments surely fit as they are, with any that are left out at the end.
+(define (%in-order? formals given)
+  (cond ((not (pair? formals)) (null? given))
+        ((null? given) (and (pair? (car formals)) (%in-order? (cdr formals) given)))
+        (else (and (not (vector? (car given))) (%in-order? (cdr formals) (cdr given))))))
 
 ;; The arguments in the order of the parameters, or #f if they do not fit. One that is left out has no name.
 (define (%arranged formals given)

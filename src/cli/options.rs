@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use lambdice::{Dialect, Engine, Error, Limits, OddsOptions, Value};
 
 use crate::input::{self, TextFile};
-use crate::problem::Result;
+use crate::problem::{self, Result};
 use crate::{folder, output};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -157,6 +157,7 @@ pub fn load(engine: &mut Engine, path: &Path) -> Result<(), Error> {
             .with_hint(format!("give a Scheme file, a folder, or one of the games: {}", games())),
         _ => error,
     })?;
+    problem::warn(&project.warnings());
     project.load(engine)
 }
 

@@ -4,8 +4,10 @@ use foldhash::HashSet;
 
 use super::Engine;
 use super::script::defined_keys;
-use crate::base::error::{Error, NamedText, Span};
+use crate::base::error::{Error, ErrorKind, NamedText, Span};
+use crate::language::declarations::Declarations;
 use crate::language::language;
+use crate::notation::{self, game_commands::template_of};
 use crate::programs::FrontEnd;
 use crate::scheme::expand::{self, Expansion};
 use crate::scheme::ir::{Ir, Key, key_name};
@@ -19,7 +21,8 @@ const FAULTS: usize = 100;
 const REREAD: usize = 8 << 20;
 
 impl Engine {
-    /// A program's faults of syntax, its unbound names and its calls that do not fit, in order.
+    /// A program's faults of syntax, its unbound names and its calls that do not fit, in order. Among them, those of
+    /// the kind `Unsupported` are only warnings.
     pub(crate) fn check_program(
         &mut self,
         front_end: &dyn FrontEnd,
@@ -34,6 +37,7 @@ impl Engine {
                 let found = self.expand_around_faults(program.forms, name, text, &mut problems);
                 if let Some((expansion, left_out)) = found {
                     problems.extend(misfits(&expansion));
+                    problems.extend(self.hidden_commands(&expansion));
                     self.check_names(&expansion, &left_out, &mut problems);
                     problems.extend(expansion.doubts);
                 }
@@ -92,6 +96,24 @@ impl Engine {
             left_out.extend(faulty.walk().filter_map(Syntax::name).map(str::to_owned));
             *faulty = Kind::Bool(false).into();
         }
+    }
+
+    /// A warning for each new command whose text the engine's dialect reads as something else.
+    fn hidden_commands(&self, Expansion { program, scopes, .. }: &Expansion) -> Vec<Error> {
+        let own: HashSet<_> =
+            defined_keys(&program.body).filter_map(|key| template_of(key_name(key))).collect();
+        let all = scopes.declared().into_iter().flat_map(Declarations::all_commands);
+        let hidden =
+            all.filter(|(template, _)| own.contains(template)).filter_map(|(template, command)| {
+                let sample = template.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("2");
+                let ast = notation::parse(&sample, self.dialect(), Some(scopes)).ok()?;
+                let message = format!(
+                    "`{sample}` is the dialect's own notation, which wins over this command"
+                );
+                (!ast.has_command())
+                    .then(|| Error::new(ErrorKind::Unsupported, message).at(command.span))
+            });
+        hidden.collect()
     }
 
     fn check_names(

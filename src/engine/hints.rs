@@ -1,8 +1,9 @@
 //! Hints for a name that is not defined.
 
 use super::Engine;
-use crate::base::error::Error;
-use crate::base::text::nearest;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::text::{listed, nearest};
+use crate::language::declarations::Declarations;
 use crate::language::games;
 use crate::scheme::builtins::Meaning;
 
@@ -36,6 +37,12 @@ const ELSEWHERE: [(&str, &str, &str); 7] = [
         "write 3d6, or (n)d6 with a variable",
     ),
 ];
+
+/// The letters that a text opens with, after any digits, in lower case.
+fn letters(text: &str) -> String {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit()).chars();
+    rest.take_while(|c| c.is_alphabetic() || *c == '_').flat_map(char::to_lowercase).collect()
+}
 
 /// Whether an error is in Scheme and not in dice text.
 fn is_in_scheme(error: &Error) -> bool {
@@ -71,6 +78,46 @@ impl Engine {
         error.with_message(message).with_hint(hint)
     }
 
+    /// Shows how a loaded command is written, if dice text goes wrong in or just after a word that is like it.
+    pub(super) fn suggest_command(&self, error: Error) -> Error {
+        let is_relevant =
+            error.kind().is_catchable() && error.file().is_none() && !is_in_scheme(&error);
+        let (Some(span), Some(text), true) = (error.span(), error.text(), is_relevant) else {
+            return error;
+        };
+        let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
+        // A result that is no number has gone wrong as a command only if something is added to it.
+        let goes_on = text
+            .get(span.end..)
+            .is_some_and(|rest| rest.trim_start().starts_with(['+', '-', '*', '/']));
+        let before = match error.kind() {
+            ErrorKind::Value if !goes_on => return error,
+            ErrorKind::Syntax => before.trim_end(),
+            _ => before,
+        };
+        let start = before.trim_end_matches(char::is_alphanumeric).len();
+        let word = letters(&[&before[start..], &text[before.len()..span.start], after].concat());
+        let all = self.vm.scopes.declared().into_iter().flat_map(Declarations::all_commands);
+        let is_like = |template: &&str| {
+            let own = letters(&template.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("0"));
+            word == own || word.strip_suffix('d') == Some(&own)
+        };
+        let alike: Vec<_> = all.map(|(template, _)| template).filter(is_like).take(5).collect();
+        if alike.is_empty() {
+            return error;
+        }
+        let advice = format!(
+            "write {} with no spaces, and in each hole a number or brackets, as in (6+2)",
+            listed(&alike, "or")
+        );
+        let hint = error
+            .hint()
+            .filter(|_| error.kind() == ErrorKind::Value)
+            .map(|hint| format!("{hint}; or "));
+        // The word may well be a variable that has no value yet.
+        error.with_hint(hint.unwrap_or_default() + &advice)
+    }
+
     /// Says what to use for a function that other tools have, or which game defines it.
     fn suggest_function(&self, error: Error) -> Error {
         let is_called = error.span().zip(error.text()).is_some_and(|(span, text)| {
@@ -78,6 +125,12 @@ impl Engine {
                 .is_some_and(|before| before.ends_with('(') && is_in_scheme(&error))
                 || text.get(span).is_some_and(|own| own.contains('('))
         });
+        if let Some(name @ ("true" | "false")) =
+            error.unbound_name().filter(|_| is_in_scheme(&error))
+        {
+            let hint = format!("Scheme writes that as #{}", &name[..1]);
+            return error.with_hint(hint);
+        }
         let Some(name) = error.unbound_name().filter(|_| is_called && error.hint().is_none())
         else {
             return error;

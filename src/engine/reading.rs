@@ -76,7 +76,7 @@ impl Engine {
 
     /// Binds a variable to dice text. In most dialects that is a named roll, as if in parentheses and
     /// rolled anew at each mention. In `roll20` and `foundry` it is spliced in before parsing.
-    /// Text that is a number binds that number. Nothing is read until a roll uses the name.
+    /// Text that is a number, `true` or `false` binds that value. Nothing is read until a roll uses the name.
     ///
     /// ```
     /// let mut engine = lambdice::Engine::new();
@@ -87,12 +87,14 @@ impl Engine {
     /// # Ok::<(), lambdice::Error>(())
     /// ```
     pub fn set_text(&mut self, name: &str, text: &str) {
-        let Ok(number) = Value::number(text) else {
+        let Some(value) =
+            Value::number(text).ok().or_else(|| text.parse::<bool>().ok().map(Value::from))
+        else {
             self.vm.rt.variables.unset(name);
             return self.sheet.set(name, text);
         };
-        let is_plain = number.to_string() == text;
-        self.set_var(name, number);
+        let is_plain = value.to_string() == text;
+        self.set_var(name, value);
         if !is_plain {
             self.sheet.set_spelling(name, text.trim());
         }
@@ -174,7 +176,9 @@ impl Engine {
 
     #[cold]
     pub(crate) fn explain(&self, roll: &Roll, error: Error) -> Error {
-        self.suggest_name(roll.explain(self.explain_standard_name(error), self))
+        self.suggest_command(
+            self.suggest_name(roll.explain(self.explain_standard_name(error), self)),
+        )
     }
 }
 

@@ -41,7 +41,9 @@ impl Engine {
         {
             return Ok(roll.clone());
         }
-        let (is_known, roll) = (known.is_some(), Roll::new(text, self.context(), None)?);
+        let is_known = known.is_some();
+        let roll =
+            Roll::new(text, self.context(), None).map_err(|error| self.suggest_command(error))?;
         let rolls = &mut self.recent.rolls;
         if rolls.len() >= 2 * ROLLS {
             rolls.retain(|_, roll| roll.is_some());

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::base::text::excerpt;
 use crate::notation::game_commands::{GameCommands, Template, procedure_name, template_of};
 use crate::scheme::builtins::{Declaration, TextCall};
@@ -28,6 +28,8 @@ pub(crate) struct Command {
     pub owner: Option<Arc<str>>,
     expansion: u64,
     holes: usize,
+    /// Its template in its script.
+    pub span: Span,
     pub help: Option<Arc<str>>,
     /// Its forms, after any help.
     pub body: Vec<Syntax>,
@@ -156,8 +158,10 @@ fn declare_command(
     let bytes = 64 * (text.len() + definition.walk().count());
     let (expansion, holes) = (declaration.expansion, template.holes.len());
     scopes.declare(|all: &mut Declarations| {
-        let (command, before) =
-            (Command { place, owner, expansion, holes, help, body }, all.commands.len());
+        let (command, before) = (
+            Command { place, owner, expansion, holes, span: written.span, help, body },
+            all.commands.len(),
+        );
         all.add(&template, &name, command)
             .map(|()| if all.commands.len() > before { bytes } else { 0 })
     })?;

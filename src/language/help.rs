@@ -59,6 +59,9 @@ fn written(form: &Syntax) -> String {
             ("roll", [count, sides]) if form.walk().filter_map(Syntax::number).count() == 2 => {
                 Some(format!("{count}d{sides}"))
             }
+            ("by-name", [name, value]) => {
+                Some(format!("{}={value}", name.trim_start_matches('\'')))
+            }
             ("-", [only]) => Some(format!("-{only}")),
             ("+", [_, _, ..]) => Some(arguments.join("+")),
             ("roll" | "-", _) => None,

@@ -37,6 +37,9 @@ impl Edit {
             Edit::Disadvantage => "there is no single d20 to roll with disadvantage",
             Edit::Critical => "there are no dice to double for a critical hit",
         })
+        .with_hint(
+            "only dice that are written in the roll are changed, and not those inside a script",
+        )
     }
 }
 

@@ -45,8 +45,7 @@ impl Crit {
                 deciding = Some(pool);
                 break;
             }
-            let is_marked = tests(pool) != [None, None];
-            deciding = deciding.or((is_marked && !pool.shape.is_deck()).then_some(pool));
+            deciding = deciding.or((has_tests(pool) && !pool.shape.is_deck()).then_some(pool));
         }
         let Some((pool, mut kept)) = deciding.map(|pool| (pool, pool.kept())) else {
             return Crit::None;
@@ -68,6 +67,10 @@ fn is_verdict(result: &Value) -> bool {
         && (result.as_word().is_some()
             || result.as_bool().is_some()
             || result.as_fields().is_some())
+}
+
+pub(super) fn has_tests(pool: &Pool) -> bool {
+    tests(pool) != [None, None]
 }
 
 /// The faces that a pool has been told are a crit, and a fail.

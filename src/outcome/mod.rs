@@ -23,7 +23,7 @@ pub use self::tree::{Node, NodeKind};
 use crate::base::error::Error;
 use crate::dice::record::{Finished, Record};
 use crate::notation::Audience;
-use crate::notation::ast::{Ast, Id};
+use crate::notation::ast::{Ast, Id, Kind};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
 
@@ -93,16 +93,34 @@ impl Outcome {
         if let Some(mark) = self.mark() {
             return mark;
         }
-        if terms::has_dropped_members(&self.record) {
-            return Crit::among(
-                self.pools().filter(|pool| pool.counts && pool.is_dice()).map(|pool| pool.pool),
-                Some(&self.total),
-            );
+        if terms::has_dropped_members(&self.record) || self.fields_read().next().is_some() {
+            return self.crit_among(self.pools(), Some(&self.total));
         }
         let is_table = |tag| self.roll.ast().is_some_and(|ast| terms::is_table(ast, tag));
         let entries =
             self.record.entries.iter().filter(|entry| !entry.rejected && !is_table(entry.tag));
         Crit::among(entries.map(|entry| &entry.pool), Some(&self.total))
+    }
+
+    /// Where the text reads a field.
+    fn fields_read(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let nodes = self.roll.ast().into_iter().flat_map(|ast| &ast.nodes);
+        nodes.filter(|node| matches!(node.kind, Kind::Field(..))).map(|node| node.span.range())
+    }
+
+    /// A result that a field is read from has rules of its own, so its d20s decide nothing unless it has said that they do.
+    fn crit_among<'a>(
+        &self,
+        pools: impl Iterator<Item = Pool<'a>>,
+        result: Option<&Value>,
+    ) -> Crit {
+        let read: Vec<_> = self.fields_read().collect();
+        let decides = |pool: &Pool<'_>| {
+            let is_inside =
+                pool.span().is_some_and(|own| read.iter().any(|span| span.contains(&own.start)));
+            pool.counts && pool.is_dice() && (!is_inside || crit::has_tests(pool.pool))
+        };
+        Crit::among(pools.filter(decides).map(|pool| pool.pool), result)
     }
 
     #[inline]
@@ -120,8 +138,7 @@ impl Outcome {
                 .get_or_insert_with(|| node.walk().map(|inner| inner.id).collect::<HashSet<_>>());
             call.is_none_or(|call| own.contains(&call))
         };
-        let pools = node.walk().flat_map(Node::pools).filter(|pool| pool.counts && pool.is_dice());
-        let of_dice = || Crit::among(pools.map(|pool| pool.pool), node.value());
+        let of_dice = || self.crit_among(node.walk().flat_map(Node::pools).copied(), node.value());
         marks.filter(is_own).last().map_or_else(of_dice, |(_, mark)| mark)
     }
 

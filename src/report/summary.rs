@@ -104,19 +104,29 @@ impl Summary {
         }
 
         let places: Vec<Vec<Place>> = all.iter().map(Place::all).collect();
-        let figures: Vec<_> = places.iter().map(|places| of_places(page, places)).collect();
+        let mut kinds = Kinds::default();
+        for place in places.iter().flatten() {
+            let (are_numbers, are_truths) = kinds.entry(place.key()).or_insert((true, true));
+            *are_numbers &= place.outcomes.iter().all(|(part, _)| is_number(part));
+            *are_truths &= place.truth().is_some();
+        }
+        let figures: Vec<_> = places.iter().map(|places| of_places(page, places, &kinds)).collect();
         let headings: IndexMap<_, _, RandomState> =
             figures.iter().flatten().map(|(heading, (figure, _))| (heading, *figure)).collect();
+        let is_cut = headings.len() > PLACE_COLUMNS;
         for (heading, figure) in headings.into_iter().take(PLACE_COLUMNS) {
-            add(figure, heading, &heading.replace(' ', "_"), &|at, one| match figures[at]
-                .get(heading)
-            {
-                Some((_, cell)) => cell.clone(),
-                None if figure == Figure::Named && one.has_only_fields() => Cell::Chance(0.0),
-                None => Cell::Empty,
-            });
+            add(
+                figure,
+                heading,
+                &heading.replace(' ', "_"),
+                &|at, _| match figures[at].get(heading) {
+                    Some((_, cell)) => cell.clone(),
+                    None if figure == Figure::Named => Cell::Chance(0.0),
+                    None => Cell::Empty,
+                },
+            );
         }
-        let is_placed = |place: &Place| place.field.is_some() || place.mean().is_some();
+        let is_placed = |place: &Place| place.field.is_none() && place.mean().is_some();
         let unplaced = all.iter().zip(&places).filter(|(_, places)| !places.iter().any(is_placed));
         let (results, count) = named(page, unplaced.map(|(one, _)| one));
         for result in results {
@@ -145,6 +155,10 @@ impl Summary {
         if count > NAMED {
             let cut =
                 format!("These are the {NAMED} likeliest of {}.", counted(count as u64, "result"));
+            summary.note = Some(summary.note.map_or(cut.clone(), |note| format!("{cut} {note}")));
+        }
+        if is_cut {
+            let cut = format!("Only the first {PLACE_COLUMNS} figures of the fields are shown.");
             summary.note = Some(summary.note.map_or(cut.clone(), |note| format!("{cut} {note}")));
         }
         summary
@@ -203,17 +217,25 @@ impl Summary {
 pub(super) const MAIN: [Figure; 5] =
     [Figure::Asked, Figure::Beats, Figure::Mean, Figure::PlaceMean, Figure::Named];
 
-/// By heading: the mean of each place and field, or else the chance that a field is true, or of each of its words.
-fn of_places(page: &Page<'_>, places: &[Place]) -> IndexMap<String, (Figure, Cell), RandomState> {
+/// For each field, whether it is a number in every roll, and whether it is true or false in every roll.
+type Kinds = foldhash::HashMap<String, (bool, bool)>;
+
+/// By heading: the mean of each place and field, or else the chance that a field is true, or of each of its values.
+fn of_places(
+    page: &Page<'_>,
+    places: &[Place],
+    kinds: &Kinds,
+) -> IndexMap<String, (Figure, Cell), RandomState> {
     let mut figures = IndexMap::default();
     for place in places {
         let (key, mean) = (place.key(), place.mean());
-        if mean.is_some() || place.field.is_none() {
+        let (are_numbers, are_truths) = kinds[&key];
+        if are_numbers || place.field.is_none() {
             figures.insert(format!("mean {key}"), (Figure::PlaceMean, Cell::of_number(mean)));
-        } else if let Some(p) = place.truth() {
+        } else if let Some(p) = place.truth().filter(|_| are_truths) {
             figures.insert(key, (Figure::Named, Cell::Chance(p)));
         } else {
-            let mut words: Vec<_> = place.outcomes.iter().take(NAMED).collect();
+            let mut words: Vec<_> = place.outcomes.iter().collect();
             let order = page.order(words.iter().map(|(word, _)| word));
             words.sort_by_cached_key(|(word, _)| order.rank(word));
             figures.extend(words.into_iter().map(|(word, p)| {
@@ -224,7 +246,7 @@ fn of_places(page: &Page<'_>, places: &[Place]) -> IndexMap<String, (Figure, Cel
     figures
 }
 
-/// The likeliest results of these rolls that are not numbers, in the view's order, and how many there are in all.
+/// The likeliest results of these rolls that are neither numbers nor fields, in the view's order, and how many there are in all.
 #[expect(
     clippy::mutable_key_type,
     reason = "a value only caches its text, and its order never changes"
@@ -234,7 +256,8 @@ fn named<'a>(
     rolls: impl Iterator<Item = &'a Distribution>,
 ) -> (Vec<&'a Value>, usize) {
     let mut chances = BTreeMap::<&Value, f64>::new();
-    for (result, share) in rolls.flat_map(Distribution::outcomes).filter(|(r, _)| !is_number(r)) {
+    let is_named = |result: &Value| !is_number(result) && result.as_fields().is_none();
+    for (result, share) in rolls.flat_map(Distribution::outcomes).filter(|(r, _)| is_named(r)) {
         *chances.entry(result).or_default() += share.p();
     }
     let (count, mut found) = (chances.len(), Vec::from_iter(chances));

@@ -28,7 +28,11 @@ impl Source {
                 let (front_end, name) = (self.front_end(engine), self.name.as_deref());
                 let text = without_examples(&NamedText::new(name, &self.text));
                 let errors = engine.check_program(front_end, name, &text);
-                Ok(errors.into_iter().map(Flaw::Error).collect())
+                let flaw = |error: Error| match error.kind() {
+                    ErrorKind::Unsupported => Flaw::Warning(error),
+                    _ => Flaw::Error(error),
+                };
+                Ok(errors.into_iter().map(flaw).collect())
             }
             None | Some(SourceKind::Lines) => {
                 lines::read(self.title(), &self.text, engine).map(|lines| {

@@ -53,7 +53,10 @@ impl<'a> Examples<'a> {
                 steps.push(Step::Form(form, None));
             }
             let comment = text[span.range()].trim_start_matches(';').trim();
-            let after = |opening| comment.strip_prefix(opening).map(|rest| Said(rest.trim(), span));
+            let after = |opening: &str| {
+                let (start, rest) = comment.split_at_checked(opening.len())?;
+                start.eq_ignore_ascii_case(opening).then(|| Said(rest.trim(), span))
+            };
             if let Some(expected) = after("=>") {
                 let between = text.get(last.end..span.start as usize).map(str::trim);
                 match steps.last_mut() {
@@ -69,7 +72,12 @@ impl<'a> Examples<'a> {
             // Prose may open with the same words.
             let is_list = |said: &Said<'_>| !said.0.contains(char::is_alphabetic);
             steps.extend(after("dice:").filter(is_list).map(Step::Dice));
-            steps.extend(after("roll:").filter(|said| said.0.contains("=>")).map(Step::Roll));
+            steps.extend(after("roll:").and_then(|said| {
+                let stray = || Error::syntax("expected `=>` between the roll and its result", span);
+                let has_other_arrow = [" = ", "->"].iter().any(|arrow| said.0.contains(arrow));
+                (said.0.contains("=>").then_some(Step::Roll(said)))
+                    .or(has_other_arrow.then(|| Step::Stray(stray())))
+            }));
         }
         steps.extend(forms.map(|form| Step::Form(form, None)));
         Ok(Examples { text: script, steps })
@@ -155,7 +163,8 @@ fn judge(
     let (actual, hint) = match got {
         Ok((value, breakdown)) => {
             let (shown, breakdown) = (tidy(&value.to_string()), breakdown.map(|own| tidy(&own)));
-            let is_equal = Value::number(&expected).is_ok_and(|number| number == value);
+            let is_equal = Value::number(&expected).is_ok_and(|number| number == value)
+                || value.as_bool().is_some_and(|truth| truth.to_string() == expected);
             if is_equal || shown == expected || breakdown.as_ref() == Some(&expected) {
                 return engine.check_faces_used().map_err(|error| error.at(span));
             }

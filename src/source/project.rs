@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::examples::{Examples, is_definition, without_examples};
 use super::{Flaw, Source};
-use crate::base::error::{NamedText, Result};
+use crate::base::error::{Error, NamedText, Result};
+use crate::base::text::excerpt;
 use crate::engine::Engine;
 use crate::scheme::reader::read_all;
 use crate::scheme::syntax::{Kind, Syntax};
@@ -44,24 +45,30 @@ struct Ties {
     mentions: HashMap<String, bool>,
 }
 
+/// The name that a form defines, and whether that is as a plain value.
+fn defined_name(form: &Syntax) -> Option<(&str, bool)> {
+    let [head, subject, ..] = form.items()? else { return None };
+    let head =
+        head.name().filter(|head| head.starts_with("define") && *head != "define-library")?;
+    let name = subject.children().first().unwrap_or(subject).name()?;
+    Some((name, head == "define" && subject.name().is_some()))
+}
+
 impl Ties {
     fn of(text: &str) -> Ties {
         let mut ties = Ties::default();
         for form in read_all(text).unwrap_or_default() {
             let items = form.items().unwrap_or_default();
             let head = items.first().and_then(Syntax::name).unwrap_or_default();
-            let subject = items.get(1).filter(|_| head.starts_with("define"));
-            let name =
-                subject.map(|own| own.children().first().unwrap_or(own)).and_then(Syntax::name);
-            match (head, subject, name) {
+            let defined = defined_name(&form);
+            match (head, items.get(1), defined) {
                 ("define-library", Some(name), _) => ties.define(&name.to_string(), true),
-                (_, _, Some(name)) => ties.define(name, head == "define-syntax"),
+                (_, _, Some((name, _))) => ties.define(name, head == "define-syntax"),
                 _ => {}
             }
             // What a procedure names is looked up only when it is called.
-            let runs_now = !is_definition(&form)
-                || head == "set!"
-                || (head == "define" && subject.is_some_and(|own| own.name().is_some()));
+            let runs_now =
+                !is_definition(&form) || head == "set!" || matches!(defined, Some((_, true)));
             form.walk().for_each(|part| ties.mention(part, runs_now));
         }
         ties
@@ -145,6 +152,29 @@ impl Project {
         }
         let ties: Vec<_> = scripts.iter().map(|script| Ties::of(&script.text)).collect();
         Project { scripts: load_order(&ties).into_iter().map(|at| scripts[at].clone()).collect() }
+    }
+
+    /// A warning for each procedure or macro that two scripts define differently, since the later one replaces the other.
+    pub fn warnings(&self) -> Vec<Error> {
+        let (mut seen, mut warnings) = (HashMap::<String, (&str, String)>::default(), Vec::new());
+        for script in self.scripts.iter().filter(|_| self.scripts.len() > 1) {
+            for form in read_all(&script.text).unwrap_or_default() {
+                let Some((own, false)) = defined_name(&form) else { continue };
+                let text = form.to_string();
+                let old = seen.insert(own.to_owned(), (name(script), text.clone()));
+                if let Some((other, _)) = old.filter(|old| old.0 != name(script) && old.1 != text) {
+                    let error = Error::value(format!(
+                        "`{}` replaces the one in {other}",
+                        excerpt(own)
+                    ))
+                    .with_hint(
+                        "scripts share their names, so rename one, or keep it inside a library",
+                    );
+                    warnings.push(error.at(form.span).within(script));
+                }
+            }
+        }
+        warnings
     }
 
     /// Loads each script after those that it uses. An example that gives its own dice, or expects an error, is not run.

@@ -17,13 +17,14 @@
     (define-roll (chronicles dice (again 10) (rote #f))
       "The successes and the result. A die of `again` or more adds a die; no dice is a chance die."
       (if (> dice 0)
-          (let ((first (reroll-once (and rote (below 8)) (roll dice 10))))
+          (let ((first (reroll-once (and (on? rote) (below 8)) (roll dice 10))))
             (verdict (count (at-least 8) (explode (at-least again) first)) #f))
-          (let ((face (total (reroll-once (and rote (any-of 2 3 4 5 6 7 8 9)) (label "chance" (roll 1 10))))))
+          (let ((face (total (reroll-once (and (on? rote) (any-of 2 3 4 5 6 7 8 9)) (label "chance" (roll 1 10))))))
             (verdict (if (= face 10) 1 0) (= face 1)))))
 
     (define-command "{dice}cod" (chronicles dice))
     (define-command "{dice}cod{again}" (chronicles dice again))
     (define-command "{dice}codr" "A rote action." (chronicles dice 10 #t))
+    (define-command "{dice}cod{again}r" (chronicles dice again #t))
     (define-command "CD{dice}" (chronicles dice))
     (define-command "CD{dice}@{again}" (chronicles dice again))))

@@ -16,7 +16,10 @@
     (define (percentile) "From 1 to 100." (car (readings 1)))
     (define (bonus-dice n) "The lowest reading with n more tens dice." (apply min (readings (+ n 1))))
     (define (penalty-dice n) "The highest reading with n more tens dice." (apply max (readings (+ n 1))))
-    (define (with-bonus n) (if (< n 0) (penalty-dice (- n)) (bonus-dice n)))
+
+    (define (with-bonus n)
+      (when (> (abs n) 9) (error "too many bonus or penalty dice; for a skill, write CC<=60"))
+      (if (< n 0) (penalty-dice (- n)) (bonus-dice n)))
 
     (define-roll (skill-check skill (rolled (percentile)))
       "The level of success: fumble, failure, regular, hard, extreme or critical."

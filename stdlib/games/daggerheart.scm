@@ -11,8 +11,8 @@
       "An action roll: the sum, whether it is a success, and whether it is with hope or fear."
       (let* ((hope (total (label "hope" (roll 1 12))))
              (fear (total (label "fear" (roll 1 12))))
-             (edge (cond ((eq? (not advantage) (not disadvantage)) 0)
-                         (advantage (total (label "advantage" (roll 1 6))))
+             (edge (cond ((eq? (on? advantage) (on? disadvantage)) 0)
+                         ((on? advantage) (total (label "advantage" (roll 1 6))))
                          (else (- (total (label "disadvantage" (roll 1 6)))))))
              (sum (+ hope fear edge (total bonus))))
         (when (= hope fear)

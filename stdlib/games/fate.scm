@@ -29,6 +29,6 @@
     (define-command "fate{skill}"
       "The number, with its word on the ladder."
       (let ((effort (fate skill)))
-        (note (ladder effort))
+        (note effort " is " (ladder effort))
         effort))
     (define-command "fate{skill}vs{opposition}" (fate-action skill opposition))))

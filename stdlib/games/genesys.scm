@@ -34,6 +34,7 @@
                 (triumphs (count 'triumph pool))
                 (despairs (count 'despair pool)))))
 
+    (define-command "{g}g{p}p" "A check with green and purple dice." (genesys (ability g) (difficulty p)))
     (define-command "{g}g{y}y{p}p"
       "A check with green, yellow and purple dice."
       (let* ((g (ability g)) (y (proficiency y))) (genesys g y (difficulty p))))))

@@ -12,10 +12,10 @@
              (traded (max 0 (min (quotient spare 2) (- 10 kept))))
              (keeping (+ kept traded))
              (bonus (if (< keeping 10) 0 (* 2 (+ (- spare (* 2 traded)) (- keeping 10)))))
-             (pool (reroll-once (and emphasis 1) (roll (min rolled 10) 10))))
+             (pool (reroll-once (and (on? emphasis) 1) (roll (min rolled 10) 10))))
         (when (> (max rolled kept) 10)
           (note "rolled as " (min rolled 10) "k" (min keeping 10) " + " bonus))
-        (+ bonus (total (keep-top (min keeping 10) (if unskilled pool (compound 10 pool)))))))
+        (+ bonus (total (keep-top (min keeping 10) (if (on? unskilled) pool (compound 10 pool)))))))
 
     (define-command "{rolled}k{kept}" (roll-and-keep rolled kept))
     (define-command "{rolled}k{kept}e" "With an emphasis." (roll-and-keep rolled kept #t))

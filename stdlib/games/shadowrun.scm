@@ -16,9 +16,11 @@
       "The hits, up to any limit, and whether there is a glitch. With no hits, a glitch is critical."
       (let* ((pool (roll dice 6))
              (scored (hits pool))
-             (glitch (glitch? pool)))
+             (glitch (glitch? pool))
+             (capped (and (on? limit) (> scored limit))))
         (when (and glitch (= scored 0)) (mark 'fail) (note "critical glitch"))
-        (fields (hits (if limit (min limit scored) scored)) (glitch glitch))))
+        (when capped (note scored " hits, over the limit of " limit))
+        (fields (hits (if capped limit scored)) (glitch glitch))))
 
     (define-command "sr{dice}" (shadowrun dice))
     (define-command "sr{dice}@{limit}" (shadowrun dice limit))))

@@ -13,7 +13,7 @@
 
     ;; How many of some d6s reach a number. A 1 never does.
     (define (passes name dice needed reroll-ones)
-      (let ((pool (reroll-once (and reroll-ones 1) (label name (roll dice 6)))))
+      (let ((pool (reroll-once (and (on? reroll-ones) 1) (label name (roll dice 6)))))
         (count (at-least (max 2 needed)) pool)))
 
     ;; A 6 always hits. Penetration worsens the save, whichever sign it is written with.
@@ -29,7 +29,7 @@
         (if (> to-save 6) (note "no save") (note "save on " (max 2 to-save) "+"))
         (fields (hits hits)
                 (wounds wounds)
-                (damage (if damage-die
+                (damage (if (on? damage-die)
                             (label "damage" (roll (* unsaved damage) damage-die))
                             (* unsaved (total damage)))))))
 

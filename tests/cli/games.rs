@@ -55,6 +55,7 @@ fn test_runs_the_examples_and_fails_if_one_does() {
         ("; dice: 1\n; roll: lk2 => 6", "too few faces"),
         ("(+ 1 2) ; => error: no", "got `3`"),
         ("(define (f)\n 1 ; => 1\n)", "does not come straight after a whole form"),
+        ("; Roll: 1+1 -> 2", "expected `=>`"),
         ("(car 1)", "expected a pair"),
         ("(+ 1", "never closed"),
     ] {
@@ -177,4 +178,36 @@ fn each_error_has_its_place_and_dice_that_repeat_it() {
             assert_eq!(again["error"]["message"], error["message"]);
         }
     }
+}
+
+#[test]
+fn what_would_be_hidden_or_replaced_gets_a_warning() {
+    let folder = project(&[
+        ("x.scm", "(define (level) 1) (define-command \"{n}d20<={skill}\" n)"),
+        ("y.scm", "(define (level) 2)"),
+    ]);
+    let checked = run_in(&folder, &["check", "."]).ok();
+    assert_has(&checked, "warning[HIDDEN_COMMAND]: `2d20<=2` is the dialect's own notation");
+    assert_has(
+        &run_in(&folder, &["roll", "--load", ".", "level()"]).err,
+        "`level` replaces the one in",
+    );
+}
+
+#[test]
+fn a_summary_has_every_value_of_a_field_of_mixed_kinds() {
+    let script = "(define (risk n) (cond ((< n 0) 'miss) (else (fields (panic (and (> n 0) n))))))";
+    let ask = ["odds", "--load", "z.scm", "risk(n)", "--sweep", "n=-1..1", "--format", "csv"];
+    let table = run_in(&project(&[("z.scm", script)]), &ask).ok();
+    let rows: Vec<Vec<_>> =
+        table.lines().map(|line| line.split(',').skip(9).take(3).collect()).collect();
+    assert_eq!(
+        rows,
+        [
+            ["\"panic_#f\"", "panic_1", "miss"],
+            ["0.0", "0.0", "1.0"],
+            ["1.0", "0.0", "0.0"],
+            ["0.0", "1.0", "0.0"]
+        ]
+    );
 }

@@ -56,7 +56,11 @@ fn a_breakdown_has_names_notes_and_marks() {
 #[test]
 fn a_word_is_marked_only_by_its_script() {
     for face in [1, 20] {
-        assert_eq!(rolled(&mut engine(), "under(10)", &[face]).crit(), Crit::None);
+        let mut engine = engine();
+        engine.eval("(define (margin) (fields (by (- 12 (total (roll 1 20))))))").unwrap();
+        assert_eq!(rolled(&mut engine, "under(10)", &[face]).crit(), Crit::None);
+        assert_eq!(rolled(&mut engine, "margin().by", &[face]).crit(), Crit::None);
+        assert_eq!(rolled(&mut engine, "margin().by + 1d20", &[face, 20]).crit(), Crit::Crit);
     }
 }
 
@@ -228,4 +232,28 @@ fn an_unknown_name_says_where_to_look() {
         assert!(error.hint().is_some_and(|hint| hint.contains(part)), "{text}: {error}");
     }
     assert_eq!(Engine::new().roll("1d20 + advantage").unwrap_err().hint(), None);
+}
+
+#[test]
+fn a_switch_can_come_from_a_variable() {
+    let mut engine = Engine::new();
+    engine.load_game("daggerheart").unwrap();
+    for (text, faces) in
+        [("true", &[1, 2, 3][..]), ("1", &[1, 2, 3]), ("false", &[1, 2]), ("0", &[1, 2])]
+    {
+        engine.set_text("edge", text);
+        let sum = rolled(&mut engine, "duality(0, advantage=edge).sum", faces).total().as_i64();
+        assert_eq!(sum, Some(faces.iter().sum()), "{text}");
+    }
+}
+
+#[test]
+fn a_near_miss_of_a_command_shows_its_template() {
+    for text in ["dh", "dh 2", "dh2 vs 15", "dh2+1", "dhd8", "1 + DH"] {
+        let error = engine().roll(text).unwrap_err();
+        assert!(error.hint().is_some_and(|hint| hint.contains("dh{bonus}")), "{text}: {error}");
+    }
+    for text in ["dharma", "1 + dh2", "1d20 +"] {
+        assert!(!engine().roll(text).unwrap_err().to_string().contains("dh{bonus}"), "{text}");
+    }
 }

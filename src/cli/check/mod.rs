@@ -176,6 +176,9 @@ fn coded(found: &lambdice::Flaw) -> Finding {
         Warning(warning) if warning.remedies().contains(&Remedy::Parentheses) => {
             Finding::warning("PRECEDENCE", warning.into())
         }
+        Warning(warning) if warning.kind() == ErrorKind::Unsupported => {
+            Finding::warning("HIDDEN_COMMAND", warning.into())
+        }
         Warning(warning) => Finding::warning("IGNORED_TEXT", warning.into()),
     }
 }
