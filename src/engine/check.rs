@@ -113,7 +113,7 @@ impl Engine {
                 (!ast.has_command())
                     .then(|| Error::new(ErrorKind::Unsupported, message).at(command.span))
             });
-        hidden.collect()
+        hidden.filter(|_| notation::has_game_commands(self.dialect())).collect()
     }
 
     fn check_names(

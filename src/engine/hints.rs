@@ -5,6 +5,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::text::{listed, nearest};
 use crate::language::declarations::Declarations;
 use crate::language::games;
+use crate::notation::has_game_commands;
 use crate::scheme::builtins::Meaning;
 
 /// Names that people try, and what to write in their place in Scheme and in dice text.
@@ -80,8 +81,10 @@ impl Engine {
 
     /// Shows how a loaded command is written, if dice text goes wrong in or just after a word that is like it.
     pub(super) fn suggest_command(&self, error: Error) -> Error {
-        let is_relevant =
-            error.kind().is_catchable() && error.file().is_none() && !is_in_scheme(&error);
+        let is_relevant = has_game_commands(self.dialect())
+            && error.kind().is_catchable()
+            && error.file().is_none()
+            && !is_in_scheme(&error);
         let (Some(span), Some(text), true) = (error.span(), error.text(), is_relevant) else {
             return error;
         };

@@ -81,7 +81,10 @@ pub(crate) fn suggest_for_command(
     language: &'static Language,
 ) -> Error {
     let found = || {
-        let fault = error.span().filter(|_| text.len() <= TEXT_BYTES)?.start;
+        let fault = error
+            .span()
+            .filter(|_| text.len() <= TEXT_BYTES && notation::has_game_commands(dialect))?
+            .start;
         let all = with_all(language);
         let (ast, declared) =
             (notation::parse(text, dialect, Some(all)).ok()?, all.declared::<Declarations>()?);

@@ -50,3 +50,8 @@ pub(crate) fn parse(text: &str, dialect: Dialect, scripts: Option<&dyn Scripts>)
     reader.whole_defaults = true;
     Ok(reader.read(text)?.ast)
 }
+
+/// Whether a dialect reads the commands of games.
+pub(crate) fn has_game_commands(dialect: Dialect) -> bool {
+    dialects::rules(dialect, false).is_some_and(|rules| rules.lexicon.game_commands)
+}

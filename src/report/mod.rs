@@ -20,6 +20,7 @@ mod cell;
 pub(crate) mod chance;
 pub(crate) mod contest;
 mod csv;
+mod describe;
 pub(crate) mod distribution;
 pub(crate) mod figures;
 mod order;

@@ -66,7 +66,7 @@ fn nested(thing: &Bound<'_, PyAny>, room: usize) -> PyResult<Value> {
 }
 
 /// Any of Python's numbers as an exact one, so that the float 0.1 is a tenth.
-fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
+pub fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
     let py = number.py();
     let digits: String = helper(py, "lambdice._values", "digits")?.call1((number,))?.extract()?;
     Value::number(&digits).map_err(|error| raised(py, &error))
