@@ -12,7 +12,7 @@ use crate::roll::Roll;
 #[derive(Clone, Debug)]
 pub struct Failure {
     error: Error,
-    draws: Vec<i64>,
+    draws: Option<Vec<i64>>,
 }
 
 impl Failure {
@@ -21,9 +21,9 @@ impl Failure {
         &self.error
     }
 
-    /// Faces that make it happen again, when given to [`Engine::set_faces`].
-    pub fn draws(&self) -> &[i64] {
-        &self.draws
+    /// Faces that make it happen again, when given to [`Engine::set_faces`], if any were found.
+    pub fn draws(&self) -> Option<&[i64]> {
+        self.draws.as_deref()
     }
 }
 
@@ -63,6 +63,11 @@ impl Engine {
         *steps = steps.saturating_sub(taken + rt.host.dealer.drawn() + self.vm.bytes() as u64 / 16);
         rt.host.dealer.tell_twin_cards();
         let error = result.err().filter(|error| error.kind() == ErrorKind::Value)?;
-        Some(Failure { error, draws: Table::take_record(rt).draws.clone() })
+        Some(Failure { error, draws: Some(Table::take_record(rt).draws.clone()) })
+    }
+
+    /// An error that the solver met, for which no dice were found.
+    pub(crate) fn failure_without_dice(&self, roll: &Roll, error: &Error) -> Failure {
+        Failure { error: self.explain(roll, error.clone()), draws: None }
     }
 }

@@ -28,6 +28,6 @@ pub(crate) fn solve(
     let before = budget.spent();
     // The machine is a copy, which was made for this.
     budget.spend(vm.bytes() / 256)?;
-    let (odds, spent) = exact::solve(vm, entry, options.epsilon()?, budget)?;
-    Ok(Odds::new(odds, spent - before))
+    let (odds, raised, spent) = exact::solve(vm, entry, options.epsilon()?, budget)?;
+    Ok(Odds::new(odds, raised, spent - before))
 }

@@ -125,6 +125,8 @@ pub(super) fn lacks_field(name: &str) -> String {
 pub struct Odds {
     outcomes: Vec<(Value, UBig)>,
     errors: BTreeMap<String, UBig>,
+    /// Errors as the solver met them, each with its place.
+    raised: Vec<Error>,
     total: UBig,
     is_rounded: bool,
     /// The steps that solving it took, and the bytes that it holds.
@@ -132,11 +134,11 @@ pub struct Odds {
 }
 
 impl Odds {
-    pub(crate) fn new(odds: Distribution, steps: u64) -> Odds {
-        let cost = (steps, odds.size());
+    pub(crate) fn new(odds: Distribution, raised: Vec<Error>, steps: u64) -> Odds {
+        let cost = (steps, odds.size() + 512 * raised.len());
         let Distribution { mut outcomes, errors, total, is_rounded } = odds;
         outcomes.shrink_to_fit();
-        Odds { outcomes, errors, total, is_rounded, cost }
+        Odds { outcomes, errors, raised, total, is_rounded, cost }
     }
 
     /// The odds of one [field](Value::field) of its results. A result that lacks the field counts as an error.
@@ -149,7 +151,12 @@ impl Odds {
             }
         }
         let odds = Distribution::new(parts, errors, self.total.clone());
-        Odds::new(Distribution { is_rounded: self.is_rounded, ..odds }, self.cost.0)
+        Odds::new(Distribution { is_rounded: self.is_rounded, ..odds }, Vec::new(), self.cost.0)
+    }
+
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
+    pub(crate) fn raised(&self) -> &[Error] {
+        &self.raised
     }
 
     #[cfg_attr(not(feature = "report"), expect(dead_code))]

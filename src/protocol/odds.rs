@@ -37,7 +37,7 @@ impl Subject for (&str, Option<&Failure>) {
             object.serialize_entry("line", &line)?;
             object.serialize_entry("column", &column)?;
         }
-        object.serialize_entry("draws", failure.draws())
+        failure.draws().iter().try_for_each(|draws| object.serialize_entry("draws", draws))
     }
 }
 

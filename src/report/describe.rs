@@ -120,7 +120,7 @@ impl Distribution {
 
 /// " (at house.scm:3:5, with the dice 1,6)"
 fn example(failure: &Failure) -> String {
-    let (error, draws) = (failure.error(), failure.draws());
+    let (error, draws) = (failure.error(), failure.draws().unwrap_or_default());
     let place = match (error.file().zip(error.position()), error.text().zip(error.span())) {
         (Some((file, (line, column))), _) => {
             Some(format!("at {}:{line}:{column}", fitted(file, 60)))

@@ -156,7 +156,10 @@ impl Report {
         let (steps, bytes) = one.odds().map_or_else(sampled, |odds| odds.cost());
         // Each has its own compiled roll.
         let roll = size_of::<Distribution>() + 1024 + 64 * one.roll().text().len();
-        let roll = one.failures.iter().fold(roll, |sum, own| sum + 512 + size_of_val(own.draws()));
+        let roll = one
+            .failures
+            .iter()
+            .fold(roll, |sum, own| sum + 512 + own.draws().map_or(0, size_of_val));
         self.cost = (self.cost.0.saturating_add(steps), self.cost.1.saturating_add(bytes + roll));
         self.all.push(one);
     }

@@ -181,6 +181,25 @@ fn each_error_has_its_place_and_dice_that_repeat_it() {
 }
 
 #[test]
+fn an_error_too_rare_to_roll_still_has_its_place() {
+    let lock = "(define (is n) (= n (total (roll 1 1000))))
+                (define (opens) (and (is 123) (is 456) (is 789) (is 321)))
+                (define (pick)
+                  (if (opens) (error \"open\") 1))
+                (define (shut) (if (opens) 0 1))";
+    let folder = project(&[("z.scm", lock)]);
+    let error = |text| {
+        let odds = run_in(&folder, &["odds", "--load", "z.scm", text, "--format", "json"]).object();
+        odds["errors"][0].clone()
+    };
+    let in_script = error("pick()");
+    assert_eq!((&in_script["file"], &in_script["line"]), (&json!("z.scm"), &json!(4)));
+    assert_eq!(in_script.get("draws"), None);
+    let in_text = error("2 + 6/shut()");
+    assert_eq!((&in_text["span"], &in_text["column"]), (&json!([4, 12]), &json!(5)));
+}
+
+#[test]
 fn what_would_be_hidden_or_replaced_gets_a_warning() {
     let folder = project(&[
         ("x.scm", "(define (level) 1) (define-command \"{n}d20<={skill}\" n)"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arithmetic::budget::Budget;
 pub(crate) use super::explore::EPSILON;
 use super::explore::{Explorer, Knowledge, Memo, odds_of};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::dice::distribution::Distribution;
 use crate::dice::inquiry::Inquiry;
 use crate::dice::operate::misplaced_output;
@@ -13,13 +13,13 @@ use crate::dice::table::{Mode, Table};
 use crate::language::drive::{Machine, drive};
 use crate::scheme::word::Word;
 
-/// A roll's odds, and the steps that the budget has spent by then.
+/// A roll's odds, its errors as they were raised, and the steps that the budget has spent by then.
 pub(crate) fn solve(
     mut vm: Machine,
     entry: usize,
     epsilon: f64,
     mut budget: Budget,
-) -> Result<(Distribution, u64)> {
+) -> Result<(Distribution, Vec<Error>, u64)> {
     vm.rt.pure = true;
     vm.rt.refuel();
     Table::begin(&mut vm.rt, Mode::Exploring);
@@ -32,7 +32,9 @@ pub(crate) fn solve(
     budget.hold(vm.bytes())?;
     let mut known = Knowledge::new(budget);
     let odds = Explorer::new(vm, &mut known).finish(halt, epsilon)?;
-    Ok((odds, known.budget().spent))
+    let spent = known.budget().spent;
+    known.raised.retain(|message, _| odds.errors.contains_key(message));
+    Ok((odds, known.raised.into_values().collect(), spent))
 }
 
 fn distribution_of(vm: &mut Machine, thunk: Word, budget: &mut Budget) -> Result<Word> {

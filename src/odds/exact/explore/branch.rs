@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dashu_int::UBig;
 
 use super::answers::{Answers, at_once, give, objects};
-use super::{Endings, Explorer, ending};
+use super::{Endings, Explorer};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::inquiry::Inquiry;
 use crate::language::drive::{Halt, Machine, drive};
@@ -14,7 +14,6 @@ use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::markov::cycles::Target;
 use crate::odds::exact::markov::graph::{End, Graph, State, Waits};
 use crate::scheme::runtime::Pause;
-use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
 use crate::scheme::word::Word;
 
@@ -212,8 +211,7 @@ impl Explorer<'_> {
             }
             other => {
                 self.check_effects()?;
-                let end =
-                    ending(other.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?)))?;
+                let end = self.ending(other)?;
                 graph.end(end, self.known.budget())?
             }
         };

@@ -13,6 +13,7 @@ mod follow;
 mod nested;
 mod refusal;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ use self::fold_steps::Tabulated;
 pub(crate) use self::nested::EPSILON;
 pub(super) use self::nested::{Memo, Nesting, odds_of};
 use self::refusal::Ledger;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::NOT_WHOLE;
 use crate::dice::distribution::Distribution;
 use crate::dice::handle::Unrolled;
@@ -40,6 +41,9 @@ use crate::odds::exact::pools::views::{Leaves, Subject};
 use crate::scheme::value::Value;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::Word;
+
+/// How many different errors have their places kept.
+const MOST_RAISED: usize = 100;
 
 /// The endings of a run, and a number of dice that it is sure to draw.
 #[derive(Clone)]
@@ -61,6 +65,8 @@ pub(super) struct Knowledge {
     replies: HashMap<(u32, Option<Subject>, Leaves), Rc<Weights<Reply>>>,
     ledger: Ledger,
     memo: Memo,
+    /// The first error that was met with each message, which has its place.
+    pub raised: BTreeMap<String, Error>,
     /// The steps that may yet be spent on finding out whether what seems endless is not.
     grace: u64,
     /// Whether a procedure that gives symbols is called one result at a time, where that is cheap.
@@ -79,6 +85,7 @@ impl Knowledge {
             replies,
             ledger,
             memo,
+            raised: BTreeMap::new(),
             grace: 200_000,
             lists_calls: false,
         }
@@ -119,19 +126,9 @@ pub(super) struct Explorer<'k> {
     scratch: [State; 2],
 }
 
-/// A program's own errors are outcomes. Any other stops the search.
-fn ending(result: Result<Value>) -> Result<End> {
-    match result {
-        Ok(value) => value.comparable().map(End::Value),
-        Err(error) if error.kind() == ErrorKind::Value => Ok(End::Failure(error.message().into())),
-        Err(error) => Err(error),
-    }
-}
-
 fn distribution(ends: Rc<Weights<End>>) -> Distribution {
     let Weights { items, total } = Rc::unwrap_or_clone(ends);
-    let (mut outcomes, mut errors) =
-        (Vec::with_capacity(items.len()), std::collections::BTreeMap::new());
+    let (mut outcomes, mut errors) = (Vec::with_capacity(items.len()), BTreeMap::new());
     for (end, weight) in items {
         match end {
             End::Value(value) => outcomes.push((value, weight)),
@@ -172,9 +169,7 @@ impl<'k> Explorer<'k> {
         let (inquiry, about) = match halt {
             Ok(Halt::Asked(inquiry, about)) => (inquiry, about),
             other => {
-                let end =
-                    ending(other.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?)))?;
-                let odds = distribution(Rc::new(Weights::sure(end)));
+                let odds = distribution(Rc::new(Weights::sure(self.ending(other)?)));
                 return Ok(Distribution { is_rounded: self.vm.rt.host.has_met_rounding(), ..odds });
             }
         };
@@ -209,6 +204,27 @@ impl<'k> Explorer<'k> {
             }
             self.known.replies.clear();
             self.forget();
+        }
+    }
+
+    /// A program's own errors are outcomes. Any other stops the search.
+    fn ending(&mut self, halt: Result<Halt>) -> Result<End> {
+        match halt.and_then(|halt| Value::export(&mut self.vm.rt, halt.done()?)) {
+            Ok(value) => value.comparable().map(End::Value),
+            Err(error) if error.kind() == ErrorKind::Value => {
+                let (end, raised) = (End::Failure(error.message().into()), &mut self.known.raised);
+                if raised.len() < MOST_RAISED && !raised.contains_key(error.message()) {
+                    // A library's procedure is solved apart from the user's code that calls it.
+                    let error = if error.span().is_some() {
+                        error
+                    } else {
+                        self.vm.point_at(error, self.site)
+                    };
+                    raised.insert(error.message().to_owned(), error);
+                }
+                Ok(end)
+            }
+            Err(error) => Err(error),
         }
     }
 
