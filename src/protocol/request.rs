@@ -132,9 +132,10 @@ fn number(key: &str, raw: &RawValue) -> Result<Value> {
         .map_err(|_| must_be(key, r#"a number, such as 3, 0.5 or "1/3""#))
 }
 
-/// A total, or a word of some order.
+/// A total, a word of some order, or a truth.
 fn target(key: &str, raw: &RawValue) -> Result<Value> {
     let word = String::deserialize(raw).ok().filter(|word| word.starts_with(char::is_alphabetic));
+    let word = word.or_else(|| bool::deserialize(raw).ok().map(|truth| truth.to_string()));
     word.map_or_else(|| number(key, raw), |word| Ok(word.into()))
 }
 

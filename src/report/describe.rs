@@ -15,6 +15,7 @@ impl Distribution {
     fn refusal(&self, example: &Value, wanted: &str, hint: &str) -> Error {
         let (title, names) = (fitted(&self.title(), 60), self.basis.field_names());
         let Some(first) = names.first() else {
+            let hint = example.as_bool().map_or(hint, |_| "ask for at least `true`");
             let example = fitted(&example.to_string(), 60);
             return Error::value(format!("`{title}` gives results such as {example}, {wanted}"))
                 .with_hint(hint);

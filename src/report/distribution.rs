@@ -210,7 +210,11 @@ impl Distribution {
     }
 
     pub(super) fn order_with(&self, target: &Value, asked: &Order) -> Order {
-        asked.or_declared(&self.orders, self.outcomes().map(|(result, _)| result).chain([target]))
+        let results = || self.outcomes().map(|(result, _)| result);
+        if asked.0.is_empty() && results().all(|result| result.as_bool().is_some()) {
+            return Order::of_truths();
+        }
+        asked.or_declared(&self.orders, results().chain([target]))
     }
 
     /// The order of its results, which is the one asked for if there is one.
@@ -239,7 +243,7 @@ impl Distribution {
         Ok(Distribution { basis, field: Some(name.to_owned()), subject, ..self })
     }
 
-    /// Where the error with this message arises, and dice that make it happen, if some were found.
+    /// Where the error with this message arises, and dice that make it happen.
     pub fn failure(&self, message: &str) -> Option<&Failure> {
         let at = self.failures.binary_search_by_key(&message, |own| own.error().message());
         self.failures.get(at.ok()?)

@@ -11,6 +11,11 @@ use crate::scheme::value::Value;
 pub(crate) struct Order(pub Arc<Words>);
 
 impl Order {
+    /// False is worse than true.
+    pub fn of_truths() -> Order {
+        Order(Arc::new([false, true].iter().map(bool::to_string).collect()))
+    }
+
     /// This order if it names anything, and else the latest of the scripts' that has every word among these results.
     pub fn or_declared<'a>(
         &self,
@@ -31,7 +36,8 @@ impl Order {
     }
 
     pub fn place(&self, result: &Value) -> Option<usize> {
-        if self.0.is_empty() { None } else { self.0.get_index_of(&bare(result)) }
+        let as_truth = || self.0.get_index_of(&result.as_bool()?.to_string());
+        if self.0.is_empty() { None } else { self.0.get_index_of(&bare(result)).or_else(as_truth) }
     }
 
     pub fn has(&self, result: &Value) -> bool {

@@ -135,6 +135,20 @@ fn each_field_has_its_own_distribution_in_every_format() {
 }
 
 #[test]
+fn true_is_better_than_false() {
+    let ask = |more: &[&str]| {
+        run(&[&["odds", "--load", "daggerheart", "dh2", "--field", "success"], more].concat())
+    };
+    assert_eq!(ask(&["--at-least", "true"]).ok(), "dh2.success is at least true: 77.78% (7/9)\n");
+    assert_eq!(ask(&["--at-most", "false"]).ok(), "dh2.success is at most false: 22.22% (2/9)\n");
+    assert_has(&ask(&["--at-least", "1"]).fails(1), "ask for at least `true`");
+    assert_has(&ask(&["--at-least", "yes"]).fails(1), "ask for at least `true`");
+    let request = r#"{"op": "odds", "expr": "dh2.success", "at_least": true}"#;
+    let reply = feed(&["serve", "--load", "daggerheart"], request).object();
+    assert_eq!(reply["at_least"]["fraction"], "7/9");
+}
+
+#[test]
 fn a_scripts_words_are_in_order() {
     let ask = |more: &[&str]| run(&[&["odds", "--load", "cthulhu", "CC<=60"], more].concat());
     assert_eq!(ask(&["--at-least", "hard"]).ok(), "CC<=60 is at least hard: 30.00% (3/10)\n");

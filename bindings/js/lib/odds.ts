@@ -145,16 +145,16 @@ export class Odds extends Drawn {
   }
 
   /** The chance of reaching a total or a word from either side, with its fraction or its interval. */
-  chance(relation: "atLeast" | "atMost", total: Setting): Chance {
+  chance(relation: "atLeast" | "atMost", total: Setting | boolean): Chance {
     const [asked] = request({ order: this.view.order, [relation]: String(total) });
     return parse(guarded(() => this.answer.chance(asked))) as Chance;
   }
 
-  atLeast(total: Setting): number {
+  atLeast(total: Setting | boolean): number {
     return this.chance("atLeast", total).p;
   }
 
-  atMost(total: Setting): number {
+  atMost(total: Setting | boolean): number {
     return this.chance("atMost", total).p;
   }
 

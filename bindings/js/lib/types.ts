@@ -102,8 +102,8 @@ export interface ExportOptions extends ReadOptions {
 
 /** What to show of odds, as the command's flags. */
 export interface View {
-  atLeast?: Setting;
-  atMost?: Setting;
+  atLeast?: Setting | boolean;
+  atMost?: Setting | boolean;
   percentiles?: number[];
   order?: string[];
   summary?: boolean;
