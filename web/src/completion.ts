@@ -32,9 +32,11 @@ const words = (list: string): Completion[] => list.split(/\s+/).map((label) => (
 function names(dialect: Dialect, { games, rules, source }: State): Completion[] {
   if (dialect === "anydice") return words(ANYDICE);
   if (dialect === "isometry") return [];
-  const defined = [...`${rules}\n${source}`.matchAll(/\(define(?:-syntax|-roll)? \(?([^\s()]+)/g)].map(([, label = ""]) => ({
-    label,
-  }));
+  const defined = [...`${rules}\n${source}`.matchAll(/\(define(?:-syntax|-roll)? \(?([^\s()]+)/g)].map(
+    ([, label = ""]) => ({
+      label,
+    }),
+  );
   const known: Completion[] = [...STANDARD, ...OF_GAMES.filter(({ game }) => games.includes(game)), ...defined];
   if (dialect === "scheme") return [...known, ...words(FORMS)];
   const spelt = known.map((entry) => ({ ...entry, label: entry.label.replaceAll("-", "_") }));
