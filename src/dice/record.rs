@@ -219,13 +219,9 @@ impl Drop for Finished {
             |record: &mut Box<Record>| record.entries.all.len() <= 8 && record.bytes <= 1 << 12;
         let Some(mut record) = self.0.take_if(small) else { return };
         (record.entries.used, record.bytes, record.warning) = (0, 0, None);
-        if !(record.observations.is_empty() && record.labels.is_empty()) {
-            record.observations.clear();
-            record.labels.clear();
-        }
-        if record.has_words() {
-            record.names.clear();
-            record.remarks.clear();
+        let Record { observations, labels, names, remarks, .. } = &*record;
+        if observations.len() | labels.len() | names.len() | remarks.len() != 0 {
+            record.clear_lists();
         }
         // While its thread is ending there is nowhere to keep it, and no need.
         let _ = SPARE.try_with(|spare| spare.set(Some(record)));
@@ -233,6 +229,15 @@ impl Drop for Finished {
 }
 
 impl Record {
+    /// Empties the lists that most rolls have nothing in.
+    #[inline(never)]
+    fn clear_lists(&mut self) {
+        self.observations.clear();
+        self.labels.clear();
+        self.names.clear();
+        self.remarks.clear();
+    }
+
     /// Gives a pool an entry of its own.
     #[inline]
     pub fn open(&mut self, pool: Pool, tag: u16) {
@@ -292,12 +297,6 @@ impl Record {
             |remark: &Remark| if let Said::Note(note) = &remark.said { note.len() } else { 0 };
         let names = self.entries.iter().filter_map(|entry| self.name(entry)).map(str::len);
         self.remarks.iter().map(note).chain(names).fold(0, usize::saturating_add)
-    }
-
-    /// Whether a script has named any dice or said anything.
-    #[inline]
-    pub fn has_words(&self) -> bool {
-        !(self.names.is_empty() && self.remarks.is_empty())
     }
 
     /// The same for a group, if the breakdown shows it. Gives how many observations it looked through.

@@ -42,7 +42,6 @@ impl Kernel {
             }
             Kernel::Observation(tag) => observe(rt, *tag, arguments[0]),
             Kernel::Label(name) => label(rt, name, arguments[0]),
-            Kernel::IsRecording => Ok(Word::bool(rt.host.mode == Mode::Recorded)),
             _ => self.run_other(rt, arguments),
         }
     }
@@ -56,6 +55,7 @@ impl Kernel {
                     .ok_or_else(|| Box::new(Signal::Apply(*procedure, operands.to_vec())));
             }
             (Kernel::Check(pick), &[operand]) => drop(pick.selector(rt, operand)?),
+            (Kernel::IsRecording, _) => return Ok(Word::bool(rt.host.mode == Mode::Recorded)),
             (Kernel::IsExploring, _) => return Ok(Word::bool(rt.host.mode == Mode::Exploring)),
             _ => {}
         }
