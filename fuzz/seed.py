@@ -15,7 +15,10 @@ def samples() -> Iterator[tuple[str, str]]:
     for path in (ROOT / "tests/cases").glob("*.jsonl"):
         for line in path.read_bytes().splitlines():
             case = json.loads(line)
-            yield case.get("dialect", path.stem), case["expr"]
+            if "scheme" in case:
+                yield "scheme", case["scheme"]
+            else:
+                yield case.get("dialect", path.stem), case["expr"]
     for target, name in [("foundry", "docs/reference/foundry.md"), ("anydice", "docs/reference/anydice.md")]:
         for code in re.findall(r"`([^`\n]+)`", (ROOT / name).read_text(encoding="utf-8")):
             yield target, code.replace("\\|", "|")
