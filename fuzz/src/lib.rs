@@ -131,8 +131,11 @@ pub fn commands(text: &str) {
     };
     let (mut forward, mut backward) = (small_engine(), small_engine());
     let mut scripts: Vec<_> = templates.split('\n').take(12).enumerate().map(script).collect();
-    scripts.retain(|script| forward.eval(script).inspect_err(check_error).is_ok());
-    scripts.iter().rev().for_each(|script| _ = backward.eval(script).expect("it loaded before"));
+    // Scripts of one name would replace each other's commands, so each is named by its own text.
+    scripts.retain(|script| forward.load(script, script).inspect_err(check_error).is_ok());
+    for script in scripts.iter().rev() {
+        backward.load(script, script).expect("it loaded before");
+    }
     let dialect = [Dialect::D20, Dialect::Roll20, Dialect::Foundry][text.len() % 3];
     forward.set_dialect(dialect);
     backward.set_dialect(dialect);
