@@ -219,8 +219,7 @@ impl Drop for Finished {
             |record: &mut Box<Record>| record.entries.all.len() <= 8 && record.bytes <= 1 << 12;
         let Some(mut record) = self.0.take_if(small) else { return };
         (record.entries.used, record.bytes, record.warning) = (0, 0, None);
-        let Record { observations, labels, names, remarks, .. } = &*record;
-        if observations.len() | labels.len() | names.len() | remarks.len() != 0 {
+        if record.has_words() || !(record.observations.is_empty() && record.labels.is_empty()) {
             record.clear_lists();
         }
         // While its thread is ending there is nowhere to keep it, and no need.
@@ -256,6 +255,15 @@ impl Record {
             self.bytes += size_of_val(marks);
             self.entries[at].marks = marks.to_vec();
         }
+    }
+
+    /// The same for a group, if the breakdown shows it. Gives how many observations it looked through.
+    pub fn mark_members(&mut self, group: &Arc<Group>, marks: Vec<Mark>) -> usize {
+        let is_it =
+            |own: &Observation| matches!(&own.seen, Seen::Group(own) if Arc::ptr_eq(own, group));
+        let (all, found) = (self.observations.len(), self.observations.iter().rposition(is_it));
+        found.inspect(|&at| self.observe(self.observations[at].tag, Seen::Marks(marks)));
+        all - found.unwrap_or(0)
     }
 
     /// The place of the entry for a pool's dice. A pool that a script has kept from an earlier roll has none.
@@ -299,13 +307,10 @@ impl Record {
         self.remarks.iter().map(note).chain(names).fold(0, usize::saturating_add)
     }
 
-    /// The same for a group, if the breakdown shows it. Gives how many observations it looked through.
-    pub fn mark_members(&mut self, group: &Arc<Group>, marks: Vec<Mark>) -> usize {
-        let is_it =
-            |own: &Observation| matches!(&own.seen, Seen::Group(own) if Arc::ptr_eq(own, group));
-        let (all, found) = (self.observations.len(), self.observations.iter().rposition(is_it));
-        found.inspect(|&at| self.observe(self.observations[at].tag, Seen::Marks(marks)));
-        all - found.unwrap_or(0)
+    /// Whether a script has named any dice or said anything.
+    #[inline]
+    pub fn has_words(&self) -> bool {
+        !(self.names.is_empty() && self.remarks.is_empty())
     }
 
     /// Records what a tagged form came to.

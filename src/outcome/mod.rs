@@ -66,15 +66,14 @@ impl Outcome {
     pub(crate) fn peak_bytes(roll: &Roll, record: &Record) -> usize {
         let each = if roll.ast().is_some() { 2 * size_of::<Pool>() } else { 0 };
         let label = record.labels.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-        // In a small record, faces, names and notes are short enough to need no counting.
+        // The items of a table are short enough that a few dice need no counting.
         let is_long = record.bytes > 1 << 10
             || record.entries.iter().any(|entry| entry.pool.shape.palette().is_some());
 
-        let count =
-            || dice::written_bytes(roll.ast(), record).saturating_add(record.written_bytes());
-        let written = if is_long { count() } else { 0 };
+        let faces = if is_long { dice::written_bytes(roll.ast(), record) } else { 0 };
+        let words = if record.has_words() { record.written_bytes() } else { 0 };
         (record.bytes + (each + label) * record.entries.len())
-            .saturating_add(written.saturating_mul(ESCAPED))
+            .saturating_add(faces.saturating_add(words).saturating_mul(ESCAPED))
     }
 
     #[cfg(feature = "serde")]
