@@ -279,11 +279,13 @@ fn failures(engine: &Engine, roll: &Roll, basis: &Basis, steps: &mut u64) -> Vec
     let replay = |supply| (*steps > 0).then(|| engine.failure(roll, supply, steps))?;
     let mut found: Vec<_> = supplies.into_iter().filter_map(replay).collect();
     if let Basis::Exact(odds) = basis {
-        found.extend(odds.raised().iter().map(|error| engine.failure_without_dice(roll, error)));
+        for error in odds.raised() {
+            if !found.iter().any(|own| own.error().message() == error.message()) {
+                found.push(engine.failure_without_dice(roll, error));
+            }
+        }
     }
-    // The sort is stable, so a failure that has dice is the one that stays.
     found.sort_by(|a, b| a.error().message().cmp(b.error().message()));
-    found.dedup_by(|a, b| a.error().message() == b.error().message());
     found
 }
 
