@@ -56,9 +56,8 @@
 ;; When odds are being solved, a predicate that only answers can be asked once
 ;; about each face. This is a selector for those that it picks, or else #f.
 (define (%tabulate which possible)
-  (and possible
-       (%harmless? (lambda () (filter which possible)))
-       (%among (filter which possible))))
+  (let ((picked (and possible (%harmless (lambda () (filter which possible))))))
+    (and picked (%among (car picked)))))
 
 ;; The distinct faces of two lists, ascending.
 (define (%union a b)

@@ -2,20 +2,31 @@
 ;;;
 ;;; Standalone output copies those that R7RS lacks from here, so they and their
 ;;; helpers use only R7RS, and work in any order of evaluation.
+;;;
+;;; Some build their list by recursion, which exact odds solve once for each rest of
+;;; the list. A loop is solved once for each way to get there.
 
 ;; The results of the procedure on each item, or on the items of several lists
 ;; side by side until the shortest ends.
 (define (map procedure items . others)
-  (if (null? others)
-      (let loop ((items items) (results '()))
-        (if (null? items)
-            (reverse results)
-            (loop (cdr items) (cons (procedure (car items)) results))))
-      (let loop ((lists (cons items others)) (results '()))
-        (if (memq '() lists)
-            (reverse results)
-            (loop (map cdr lists)
-                  (cons (apply procedure (map car lists)) results))))))
+  (cond ((pair? others)
+         (let loop ((lists (cons items others)) (results '()))
+           (if (memq '() lists)
+               (reverse results)
+               (loop (map cdr lists)
+                     (cons (apply procedure (map car lists)) results)))))
+        ((%short? items)
+         (let next ((items items))
+           (if (null? items)
+               '()
+               (let* ((rest (cdr items))
+                      (result (procedure (car items))))
+                 (cons result (next rest))))))
+        (else
+         (let loop ((items items) (results '()))
+           (if (null? items)
+               (reverse results)
+               (loop (cdr items) (cons (procedure (car items)) results)))))))
 
 ;; Like map, for the effects alone.
 (define (for-each procedure items . others)
@@ -47,10 +58,10 @@
 
 ;; The items that pass the test, in order.
 (define (filter wanted? items)
-  (let loop ((items items) (kept '()))
-    (cond ((null? items) (reverse kept))
-          ((wanted? (car items)) (loop (cdr items) (cons (car items) kept)))
-          (else (loop (cdr items) kept)))))
+  (let next ((items items))
+    (cond ((null? items) '())
+          ((wanted? (car items)) (cons (car items) (next (cdr items))))
+          (else (next (cdr items))))))
 
 ;; The items that fail the test, in order.
 (define (remove unwanted? items)
@@ -150,12 +161,12 @@
 
 ;; The lists that the procedure gives, joined.
 (define (append-map procedure items . others)
-  (let loop ((lists (cons items others)) (results '()))
+  (let next ((lists (cons items others)))
     (if (memq '() lists)
-        (reverse results)
+        '()
         (let* ((rests (map cdr lists))
                (result (apply procedure (map car lists))))
-          (loop rests (fold cons results result))))))
+          (append result (next rests))))))
 
 ;; The items without those that are equal to an earlier one.
 (define (delete-duplicates items . same?)

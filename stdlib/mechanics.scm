@@ -81,9 +81,8 @@
             ((null? (cdr all)) (car all))
             (else #f))))
   (define (verdicts) (list (verdict >) (verdict =) (verdict <)))
-  (and xs ys (%harmless? verdicts)
-       (let ((found (verdicts)))
-         (and (not (memv #f found)) found))))
+  (let ((found (and xs ys (%harmless verdicts))))
+    (and found (not (memv #f (car found))) (car found))))
 
 ;; Then so far is only how many more dice the first side has shown, and the wins.
 (define (%pair-by-order higher equal lower)

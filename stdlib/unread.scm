@@ -15,6 +15,12 @@
 ;;; with no pool is a guess that no more than its summary will be needed. Its field
 ;;; 2 is then its length, or #f if that is left out too.
 ;;;
+;;; A choice is one of the lists that a call could give, whose rest may be another
+;;; choice. Its field 0 is #f if all their items are whole numbers, and its field 1
+;;; says which lists they are. `%unread-list?` and `%own-pair?` make the choice first.
+;;;
+;;; An unread vector has one field, which is a list of its items.
+;;;
 ;;; `stdlib/deputies.scm` has the standard procedures for these lists.
 
 (define (%order items) (%unread-field items 1))
@@ -25,7 +31,7 @@
 
 (define (%pool items)
   (cond ((%unread-field items 0))
-        ((%has-pool? items) (%called #f (cdr (%summary items))))
+        ((%known items) => (lambda (known) (%called #f known)))
         (else (%wrong-guess (%order items) #t))))
 
 ;; The same items in another order, before another list.
@@ -33,12 +39,21 @@
   (%unread (%unread-field items 0) order (%unread-field items 2) rest
            (%unread-field items 4) (%summary items)))
 
-(define (%unread-list? x)
-  (and (%unread? x) (not (number? x))))
+;; The items of a list that has left out only their order, or #f.
+(define (%known items)
+  (let ((summary (%summary items)))
+    (and summary (eq? (car summary) #t) (cdr summary))))
 
 ;; Whether its items are known, or the pool that they come from.
 (define (%has-pool? items)
-  (or (%unread-field items 0) (and (%summary items) (eq? (car (%summary items)) #t))))
+  (or (%unread-field items 0) (%known items)))
+
+;; A list of some items in an order that a guess has left out, before another list.
+(define (%in-no-order guess known rest)
+  (if (let same? ((rest known))
+        (or (null? rest) (and (eqv? (car rest) (car known)) (same? (cdr rest)))))
+      (append known rest)
+      (%unread #f guess (length known) rest #t (cons #t known))))
 
 ;; Whether it runs from the lowest face up.
 (define (%up? order)
@@ -50,16 +65,19 @@
 
 ;; The items for some faces, which are ascending, before the rest of a list.
 (define (%laid-out faces order legend rest)
-  (let next ((faces (if (%up? order) (reverse faces) faces)) (rest rest))
-    (if (null? faces)
-        rest
-        (next (cdr faces) (cons (%item (car faces) legend) rest)))))
+  (let ((items (if legend (map (lambda (face) (%item face legend)) faces) faces)))
+    (append (if (%up? order) items (reverse items)) rest)))
 
 ;; A list with those fields, which is unread unless all of it is known.
 (define (%items pool order legend rest)
-  (if (or (number? order) (%unrolled? pool pool))
-      (%unread pool order legend rest #f #f)
-      (%laid-out (%listed pool) order legend rest)))
+  (cond ((and (number? order) (%one-face? pool)) (%items pool 'up legend rest))
+        ((or (number? order) (%unrolled? pool pool)) (%unread pool order legend rest #f #f))
+        (else (%laid-out (%listed pool) order legend rest))))
+
+;; Whether its dice all show the same, and so have only one order.
+(define (%one-face? pool)
+  (let ((faces (%support pool)))
+    (and faces (or (null? faces) (null? (cdr faces))))))
 
 ;; A list of which only the length is known.
 (define (%counted guess length)
@@ -68,12 +86,28 @@
 ;; Reads all the items of an unread list, and puts them wherever it is held. The
 ;; list lets go of its pool first, so that nothing need be remembered of that.
 (define (%list! items)
-  (%up? (%order items))
+  (if (%choice? items)
+      (%unfold! items)
+      (let* ((up? (%up? (%order items)))
+             (legend (%legend items))
+             (faces (%listed (%swap-unread-field! items 0 #f))))
+        (%become! items (%laid-out faces (%order items) legend (%after items))))))
+
+;; Makes each choice of a list in turn. The items gather in a variable, where they can be summarised.
+(define (%unfold! items)
+  (let next ((rest (%unread (%unread-field items 0) (%swap-unread-field! items 1 #f)))
+             (reversed '()))
+    (if (%own-pair? rest)
+        (next (cdr rest) (cons (car rest) reversed))
+        (%become! items (append (reverse reversed) rest)))))
+
+;; Reads the items of a list whose order has been left out.
+(define (%tell! items)
   (let* ((legend (%legend items))
          (faces (%listed (%swap-unread-field! items 0 #f))))
-    (%become! items (%laid-out faces (%order items) legend (%after items)))))
+    (%become! items (%in-no-order (%order items) (%laid-out faces 'up legend '()) (%after items)))))
 
-;; The same, for only the dice that show the first face that any could.
+;; The same as `%list!`, for only the dice that show the first face that any could.
 (define (%open! items)
   (let* ((order (%order items))
          (up? (%up? order))
@@ -92,20 +126,21 @@
         ((> (%own-length items) 0) (%swap-unread-field! items 4 #t))
         (else (%become! items (%after items)))))
 
-;; Each reads a list, and then makes the call that needed it, if there is one.
-(define (%list-then items . call) (%list! items) (%make-call call))
-(define (%open-then items . call) (%open! items) (%make-call call))
-(define (%feel-then items . call) (%feel! items) (%make-call call))
+;; Reads all the items of an unread vector.
+(define (%fill! vector)
+  (let ((items (%swap-unread-field! vector 0 #f)))
+    (%list-all! items)
+    (%become! vector (list->vector items))))
 
-(define (%make-call call)
-  (and (pair? call) (apply (car call) (cdr call))))
+;; Reads a list with one of those, and then makes the call that needed it.
+(define (%read-then read! items procedure . arguments)
+  (read! items)
+  (apply procedure arguments))
 
-;; The list, with no part of it unread but numbers.
-(define (%all-listed items)
-  (let next ((rest items))
-    (cond ((%unread-list? rest) (%list! rest) (next rest))
-          ((pair? rest) (next (cdr rest)))
-          (else items))))
+;; Reads every part of a list but its numbers. It gives nothing, since a list that a call gives may become a choice.
+(define (%list-all! items)
+  (cond ((or (%choice? items) (%unread-list? items)) (%list! items) (%list-all! items))
+        ((pair? items) (%list-all! (cdr items)))))
 
 ;; How many items an unread list has before what follows it.
 (define (%own-length items)
@@ -119,8 +154,10 @@
     (or (%support pool) (%union (%listed pool) '()))))
 
 (define (%possible-items items)
-  (let ((legend (%legend items)))
-    (map (lambda (face) (%item face legend)) (%possible-faces items))))
+  (cond ((%known items))
+        ((%legend items)
+         => (lambda (legend) (map (lambda (face) (%item face legend)) (%possible-faces items))))
+        (else (%possible-faces items))))
 
 ;; Whether its items are its faces themselves, and whole numbers.
 (define (%plain? items)
@@ -130,25 +167,52 @@
 (define (%atom? x)
   (or (number? x) (symbol? x) (boolean? x)))
 
+(define (%atoms? items)
+  (or (null? items) (and (%atom? (car items)) (%atoms? (cdr items)))))
+
+;; A list of what a thunk gives, or #f if it does more than give a value. What it needs is read.
+(define (%harmless thunk)
+  (let ((result (%try thunk)))
+    (if (%unread? result)
+        (begin (%rolled result) (%harmless thunk))
+        result)))
+
 ;; What a procedure gives for each possible item, or #f if it does more than give a value.
-;; Finding that out can read the list, if the procedure uses it too.
+;; Finding that out can read the list or its pool, if the procedure uses them too.
 (define (%results procedure items)
   (and (%unread-list? items)
-       (let* ((possible (%possible-items items))
-              (results (lambda () (map procedure possible))))
-         (and (%harmless? results) (%unread-list? items) (results)))))
+       (let* ((possible (begin (%unite! items) (%possible-items items)))
+              (results (%try (lambda () (map procedure possible)))))
+         (if (%unread? results)
+             (begin (%rolled results) (%results procedure items))
+             (and results (car results))))))
+
+;; Makes one pool of the parts of a list's pool, if nothing else holds them any more.
+(define (%unite! items)
+  (when (%joined? (%unread-field items 0))
+    (%swap-unread-field! items 0 (%settled (%swap-unread-field! items 0 #f)))))
+
+;; Those of some values whose results are true.
+(define (%picked results all)
+  (cond ((null? all) '())
+        ((car results) (cons (car all) (%picked (cdr results) (cdr all))))
+        (else (%picked (cdr results) (cdr all)))))
 
 ;; A selector for the faces whose results are true.
 (define (%selector results items)
-  (%among (let next ((faces (%possible-faces items)) (results results))
-            (cond ((null? faces) '())
-                  ((car results) (cons (car faces) (next (cdr faces) (cdr results))))
-                  (else (next (cdr faces) (cdr results)))))))
+  (%among (%picked results (%possible-faces items))))
+
+;; How many items have a true result.
+(define (%count-picked results items)
+  (if (%known items)
+      (length (%picked results results))
+      (%score (%selector results items) #f (%pool items))))
 
 ;; The items as the dice of one pool, if they are whole numbers; or else as they were, with nothing unread.
 (define (%as-pool items)
   (define (whole? rest)
-    (cond ((%unread-list? rest) (and (%plain? rest) (whole? (%after rest))))
+    (cond ((%choice? rest) (%list! rest) (whole? rest))
+          ((%unread-list? rest) (and (%plain? rest) (whole? (%after rest))))
           ((pair? rest) (and (%small-integer? (car rest)) (whole? (cdr rest))))
           (else (null? rest))))
   (if (and (list? items) (whole? items))

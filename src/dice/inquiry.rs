@@ -23,7 +23,7 @@ pub(crate) enum Inquiry {
     NewFaces,
     /// Whether a call of its procedure would still be the die that it was when the pool was rolled.
     SameDie,
-    /// Whether calling a thunk gives a value, and does nothing else.
+    /// A list of what a thunk gives, if it does nothing else; or an unread value that it needs; or `#f`.
     Harmless,
     /// The distribution of a thunk; or an unrolled pool that it reads, which must be rolled first.
     Odds,
@@ -33,7 +33,9 @@ pub(crate) enum Inquiry {
     /// The members of a group may be any exact numbers, and those of other pools may not be of two kinds.
     Calls { count: usize, members: bool },
     /// For a list of a procedure, a start and pools: a vector of what folding their faces gives, or just the pools.
-    Fold { upward: bool },
+    /// If it goes `by_die`, the procedure takes no counts. A second pool's faces, ascending, are then what the start is
+    /// a procedure of.
+    Fold { upward: bool, by_die: bool },
     /// How many dice it keeps, or `#f` if that depends on their faces.
     Size,
     /// Whether its faces are whole numbers.
@@ -44,7 +46,7 @@ pub(crate) enum Inquiry {
     Peeled { upward: bool },
     /// For a list of whole numbers, some of them unread: a pool with a die for each.
     Pooled,
-    /// For a pair of a list of unread numbers and what `then` needs: to make a pool of that list, if that would help.
+    /// For a pair of a list and what `then` needs: to put the list in a better form, if it will be used again.
     Gathered(Then),
     /// For a pair of the solver's number for a question and what that was about: the same question again.
     Again,
@@ -54,7 +56,7 @@ pub(crate) enum Inquiry {
     WrongGuess,
     /// For a pair of an unread list and what it has turned out to be: to put the one in the place of the other.
     Become,
-    /// For a pair of an unread number and what `then` needs: its value, or if not `is_whole` only so much that it
+    /// For a pair of an unread number or a choice and what `then` needs: its value, or if not `is_whole` only so much that it
     /// depends on one roll.
     Read { is_whole: bool, then: Then },
 }

@@ -389,6 +389,14 @@ impl Heap {
         };
     }
 
+    /// The same, giving what to put back so that the earlier moment holds again.
+    pub(super) fn freeze_for_a_while(&mut self) -> Frozen {
+        let outer = std::mem::take(&mut self.frozen);
+        self.frozen.has_unread = self.has_unread;
+        self.freeze();
+        outer
+    }
+
     /// Undoes every write and allocation since `freeze`.
     #[inline]
     pub(super) fn rewind(&mut self) {

@@ -1,18 +1,22 @@
-//! Values that stand for a number or a list that is not known yet, and how much of its arguments a primitive must know.
+//! Values that stand for what is not known yet, and how much of its arguments a primitive must know.
 //!
-//! Only a driver that explores makes them, and only it knows what their fields mean. The first field of a
-//! number is an integer. Storing one or passing it on needs nothing, and anything else stops the machine.
+//! Only a driver that explores makes them, and only it knows what their fields mean. The first field of a *number* is
+//! an integer. A *vector* has one field, a *choice* among symbols or lists has two, and any other is a *list*. Storing one or
+//! passing it on needs nothing, and anything else stops the machine.
 
 use foldhash::HashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::heap::Heap;
+use super::runtime::Runtime;
 use super::word::{Class, OBJECT, PAIR, Word};
 
 /// How much of an argument decides what a primitive does.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Sight {
     Nothing,
+    /// Which value a choice or a vector has, and nothing of any other.
+    Choice,
     /// The value, but nothing that it holds.
     Top,
     /// The pairs of a list.
@@ -41,8 +45,9 @@ impl Sight {
             | "number?"
             | "procedure?"
             | "string?"
-            | "symbol?"
-            | "vector?"
+            | "%short?"
+            | "%rolls?"
+            | "%choice?"
             | "%capture"
             | "%resume"
             | "%set-register!"
@@ -56,6 +61,7 @@ impl Sight {
             | "%ask-again"
             | "%become!"
             | "%small-integer?" => Sight::Nothing,
+            "symbol?" | "vector?" | "%unread-list?" | "%own-pair?" => Sight::Choice,
             "set-car!" | "set-cdr!" | "vector-set!" | "%set-field!" | "list-set!" | "append"
                 if is_last =>
             {
@@ -66,9 +72,11 @@ impl Sight {
             "car" | "cdr" | "pair?" | "null?" | "eq?" | "eqv?" | "set-car!" | "set-cdr!"
             | "vector-ref" | "vector-set!" | "vector-length" | "vector->list" | "vector-copy"
             | "vector-append" | "%field" | "%set-field!" => Sight::Top,
-            "length" | "list?" | "reverse" | "append" | "apply" | "list-copy" | "list-tail"
-            | "list-ref" | "list-set!" | "list->vector" | "caar" | "cadr" | "cdar" | "cddr"
-            | "caddr" | "cdddr" | "cadddr" | "cddddr" | "%pooled" => Sight::Spine,
+            // These fail if they come to an unread rest, which is then read.
+            "list-tail" | "list-ref" | "caar" | "cadr" | "cdar" | "cddr" | "caddr" | "cdddr"
+            | "cadddr" | "cddddr" => Sight::Top,
+            "length" | "list?" | "reverse" | "append" | "apply" | "list-copy" | "list-set!"
+            | "list->vector" | "%pooled" => Sight::Spine,
             "memq" | "memv" => Sight::Items,
             "assq" | "assv" | "%assoc" if is_last => Sight::Keys,
             _ => Sight::All,
@@ -97,7 +105,18 @@ impl Heap {
 
     #[inline]
     pub fn is_unread_list(&self, value: Word) -> bool {
-        self.is_unread(value) && self.word(value, 1).as_int().is_none()
+        self.length(value, Class::Unread).is_some_and(|fields| fields > 2)
+            && self.word(value, 1).as_int().is_none()
+    }
+
+    #[inline]
+    pub fn is_choice(&self, value: Word) -> bool {
+        self.length(value, Class::Unread) == Some(2)
+    }
+
+    /// The list of the items of an unread vector.
+    pub fn unread_vector(&self, value: Word) -> Option<Word> {
+        (self.length(value, Class::Unread) == Some(1)).then(|| self.word(value, 1))
     }
 
     /// Whether a word from an earlier state of this heap is an unread value now.
@@ -105,25 +124,40 @@ impl Heap {
         value.address() < self.words.len() && self.is_unread(value)
     }
 
-    /// The first item of a list, if that and the next two are unread numbers.
-    pub fn first_of_rolls(&self, list: Word) -> Option<Word> {
+    /// Whether three of the first few items of a list are unread numbers or choices.
+    pub fn has_rolls(&self, list: Word) -> bool {
         let pairs = std::iter::successors(self.pair(list), |&(_, rest)| self.pair(rest));
-        let rolls = pairs.take(3).filter(|&(item, _)| self.is_unread_number(item)).count();
-        (rolls == 3).then(|| self.word(list, 0))
+        let is_roll = |item| self.is_unread_number(item) || self.is_choice(item);
+        pairs.take(8).filter(|&(item, _)| is_roll(item)).nth(2).is_some()
     }
 
     /// The first unread value that is in sight.
+    #[inline]
     pub fn first_unread(&mut self, value: Word, sight: Sight) -> Option<Word> {
-        let mut pending: SmallVec<[(Word, Sight); 8]> = smallvec![(value, sight)];
-        let (mut seen, mut passed) = (HashSet::default(), 0);
-        let is_settled = |heap: &Heap, value: Word| {
-            value.address() < heap.frozen.words && !heap.is_disturbed() && !heap.frozen.has_unread
-        };
-        while let Some((value, sight)) = pending.pop() {
-            if sight == Sight::Nothing
-                || !(value.is(PAIR) || value.is(OBJECT))
-                || is_settled(self, value)
-            {
+        match sight {
+            Sight::Nothing => None,
+            Sight::Choice => {
+                (self.is_choice(value) || self.unread_vector(value).is_some()).then_some(value)
+            }
+            Sight::Top => self.is_unread(value).then_some(value),
+            _ if self.may_hold_unread(value) => self.search(value, sight),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn may_hold_unread(&self, value: Word) -> bool {
+        (value.is(PAIR) || value.is(OBJECT))
+            && (value.address() >= self.frozen.words
+                || self.frozen.has_unread
+                || self.is_disturbed())
+    }
+
+    fn search(&mut self, value: Word, sight: Sight) -> Option<Word> {
+        let mut pending = SmallVec::<[(Word, Sight); 8]>::new();
+        let (mut next, mut seen, mut passed) = (Some((value, sight)), None::<HashSet<_>>, 0);
+        while let Some((value, sight)) = next.take().or_else(|| pending.pop()) {
+            if !self.may_hold_unread(value) {
                 continue;
             }
             if self.is_unread(value) {
@@ -131,16 +165,22 @@ impl Heap {
             }
             passed += 1;
             self.traffic += if passed > UNWATCHED { 256 } else { 16 };
-            if sight == Sight::Top || (passed > UNWATCHED && !seen.insert((value, sight as u8))) {
+            if sight == Sight::Top
+                || (passed > UNWATCHED
+                    && !seen.get_or_insert_default().insert((value, sight as u8)))
+            {
                 continue;
             }
             if let Some((item, rest)) = self.pair(value) {
-                pending.push((rest, sight));
-                match (sight, self.pair(item)) {
-                    (Sight::All, _) => pending.push((item, sight)),
-                    (Sight::Keys, Some((key, _))) => pending.push((key, Sight::All)),
-                    (Sight::Keys | Sight::Items, _) => pending.push((item, Sight::Top)),
-                    _ => {}
+                let inner = match (sight, self.pair(item)) {
+                    (Sight::All, _) => (item, sight),
+                    (Sight::Keys, Some((key, _))) => (key, Sight::All),
+                    (Sight::Keys | Sight::Items, _) => (item, Sight::Top),
+                    _ => (Word::NIL, Sight::Top),
+                };
+                next = Some((rest, sight));
+                if inner.0.is_pointer() {
+                    pending.extend(next.replace(inner));
                 }
             } else if sight == Sight::All {
                 let classes = [Class::Vector, Class::Values, Class::Condition];
@@ -151,5 +191,31 @@ impl Heap {
             }
         }
         None
+    }
+}
+
+impl<H> Runtime<H> {
+    /// The first unread value that is in sight of some operands, given how much is seen of each.
+    #[inline]
+    pub fn first_needed(
+        &mut self,
+        operands: &[Word],
+        sight: impl Fn(usize) -> Sight,
+    ) -> Option<Word> {
+        let (heap, mut placed) = (&mut self.heap, operands.iter().enumerate());
+        let traffic = heap.traffic;
+        let found = placed.find_map(|(place, &operand)| {
+            operand.is_pointer().then(|| heap.first_unread(operand, sight(place)))?
+        });
+        // The search is part of the run, which may make any number of them before it stops.
+        self.fuel -= (std::mem::replace(&mut heap.traffic, traffic) - traffic) as i64 / 64;
+        found
+    }
+
+    /// Whether a primitive may not be run on some operands as they are.
+    #[inline(never)]
+    pub fn is_in_doubt(&mut self, primitive: &str, operands: &[Word]) -> bool {
+        self.first_needed(operands, |place| Sight::of(primitive, place, operands.len())).is_some()
+            || (primitive == "apply" && self.heap.has_rolls(operands[operands.len() - 1]))
     }
 }

@@ -303,7 +303,7 @@
 
 (define (%support pool) #f)
 
-(define (%harmless? thunk) #f)
+(define (%harmless thunk) #f)
 (define (%same-die? pool) #f)
 
 (define (%unrolled-calls n procedure) #f)

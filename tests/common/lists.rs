@@ -31,7 +31,7 @@ pub const RULES: Rules = &[
     ),
     (
         "rolled",
-        7,
+        11,
         &[
             "(faces <pool>)",
             "(faces <pool>)",
@@ -39,7 +39,30 @@ pub const RULES: Rules = &[
             "(map (lambda (i) (total (roll 1 2))) (iota 4))",
             "(list <die> <die> <die>)",
             "(let again ((n 3)) (if (= n 0) '() (cons (total (roll 1 3)) (again (- n 1)))))",
+            "(let again ((n 3)) (if (< n 1) '() (let ((x <die>)) (cons x (again (- n x))))))",
+            "((lambda (n) (if (= n 1) '(1 2) (faces (roll n 2)))) <die>)",
+            "(filter (lambda (x) (> <die> 1)) '(1 2 3))",
+            "(let draw ((deck (list 2 1 2 3)))
+               (if (null? (cddr deck)) '()
+                   (let ((i (- (total (roll 1 (length deck))) 1)))
+                     (cons (list-ref deck i) (draw (append (take deck i) (list-tail deck (+ i 1))))))))",
             "(do ((n 0 (+ n 1)) (all '() (cons (if (> <die> 1) n 0) all))) ((= n 3) all))",
+        ],
+    ),
+    (
+        "word",
+        2,
+        &["(list-ref '(hit miss hit crit) <die>)", "(if (> <die> 1) 'hit 'miss)", "(case <number> ((1) 'crit) ((2) 'hit) (else 'miss))"],
+    ),
+    (
+        "words",
+        1,
+        &[
+            "(map (lambda (i) <word>) (iota 3))",
+            "(map (lambda (w) (if (eq? w 'miss) <word> w)) <words>)",
+            "(filter (lambda (w) (memq w '(hit crit))) <words>)",
+            "(map (lambda (x) (if <pick> 'hit 'miss)) <list>)",
+            "(append <words> (list <word>))",
         ],
     ),
     (
@@ -56,6 +79,12 @@ pub const RULES: Rules = &[
             "(begin (set! a <number>) (vector-set! v 1 <number>) (list a <number> (vector-ref v 1)))",
             "(guard (e (#t (list a (error-object-message e)))) <number>)",
             "(let ((xs <list>)) (list <number> <number>))",
+            "(let ((ws <words>)) (list (count 'hit ws) (and (memq 'crit ws) #t) (length ws)))",
+            "(let ((w <word>) (ws <words>)) (list (symbol? w) (if (eq? w 'hit) ws w)))",
+            "(let ((all (map (lambda (n) <rolled>) '(1 2))))
+               (if (any (lambda (xs) <test>) all) 0 (map (lambda (xs) (+ 0 <number>)) all)))",
+            "(let ((v (sort (list->vector <list>) >)))
+               (list (vector-ref v 0) (vector-length v) <number> (vector? v)))",
         ],
     ),
     (
@@ -144,6 +173,7 @@ pub const RULES: Rules = &[
             "(filter-map (lambda (x) (and <pick> <change>)) <list>)",
             "(vector->list v)",
             "(faces p)",
+            "(fold (lambda (x rest) (remove (lambda (y) (= x y)) rest)) <list> <list>)",
         ],
     ),
     (
@@ -159,6 +189,8 @@ pub const RULES: Rules = &[
             "(eqv? <number> <number>)",
             "(equal? <list> <list>)",
             "(let ((own <list>)) (eq? own own))",
+            "(let ((own <list>)) (or (null? own) (eq? (cdr own) (list-tail own 1))))",
+            "(list? <list>)",
             "(and <test> <test>)",
             "(or <test> (not <test>))",
             "(pair? <list>)",

@@ -8,7 +8,7 @@ use crate::replay::{assert_odds_match, chances};
 #[test]
 fn odds_equal_trying_every_run_of_scripts_with_lists() {
     let (mut generator, mut exact) = (Generator::new(5, (3, 3)), 0);
-    for round in 0..250 {
+    for round in 0..300 {
         let text = generator.script_with_lists(2 + round % 3);
         // Under stress, even these small pools and lists are left unread and summarised.
         for is_stressed in [false, true] {

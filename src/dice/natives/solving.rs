@@ -14,7 +14,7 @@ pub(super) const TABLE: &[Native] = &[
         if is_unrolled(&rt.heap, a[0]) { Inquiry::Rolled.ask(a[0]) } else { Ok(a[0]) }
     }),
     native("%support", 1, 1, |rt, a| ask_if(is_unrolled(&rt.heap, a[0]), Inquiry::Support, a[0])),
-    native("%harmless?", 1, 1, |rt, a| ask_if(is_exploring(rt), Inquiry::Harmless, a[0])),
+    native("%try", 1, 1, |rt, a| ask_if(is_exploring(rt), Inquiry::Harmless, a[0])),
     native("%unrolled-calls", 2, 2, |rt, a| {
         let count = arguments::count(rt, a[0])?;
         ask_if(is_exploring(rt) && count > 0, Inquiry::Calls { count, members: false }, a[1])
@@ -23,14 +23,8 @@ pub(super) const TABLE: &[Native] = &[
     native("%unrolled-member", 1, 1, |rt, a| {
         ask_if(is_exploring(rt), Inquiry::Calls { count: 1, members: true }, a[0])
     }),
-    native("%unrolled-fold", 4, 4, |rt, a| {
-        let (pools, about) = (rt.items(a[3])?, rt.heap.list_onto(&a[1..3], a[3]));
-        if any_unrolled(rt, &pools) {
-            Inquiry::Fold { upward: a[0] != Word::FALSE }.ask(about)
-        } else {
-            Ok(a[3])
-        }
-    }),
+    native("%unrolled-fold", 4, 4, |rt, a| fold(rt, a, false)),
+    native("%unrolled-dice-fold", 4, 4, |rt, a| fold(rt, a, true)),
     native("%size", 1, 1, |rt, a| match handle::rolled(&rt.heap, a[0]) {
         Some(pool) => Ok(Word::count(pool.kept().count())),
         None => ask_if(is_unrolled(&rt.heap, a[0]), Inquiry::Size, a[0]),
@@ -53,6 +47,10 @@ pub(super) const TABLE: &[Native] = &[
     native("%guess", 1, 1, |_, a| Inquiry::Guess.ask(a[0])),
     native("%wrong-guess", 2, 2, |rt, a| Inquiry::WrongGuess.ask(rt.heap.cons(a[0], a[1]))),
     native("%view-of-both", 2, 2, |rt, a| Ok(View::Joined.of(&mut rt.heap, a))),
+    native("%joined?", 1, 1, |rt, a| {
+        Ok(Word::bool(matches!(handle::view(&rt.heap, a[0]), Some((View::Joined, [_, _, ..])))))
+    }),
+    native("%settled", 1, 1, |_, a| Inquiry::SETTLE.ask(a[0])),
     native("%become!", 2, 2, |rt, a| Inquiry::Become.ask(rt.heap.cons(a[0], a[1]))),
     native("%unrolled?", 2, 2, |rt, a| Ok(Word::bool(any_unrolled(rt, a)))),
     native("%unrolled-cancel", 2, 2, |rt, a| {
@@ -69,6 +67,14 @@ fn is_exploring(rt: &mut Runtime) -> bool {
 fn any_unrolled(rt: &Runtime, values: &[Word]) -> bool {
     values.iter().all(|&value| is_pool(&rt.heap, value))
         && values.iter().any(|&value| is_unrolled(&rt.heap, value))
+}
+
+fn fold(rt: &mut Runtime, arguments: &[Word], by_die: bool) -> Res {
+    let (upward, pools) = (arguments[0] != Word::FALSE, rt.items(arguments[3])?);
+    if !any_unrolled(rt, &pools) {
+        return Ok(arguments[3]);
+    }
+    Inquiry::Fold { upward, by_die }.ask(rt.heap.list_onto(&arguments[1..3], arguments[3]))
 }
 
 fn listed_or(rt: &mut Runtime, inquiry: Inquiry, pool: Word) -> Res {

@@ -10,7 +10,7 @@ use crate::scheme::extension::Extension;
 use crate::scheme::prims::numbers;
 use crate::scheme::runtime::{Native, Res, Signal};
 use crate::scheme::unread::Sight;
-use crate::scheme::word::{CLOSURE, Word};
+use crate::scheme::word::{CLOSURE, PAIR, Word};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Action {
@@ -29,9 +29,9 @@ pub(crate) enum Action {
 pub(crate) struct Attempt {
     pub action: Action,
     pub operands: SmallVec<[Word; 4]>,
-    /// The first unread value that it needs.
+    /// The first unread value that it needs, or else a list of unread items that it would go through.
     pub wanted: Word,
-    /// Whether it needs that only to word an error.
+    /// Whether it has been tried and has failed, perhaps for want of that.
     pub has_failed: bool,
     again: Again,
 }
@@ -79,7 +79,9 @@ impl<H: Extension> Vm<H> {
             let result = self.perform(action, &attempt.operands);
             attempt.has_failed =
                 matches!(&result, Err(signal) if matches!(**signal, Signal::Error(_)));
-            if !(attempt.has_failed && self.finds_unread(&mut attempt)) {
+            if !(attempt.has_failed
+                && (self.finds_unread_rest(&mut attempt) || self.finds_unread(&mut attempt)))
+            {
                 return Ok(self.after(again, result));
             }
         }
@@ -87,29 +89,32 @@ impl<H: Extension> Vm<H> {
     }
 
     fn finds_unread(&mut self, attempt: &mut Attempt) -> bool {
-        let heap = &mut self.rt.heap;
-        let traffic = heap.traffic;
-        let found = attempt.operands.iter().enumerate().find_map(|(place, &operand)| {
+        let mut operands = attempt.operands.clone();
+        if let Action::Standard(_) = attempt.action {
             // A procedure's deputy is for lists, and the procedure itself can take a number.
-            let is_passed =
-                matches!(attempt.action, Action::Standard(_)) && heap.is_unread_number(operand);
-            (operand.is_pointer() && !is_passed)
-                .then(|| heap.first_unread(operand, attempt.sight(place)))?
-        });
-        // The search is part of the run, which may make any number of them before it stops.
-        self.rt.fuel -= (std::mem::replace(&mut heap.traffic, traffic) - traffic) as i64 / 64;
+            let numbers = operands.iter_mut().filter(|own| self.rt.heap.is_unread_number(**own));
+            numbers.for_each(|number| *number = Word::ZERO);
+        }
+        let found = self.rt.first_needed(&operands, |place| attempt.sight(place));
         attempt.wanted = found.unwrap_or(Word::FALSE);
         found.is_some()
     }
 
-    /// Whether it would go through a list of unread numbers, which its deputy may have a better way to do.
+    fn finds_unread_rest(&mut self, attempt: &mut Attempt) -> bool {
+        let rest = attempt.operands.first().filter(|list| list.is(PAIR));
+        let found = rest.and_then(|&list| self.rt.heap.first_unread(list, Sight::Spine));
+        attempt.wanted = found.unwrap_or(Word::FALSE);
+        found.is_some()
+    }
+
+    /// Whether it would go through a list of unread items, which its deputy may have a better way to do.
     fn finds_rolls(&self, attempt: &mut Attempt) -> bool {
         let lists = match attempt.action {
             Action::Standard(_) => &attempt.operands[..],
             _ if attempt.name() == "apply" => &attempt.operands[attempt.operands.len() - 1..],
             _ => return false,
         };
-        let found = lists.iter().find_map(|&list| self.rt.heap.first_of_rolls(list));
+        let found = lists.iter().copied().find(|&list| self.rt.heap.has_rolls(list));
         attempt.wanted = found.unwrap_or(Word::FALSE);
         found.is_some()
     }
@@ -121,7 +126,7 @@ impl<H: Extension> Vm<H> {
         }
     }
 
-    fn describe(&self, again: Again) -> Option<(Action, SmallVec<[Word; 4]>)> {
+    fn describe(&mut self, again: Again) -> Option<(Action, SmallVec<[Word; 4]>)> {
         let (pc, base) = match again {
             Again::Run { pc, base, .. } => (pc, base),
             Again::Call { slot, n } => return self.describe_call(slot, n),
@@ -162,7 +167,7 @@ impl<H: Extension> Vm<H> {
         }
     }
 
-    fn describe_call(&self, slot: usize, n: usize) -> Option<(Action, SmallVec<[Word; 4]>)> {
+    fn describe_call(&mut self, slot: usize, n: usize) -> Option<(Action, SmallVec<[Word; 4]>)> {
         let call = &self.stack[slot + 1..slot + usize::from(ARGS) + n];
         let action = match call[0].as_native().map(|id| self.language.meaning(id)) {
             Some(Meaning::Native(native)) if (native.least..=native.most).contains(&n) => {
@@ -173,6 +178,7 @@ impl<H: Extension> Vm<H> {
                 let Op::Enter { has_deputy: true, params, rest, .. } = self.code.ops[entry] else {
                     return None;
                 };
+                self.rt.first_needed(&call[1..], |_| Sight::Items)?;
                 let fits = n == usize::from(params) || (rest && n > params.into());
                 let builtin = self.language.find(self.code.name_at(entry).filter(|_| fits)?)?;
                 Action::Standard(self.language.name(builtin))
@@ -180,14 +186,6 @@ impl<H: Extension> Vm<H> {
             _ => return Some((Action::Call, call.into())),
         };
         Some((action, call[1..].into()))
-    }
-
-    /// The instruction that an attempt is, or that made it.
-    pub fn place_of(&self, attempt: &Attempt) -> usize {
-        match attempt.again {
-            Again::Run { pc, .. } => pc + 1,
-            Again::Call { slot, .. } => self.stack[slot].pc(),
-        }
     }
 
     pub fn kernel(&self, index: usize) -> &H::Kernel {

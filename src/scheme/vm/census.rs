@@ -15,7 +15,8 @@ pub(crate) struct Census {
     /// Each unread number, in an order that depends only on the shape of the run, and
     /// whether it was first met as an item of a list or a vector.
     pub numbers: Vec<(Word, bool)>,
-    /// A digest of the run, in which all unread numbers are alike.
+    pub choices: Vec<Word>,
+    /// A digest of the run, in which all unread numbers are alike, and all choices of one kind.
     pub outline: u64,
     /// A digest of the instructions that its frames wait at.
     pub place: u64,
@@ -36,6 +37,15 @@ impl Census {
     pub fn add_holder(&mut self, unread: Word) {
         self.holders[unread.address() - self.first] += 1;
     }
+
+    /// Notes that nothing holds a number any more.
+    pub fn release(&mut self, number: Word) {
+        self.holders[number.address() - self.first] = 0;
+    }
+
+    pub fn forget_released(&mut self) {
+        self.numbers.retain(|(number, _)| self.holders[number.address() - self.first] > 0);
+    }
 }
 
 impl<H: Extension> Vm<H> {
@@ -55,11 +65,13 @@ impl<H: Extension> Vm<H> {
 
     pub fn take_census(&mut self, census: &mut Census) {
         self.clear_dead_registers(self.paused);
-        let (heap, Census { holders, pending, numbers, .. }) = (&mut self.rt.heap, &mut *census);
+        let (heap, Census { holders, pending, numbers, choices, .. }) =
+            (&mut self.rt.heap, &mut *census);
         let first = heap.frozen.words;
         holders.clear();
         holders.resize(heap.words.len() - first, 0);
         numbers.clear();
+        choices.clear();
         let written = heap.frozen.old_words.keys().map(|&address| &heap.words[address]);
         let roots = self.stack[..=self.paused].iter().chain(&self.kept).chain(&self.rt.registers);
         let (mut outline, mut passed) = (0, 0);
@@ -79,6 +91,9 @@ impl<H: Extension> Vm<H> {
                 if heap.is_unread_number(value) {
                     numbers.push((value, is_item));
                     words = &words[2..];
+                } else if heap.is_choice(value) {
+                    choices.push(value);
+                    words = &words[..2];
                 }
                 let has_items = value.is(PAIR) || heap.length(value, Class::Vector).is_some();
                 pending.extend(words.iter().rev().map(|&word| (word, has_items)));

@@ -6,6 +6,7 @@ use crate::scheme::builtins::Meaning;
 use crate::scheme::code::{ARGS, Op, SELF};
 use crate::scheme::extension::Extension;
 use crate::scheme::prims::{lists, numbers, records, vectors};
+use crate::scheme::runtime::Signal;
 use crate::scheme::word::{CLOSURE, PAIR, Word};
 
 /// The bit of a comparison mask that two integers select.
@@ -23,6 +24,11 @@ fn both_ints(a: Word, b: Word) -> bool {
 #[inline(always)]
 fn any_pointer(values: &[Word]) -> bool {
     values.iter().any(|value| value.is_pointer())
+}
+
+/// Whether a primitive has failed. Its error may have to show an unread value, so it is then tried with more care.
+fn is_error(signal: &Signal) -> bool {
+    matches!(signal, Signal::Error(_))
 }
 
 impl<H: Extension> Vm<H> {
@@ -201,12 +207,19 @@ impl<H: Extension> Vm<H> {
                     if let Some(Meaning::Native(native)) =
                         callee.as_native().map(|id| self.language.meaning(id))
                         && (native.least..=native.most).contains(&n.into())
-                        && !(WARY && any_pointer(&stack[slot + usize::from(ARGS)..][..n.into()]))
+                        && let arguments = &stack[slot + usize::from(ARGS)..][..n.into()]
+                        && !(WARY
+                            && any_pointer(arguments)
+                            && rt.is_in_doubt(native.name, arguments))
                     {
                         rt.fuel -= 1;
-                        match (native.run)(rt, &stack[slot + usize::from(ARGS)..][..n.into()]) {
+                        match (native.run)(rt, arguments) {
+                            Err(signal) if WARY && is_error(&signal) && any_pointer(arguments) => {}
                             Ok(value) if rt.fuel < 0 => return Next::Return { slot, value },
-                            Ok(value) => leave!(slot, value),
+                            Ok(value) => {
+                                leave!(slot, value);
+                                continue;
+                            }
                             Err(signal) => {
                                 return Next::after(
                                     signal,
@@ -215,22 +228,24 @@ impl<H: Extension> Vm<H> {
                                 );
                             }
                         }
-                        continue;
                     }
                     return Next::Call { slot, n: n.into() };
                 }};
             }
             macro_rules! primitive {
-                ($a:expr, $n:expr, |$arguments:ident| $run:expr) => {{
+                ($a:expr, $n:expr, $name:expr, |$arguments:ident| $run:expr) => {{
                     let slot = base + usize::from($a);
                     let top = slot + usize::from($n);
-                    if WARY && any_pointer(&stack[slot..top]) {
+                    let $arguments = &stack[slot..top];
+                    if WARY && any_pointer($arguments) && rt.is_in_doubt($name, $arguments) {
                         return Next::Attempt(Again::Run { pc: pc - 1, base, top });
                     }
                     rt.fuel -= 1;
-                    let $arguments = &stack[slot..top];
                     match $run {
                         Ok(value) => stack[slot] = value,
+                        Err(signal) if WARY && is_error(&signal) && any_pointer($arguments) => {
+                            return Next::Attempt(Again::Run { pc: pc - 1, base, top });
+                        }
                         Err(signal) => {
                             let next =
                                 Next::after(signal, slot, Again::Run { pc: pc - 1, base, top });
@@ -280,11 +295,15 @@ impl<H: Extension> Vm<H> {
                     _ => return Next::Lookup { pc, base },
                 },
                 Op::Kernel { a, n, index } => {
-                    primitive!(a, n, |arguments| H::run(&kernels[index as usize], rt, arguments));
+                    primitive!(a, n, "", |arguments| H::run(
+                        &kernels[index as usize],
+                        rt,
+                        arguments
+                    ));
                     trailing_jump!();
                 }
                 Op::Native { a, n, native } => {
-                    primitive!(a, n, |arguments| (native.run)(rt, arguments))
+                    primitive!(a, n, native.name, |arguments| (native.run)(rt, arguments))
                 }
                 Op::Return { b } => finish!(b),
                 Op::ReturnInt { b } => {

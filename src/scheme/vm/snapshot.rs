@@ -16,7 +16,7 @@ use crate::scheme::extension::Extension;
 use crate::scheme::heap::{Blob, Heap};
 use crate::scheme::runtime::{PARAMETERS, REGISTERS};
 use crate::scheme::scope::Scopes;
-use crate::scheme::word::{BLOB, Word};
+use crate::scheme::word::{BLOB, Class, PAIR, Word};
 
 /// What a frozen machine was, besides its heap.
 pub(super) struct Frozen {
@@ -76,6 +76,14 @@ impl Image {
             .map(|slot| stack[slot].pc())
     }
 
+    /// How many unread values it has that are not numbers.
+    pub fn unread_lists(&self) -> usize {
+        let is_list = |words: &&[Word]| {
+            words[0].fields_of(Class::Unread).is_some() && words[1].as_int().is_none()
+        };
+        if self.has_unread { self.words.windows(2).filter(is_list).count() } else { 0 }
+    }
+
     fn clear(&mut self) {
         self.roots.clear();
         self.words.clear();
@@ -91,6 +99,8 @@ struct Seen {
     blobs: Vec<Word>,
     /// The first word and the first blob that are young.
     first: (usize, usize),
+    /// Whether two places have led to one pair.
+    has_shared_pair: bool,
 }
 
 /// A frozen machine, as far as copies of it and copies of those still share it.
@@ -107,7 +117,7 @@ impl Seen {
     }
 
     fn reset_from(&mut self, heap: &Heap, first: (usize, usize)) {
-        self.first = first;
+        (self.first, self.has_shared_pair) = (first, false);
         self.words.clear();
         self.words.resize(heap.words.len() - first.0, Word::ZERO);
         self.blobs.clear();
@@ -143,8 +153,9 @@ impl Writer<'_> {
     fn write_object(&mut self, value: Word) -> Word {
         let (heap, image) = (self.heap, &mut *self.image);
         let Some(entry) = self.seen.entry(value) else { return value };
-        if *entry != Word::ZERO {
-            return *entry;
+        if let known @ Word(1..) = *entry {
+            self.seen.has_shared_pair |= value.is(PAIR);
+            return known;
         }
         let address = if let Some((seen, shared)) = &mut self.callee
             && let Some(&mut theirs) = seen.entry(value).filter(|theirs| **theirs != Word::ZERO)
@@ -367,6 +378,21 @@ impl<H: Extension> Vm<H> {
         self.pay_for(image);
     }
 
+    /// The same, if nothing in it is also in what was saved last, and no pair is in it twice.
+    pub fn save_apart(&mut self, value: Word, image: &mut Image) -> bool {
+        self.frozen.iter_mut().for_each(|frozen| frozen.seen.swap(0, 1));
+        self.save_value(value, image);
+        let Some(Frozen { seen: [ours, theirs], .. }) = self.frozen.as_deref() else {
+            return false;
+        };
+        let is_in_both = |(a, b): (&Word, &Word)| *a != Word::ZERO && *b != Word::ZERO;
+        let blobs = self.rt.heap.blobs[ours.first.1..].iter();
+        let mut blobs = blobs.zip(ours.blobs.iter().zip(&theirs.blobs));
+        !(ours.has_shared_pair
+            || ours.words.iter().zip(&theirs.words).any(is_in_both)
+            || blobs.any(|(blob, both)| is_in_both(both) && !matches!(blob, Blob::Symbol(_))))
+    }
+
     pub fn base(&self) -> Base {
         let heap = (self.rt.heap.frozen.words, self.rt.heap.frozen.blobs);
         Base { heap, ops: self.code.ops.len(), scopes: self.scopes.clone() }
@@ -403,17 +429,15 @@ impl<H: Extension> Vm<H> {
 
     /// Saves the paused run in two parts, if it has more than one frame: the
     /// lowest frame, and the call that it waits on. The call keeps whatever
-    /// both can reach, so that it can be run to its end alone.
-    pub fn split(&mut self, value: Word, caller: &mut Image, callee: &mut Image) -> bool {
-        let second = match self.waiting_slots()[..] {
-            // A frame that only holds a sum goes with the one above it.
-            [sum, slot, ..] if Some(self.stack[sum]) == self.adding => slot,
-            [slot, ..] => slot,
-            [] => return false,
-        };
-        if second == self.paused {
+    /// both can reach, so that it can be run to its end alone. It must have `least` frames.
+    pub fn split(&mut self, value: Word, least: usize, [caller, callee]: [&mut Image; 2]) -> bool {
+        let slots = self.waiting_slots();
+        // A frame that only holds a sum goes with the one above it.
+        let is_sum = slots.first().is_some_and(|&slot| Some(self.stack[slot]) == self.adding);
+        if slots.len() <= usize::from(is_sum) + least {
             return false;
         }
+        let second = slots[usize::from(is_sum)];
         self.clear_dead_registers(self.paused);
         let heap = &self.rt.heap;
         let Some(Frozen { seen: [ours, theirs], shared, .. }) = self.frozen.as_deref_mut() else {

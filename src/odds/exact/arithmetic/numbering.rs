@@ -2,21 +2,21 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 
 use super::budget::{Budget, search_cost};
 use crate::base::error::Result;
 
 /// Gives each distinct thing a number.
 pub(crate) struct Numbering<T> {
-    numbers: HashMap<Rc<T>, u32>,
-    pub all: Vec<Rc<T>>,
+    pub all: IndexSet<Rc<T>, RandomState>,
     pub bytes: usize,
 }
 
 impl<T> Default for Numbering<T> {
     fn default() -> Numbering<T> {
-        Numbering { numbers: HashMap::default(), all: Vec::new(), bytes: 0 }
+        Numbering { all: IndexSet::default(), bytes: 0 }
     }
 }
 
@@ -28,14 +28,14 @@ impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
         budget: &mut Budget,
     ) -> Result<u32> {
         budget.spend(search_cost(self.all.len()))?;
-        if let Some(&number) = self.numbers.get(thing) {
-            return Ok(number);
+        if let Some(number) = self.all.get_index_of(thing) {
+            return Ok(number as u32);
         }
         let bytes = 160 + bytes();
         budget.hold(bytes)?;
         budget.spend(12 + bytes / 64)?;
         self.bytes += bytes;
-        Ok(self.add(thing.clone()))
+        Ok(self.all.insert_full(Rc::new(thing.clone())).0 as u32)
     }
 
     /// The same, for a thing that is kept until the question is answered.
@@ -45,18 +45,11 @@ impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
         bytes: impl FnOnce(&T) -> usize,
         budget: &mut Budget,
     ) -> Result<u32> {
-        if let Some(&number) = self.numbers.get(&thing) {
-            return Ok(number);
+        let (number, is_new) = self.all.insert_full(Rc::new(thing));
+        if is_new {
+            budget.spend(4)?;
+            budget.hold_to_the_end(160 + bytes(&self.all[number]))?;
         }
-        budget.spend(4)?;
-        budget.hold_to_the_end(160 + bytes(&thing))?;
-        Ok(self.add(thing))
-    }
-
-    fn add(&mut self, thing: T) -> u32 {
-        let (thing, number) = (Rc::new(thing), self.all.len() as u32);
-        self.numbers.insert(thing.clone(), number);
-        self.all.push(thing);
-        number
+        Ok(number as u32)
     }
 }

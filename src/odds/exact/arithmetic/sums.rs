@@ -35,11 +35,53 @@ pub(crate) fn convolve(a: &Totals, b: &Totals, budget: &mut Budget) -> Result<To
         Ok(width) if width <= pairs => {
             budget.fit(width, words(&a.total) + words(&b.total))?;
             let mut sums = vec![UBig::ZERO; width];
-            each_pair(a, b, budget, |x, y, weight| sums[(x + y - least) as usize] += weight)?;
+            let add = |sum: i128, weight| sums[(sum - least) as usize] += weight;
+            let is_dense = |own: &Totals| {
+                (8..=4 * own.items.len() as i128).contains(&(own.most() - own.least()))
+            };
+            if is_dense(a) && is_dense(b) {
+                packed(a, b, budget, add)?;
+            } else {
+                let mut add = add;
+                each_pair(a, b, budget, |x, y, weight| add(x + y, weight))?;
+            }
             Ok(Totals::of((least..).zip(sums).collect(), &a.total * &b.total))
         }
         _ => combine(a, b, &|x, y| x + y, budget),
     }
+}
+
+/// So many words are multiplied at a time, so that an interrupt is soon seen.
+const MOST_PACKED: usize = 1 << 13;
+
+/// Finds the weights of sums by writing each side as one long number, with a digit for each value, and multiplying those.
+fn packed(
+    a: &Totals,
+    b: &Totals,
+    budget: &mut Budget,
+    mut add: impl FnMut(i128, UBig),
+) -> Result<()> {
+    let digit = a.total.as_words().len() + b.total.as_words().len();
+    let pack = |items: &[(i128, UBig)]| {
+        let mut all = Vec::new();
+        for (value, weight) in items {
+            all.resize((value - items[0].0) as usize * digit, 0);
+            all.extend(weight.as_words());
+        }
+        (items[0].0, UBig::from_words(&all))
+    };
+    let [ours, theirs] =
+        [a, b].map(|own| own.items.chunks(1 + MOST_PACKED / digit).map(pack).collect::<Vec<_>>());
+    for ((x, p), (y, q)) in ours.iter().flat_map(|own| theirs.iter().map(move |other| (own, other)))
+    {
+        budget.multiply(1, words(p), words(q))?;
+        budget.spend(words(p) + words(q))?;
+        let product = p * q;
+        (x + y..)
+            .zip(product.as_words().chunks(digit))
+            .for_each(|(sum, own)| add(sum, UBig::from_words(own)));
+    }
+    Ok(())
 }
 
 /// The distribution of any function of two independent values.

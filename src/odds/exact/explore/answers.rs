@@ -54,7 +54,8 @@ impl Given {
         if let Given::Folded(_, leaves) = self
             && !leaves.is_empty()
         {
-            let mut objects = objects(vm, known, &Inquiry::Fold { upward: true }, about)?.1;
+            let mut objects =
+                objects(vm, known, &Inquiry::Fold { upward: true, by_die: false }, about)?.1;
             learn(&mut vm.rt.heap, &mut objects, leaves, &known.replier.registry);
         }
         let heap = &mut vm.rt.heap;
@@ -168,9 +169,6 @@ impl Explorer<'_> {
                 &mut replier.solver.budget,
             )?;
             let values = match inquiry {
-                Inquiry::Harmless => {
-                    Some((Weights::sure(Given::Word(Word::bool(self.is_harmless(about)?))), 0))
-                }
                 Inquiry::SameDie => {
                     let shape = self.known.replier.shape(&subjects[0], &leaves);
                     Some((
@@ -180,8 +178,8 @@ impl Explorer<'_> {
                 }
                 Inquiry::Odds => Some((Weights::sure(self.odds(about)?), 0)),
                 &Inquiry::Calls { count, members } => Some(self.results(about, count, members)?),
-                &Inquiry::Fold { upward } => {
-                    Some((self.fold(about, upward, &subjects, &leaves, shared)?, 0))
+                &Inquiry::Fold { upward, by_die } => {
+                    Some((self.fold(about, (upward, by_die), &subjects, &leaves, shared)?, 0))
                 }
                 _ => None,
             };
@@ -220,7 +218,10 @@ impl Explorer<'_> {
                 let fresh =
                     fresh.as_ref().map(|(count, shape)| replier.solver.fresh(*count, shape));
                 let fresh = fresh.transpose()?;
-                let ways = |pool: &UnrolledPool| pool.recipe.multisets();
+                let ways = |pool: &UnrolledPool| match pool.forgotten[..] {
+                    [] => pool.recipe.multisets(),
+                    _ => f64::INFINITY,
+                };
                 let leaves = key.2.iter().map(|&leaf| ways(&replier.registry.get(leaf)));
                 let is_unread = self.known.is_lazy
                     && *reading == Some(Reading::Faces)
@@ -272,25 +273,5 @@ impl Explorer<'_> {
             true if self.vm.rt.heap.is_frozen(wanted) => Err(self.needs_outer(wanted)),
             is_unread => Ok(is_unread.then_some(wanted)),
         }
-    }
-
-    /// Whether a thunk gives a value without drawing, failing or changing anything. The machine is in the state that asks.
-    fn is_harmless(&mut self, thunk: Word) -> Result<bool> {
-        let (vm, [before, after]) = (&mut self.vm, &mut self.scratch);
-        let jumped = std::mem::take(&mut vm.jumped);
-        vm.kept.push(thunk);
-        vm.save(true, Word::FALSE, &mut before.image, &mut []);
-        vm.rt.refuel();
-        let (steps, stop) = (vm.rt.steps_left(), vm.call(thunk, &[]));
-        vm.save(true, Word::FALSE, &mut after.image, &mut []);
-        if let Ok(Stop::Unread(attempt)) = &stop {
-            self.known.wanted.set(Some(attempt.wanted));
-        }
-        let harmless = matches!(stop, Ok(Stop::Done(_)))
-            && !std::mem::replace(&mut vm.jumped, jumped)
-            && before.image == after.image;
-        vm.jumped = jumped;
-        self.known.budget().spend(16 + (steps - vm.rt.steps_left()) as usize / 2)?;
-        Ok(harmless)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::answers::objects;
-use super::guesses::guess;
+use super::guesses::{Guess, guess};
 use super::{Knowledge, Nesting};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::Read;
@@ -63,8 +63,17 @@ pub(super) fn at_once(
     }
     match **inquiry {
         Inquiry::Output => return Err(operate::misplaced_output()),
+        Inquiry::Harmless => {
+            let left = vm.rt.steps_left();
+            vm.rt.refuel();
+            let (steps, result) = (vm.rt.steps_left(), vm.try_harmless(about));
+            known.budget().spend(8 + (steps - vm.rt.steps_left()) as usize / 2)?;
+            vm.rt.set_steps(left as i64);
+            return Ok(Some(result));
+        }
         Inquiry::Guess => {
-            let guess = guess(vm.written_place(), about.as_int().unwrap_or(0) as usize);
+            let guess =
+                guess(vm.written_place(), Guess::Deputy(about.as_int().unwrap_or(0) as usize));
             return Ok(Some(known.guesses.make(vm, guess).unwrap_or(Word::FALSE)));
         }
         Inquiry::WrongGuess => {

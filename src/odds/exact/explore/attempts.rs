@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::Explorer;
 use super::at_once::needs_outer;
-use super::lists::UnreadList;
+use super::choices::{SYMBOLS, choice};
+use super::lists::{UnreadList, spine};
 use crate::base::error::{Error, Result};
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::odds::exact::unread::catalog::{LARGEST, Operator};
@@ -19,7 +20,7 @@ use crate::scheme::runtime::{Pause, Signal};
 use crate::scheme::unread::Sight;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::attempt::{Action, Attempt};
-use crate::scheme::word::Word;
+use crate::scheme::word::{PAIR, Word};
 
 impl Explorer<'_> {
     pub(super) fn attempt(&mut self, attempt: &Attempt) -> Result<Result<Stop>> {
@@ -45,38 +46,56 @@ impl Explorer<'_> {
         if let Some(going) = self.calculate(attempt, usage)? {
             return Ok(going);
         }
-        let (wanted, heap) = (attempt.wanted, &self.vm.rt.heap);
-        let (is_list, name) = (heap.is_unread_list(wanted), attempt.name());
+        if let Some(items) = self.vm.rt.heap.unread_vector(attempt.wanted) {
+            return Ok(self.on_vector(attempt, items));
+        }
+        let (wanted, name, heap) = (attempt.wanted, attempt.name(), &self.vm.rt.heap);
+        let is_choice = choice(heap, wanted).is_some_and(|(kind, _)| kind != SYMBOLS);
+        let is_list = heap.is_unread_list(wanted);
+        let is_top = attempt.operands.iter().position(|&own| own == wanted);
         let deputy = match attempt.operands.split_last() {
             _ if attempt.has_failed => None,
+            // These would hold the list while they read it, and so tell apart every order of its items.
+            _ if is_choice
+                && (usage == Use::Pool || matches!(name, "sort" | "reverse" | "list->vector")) =>
+            {
+                None
+            }
             Some((&last, others)) if usage == Use::Pool => {
-                let is_ready =
-                    !heap.is_unread_number(last) && !others.iter().any(|own| own.is_pointer());
+                let is_ready = !heap.is_unread_number(last)
+                    && !heap.is_choice(last)
+                    && !others.iter().any(|own| own.is_pointer());
                 is_ready.then_some("%as-pool")
             }
-            _ if is_list || name == "apply" || !attempt.operands.contains(&wanted) => {
+            _ if is_list || is_choice || wanted.is(PAIR) || is_top.is_none() => {
                 self.vm.language.deputy(name)
             }
             _ => None,
         };
-        let rolls = attempt.operands.iter().find(|&&list| heap.first_of_rolls(list).is_some());
-        if !std::mem::take(&mut self.has_gathered)
-            && let (Some(&list), Some(_)) = (rolls, deputy)
-        {
-            let (rest, then) = self.pause_before(attempt);
-            return Ok(Ok(self.read(list, Inquiry::Gathered(then), rest)));
+        let is_whole_way = !matches!(name, "take" | "list-ref" | "list?");
+        if !std::mem::take(&mut self.has_gathered) && deputy.is_some() {
+            let heap = &mut self.vm.rt.heap;
+            let is_gathered = |&list: &Word| {
+                heap.has_rolls(list) || (is_choice && is_whole_way && spine(heap, list).1 == wanted)
+            };
+            if let Some(list) = attempt.operands.iter().copied().find(is_gathered) {
+                let (rest, then) = self.pause_before(attempt);
+                return Ok(Ok(self.read(list, Inquiry::Gathered(then), rest)));
+            }
         }
         // This is how the library asks whether any of several lists is at its end.
-        let is_ordered =
-            UnreadList::of(heap, wanted).is_some_and(|list| list.order.as_int().is_none());
+        let is_ordered = is_choice
+            || UnreadList::of(&self.vm.rt.heap, wanted)
+                .is_some_and(|own| own.order.as_int().is_none());
         let (name, deputy) = match attempt.operands[..] {
             [Word::NIL, _] if name == "memq" && is_ordered => ("null?", None),
             _ => (name, deputy),
         };
-        let is_top = attempt.operands.iter().position(|&own| own == wanted);
-        let is_opening =
-            name == "null?" || is_top.is_some_and(|at| attempt.sight(at) == Sight::Top);
-        let is_small = is_list && name != "append" && self.is_small(wanted, is_opening)?;
+        let is_opening = name == "null?"
+            || is_top.is_some_and(|at| matches!(attempt.sight(at), Sight::Top | Sight::Choice));
+        let is_small = is_list
+            && (is_ordered || deputy.is_some())
+            && self.is_small(wanted, is_opening, name == "append")?;
         match deputy.filter(|_| !is_small) {
             Some(to) if usage == Use::Pool => {
                 return Ok(self.with(to, |this, to| this.vm.convert_last_operand(attempt, to)));
@@ -90,22 +109,61 @@ impl Explorer<'_> {
             }
             None => {}
         }
-        if !is_list {
+        if !(is_list || (is_choice && !is_opening && !attempt.has_failed)) {
             return Ok(self.read_and_retry(attempt, wanted, true));
         }
-        let name = match name {
-            _ if is_small => "%list-then",
-            "null?" | "pair?" => "%feel-then",
-            _ if is_opening => "%open-then",
-            _ => "%list-then",
+        let reader = match name {
+            _ if is_small && !is_ordered => "%tell!",
+            _ if is_small => "%list!",
+            "null?" | "pair?" => "%feel!",
+            _ if is_opening => "%open!",
+            _ => "%list!",
         };
-        Ok(self.with(name, |this, procedure| {
-            // It calls its other arguments as a procedure and the arguments of that, if there are any.
-            let call = this.vm.pause_before(attempt);
-            let rest = if attempt.is_call() { call } else { Word::NIL };
-            let call = this.vm.rt.heap.list_onto(&[procedure, wanted], rest);
-            this.vm.call_again(call)
-        }))
+        let (call, then) = self.pause_before(attempt);
+        Ok(self.read_list(reader, wanted, (call, &then)))
+    }
+
+    /// Goes on from an attempt that needs an unread vector. An item needs only those before it.
+    fn on_vector(&mut self, attempt: &Attempt, items: Word) -> Result<Stop> {
+        let (items, rest) = spine(&mut self.vm.rt.heap, items);
+        let place = match (attempt.name(), &attempt.operands[..]) {
+            ("vector-ref", &[vector, place]) if vector == attempt.wanted => place.as_int(),
+            ("vector-length", [_]) if !attempt.has_failed => {
+                return self.with("%vector-length/unread", |this, deputy| {
+                    this.vm.finish(
+                        attempt,
+                        Err(Box::new(Signal::Apply(deputy, attempt.operands.to_vec()))),
+                    )
+                });
+            }
+            _ => None,
+        };
+        let (reader, unread) = match place.and_then(|place| usize::try_from(place).ok()) {
+            Some(place) if place < items.len() => return self.vm.finish(attempt, Ok(items[place])),
+            Some(_) if self.vm.rt.heap.is_unread_list(rest) => ("%open!", rest),
+            _ => ("%fill!", attempt.wanted),
+        };
+        let (call, then) = self.pause_before(attempt);
+        self.read_list(reader, unread, (call, &then))
+    }
+
+    /// Goes on from a pause before an attempt, by having a procedure of `stdlib/unread.scm` read a list first.
+    pub(super) fn read_list(
+        &mut self,
+        reader: &'static str,
+        list: Word,
+        (call, then): (Word, &Then),
+    ) -> Result<Stop> {
+        self.with(reader, |this, reader| match then {
+            Then::Call => this.with("%read-then", |this, read_then| {
+                let call = this.vm.rt.heap.list_onto(&[read_then, reader, list], call);
+                this.vm.call_again(call)
+            }),
+            _ => {
+                let call = this.vm.rt.heap.list(&[reader, list]);
+                this.vm.call_again(call)
+            }
+        })
     }
 
     pub(super) fn needs_outer(&mut self, unread: Word) -> Error {
@@ -133,16 +191,15 @@ impl Explorer<'_> {
         inquiry: u32,
         about: Word,
     ) -> Result<Stop> {
-        if self.vm.rt.heap.is_unread_number(unread) {
+        let heap = &self.vm.rt.heap;
+        let reader = if heap.is_unread_list(unread) { "%list!" } else { "%fill!" };
+        if heap.is_unread_number(unread) || heap.is_choice(unread) {
             let then = Then::Ask(self.known.inquiries.all[inquiry as usize].0.clone());
             return Ok(self.read(unread, Inquiry::Read { is_whole: true, then }, about));
         }
         let again = Word::native(self.vm.language.known("%ask-again"));
-        self.with("%list-then", |this, list_then| {
-            let call = [list_then, unread, again, Word::int(inquiry.into()), about];
-            let call = this.vm.rt.heap.list(&call);
-            this.vm.call_again(call)
-        })
+        let call = self.vm.rt.heap.list(&[again, Word::int(inquiry.into()), about]);
+        self.read_list(reader, unread, (call, &Then::Call))
     }
 
     fn pause_before(&mut self, attempt: &Attempt) -> (Word, Then) {
@@ -185,11 +242,6 @@ impl Explorer<'_> {
             Action::Compare(mask) => Some(Operator::Test(mask)),
             _ => Operator::named(attempt.name()),
         };
-        if !matches!(operator, Some(Operator::Test(_)))
-            && self.variety.is_strict(self.vm.place_of(attempt))
-        {
-            return Ok(Some(self.read_and_retry(attempt, attempt.wanted, true)));
-        }
         if let Some(operator) = operator
             && (operands.len() == 2
                 || (operands.len() > 2 && !matches!(operator, Operator::Test(_))))
@@ -218,7 +270,6 @@ impl Explorer<'_> {
 
     fn give_number(&mut self, attempt: &Attempt, form: Form) -> Result<Stop> {
         let number = form.make(&mut self.vm.rt.heap);
-        self.variety.note_made(number, self.vm.place_of(attempt));
         self.vm.finish(attempt, Ok(number))
     }
 

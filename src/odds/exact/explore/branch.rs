@@ -9,8 +9,8 @@ use super::at_once::{MOST_ROLLS, at_once};
 use super::reading::Settled;
 use super::{Endings, Explorer};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::dice::change::Change;
-use crate::dice::inquiry::Inquiry;
+use crate::dice::change::{Change, Reading};
+use crate::dice::inquiry::{Inquiry, Then};
 use crate::language::drive::{Halt, Machine, drive};
 use crate::odds::exact::arithmetic::budget::words;
 use crate::odds::exact::arithmetic::weights::Weights;
@@ -156,8 +156,9 @@ impl Explorer<'_> {
         state: &State,
         endings: &Endings,
     ) -> Result<(Weights<Target>, u64)> {
-        self.widths.insert(state.waits, endings.ends.items.len());
-        let (edges, more) = self.each_case(graph, &endings.ends, |this, graph, end| {
+        let ends = self.gather_shared(&endings.ends, state)?;
+        self.widths.insert(state.waits, ends.items.len());
+        let (edges, more) = self.each_case(graph, &ends, |this, graph, end| {
             let (&End::Return(image) | &End::Number(Some(image), _)) = end else {
                 this.drawn = 0;
                 return graph.end(end.clone(), this.known.budget());
@@ -166,7 +167,7 @@ impl Explorer<'_> {
                 let mut value = this.vm.restore(&this.returns.all[image as usize]);
                 this.vm.restore_caller(&state.image);
                 if let &End::Number(_, amount) = end {
-                    value = Form::from(amount).make(&mut this.vm.rt.heap);
+                    value = this.unread(value, amount);
                 }
                 this.vm.resume(value)
             })
@@ -181,6 +182,7 @@ impl Explorer<'_> {
         answers: &Weights<T>,
         start: &dyn Fn(&mut Self, &T) -> Result<Stop>,
     ) -> Result<(Weights<Target>, u64)> {
+        self.known.budget().foresee((answers.items.len() * LEAST_STEPS) as u64)?;
         self.each_case(graph, answers, |this, graph, answer| {
             this.branch(graph, &|this| start(this, answer))
         })
@@ -188,14 +190,15 @@ impl Explorer<'_> {
 
     /// Where each of some cases leads, with equal targets as one, and the fewest dice that any of them drew.
     #[inline]
-    fn each_case<T>(
+    pub(super) fn each_case<T>(
         &mut self,
         graph: &mut Graph,
         cases: &Weights<T>,
         mut follow: impl FnMut(&mut Self, &mut Graph, &T) -> Result<Target>,
     ) -> Result<(Weights<Target>, u64)> {
+        graph.has_forked |= cases.items.len() > 1;
         let budget = self.known.budget();
-        budget.foresee((cases.items.len() * LEAST_STEPS) as u64)?;
+        budget.foresee(cases.items.len() as u64)?;
         budget.fit(cases.items.len() / 2, 2 * words(&cases.total))?;
         let (mut items, mut dice) =
             (Vec::<(Target, &UBig)>::with_capacity(cases.items.len()), u64::MAX);
@@ -225,7 +228,7 @@ impl Explorer<'_> {
         loop {
             self.vm.rt.refuel();
             (self.drawn, self.rolls, self.has_gathered) = (0, 0, false);
-            self.variety.begin_branch();
+            self.variety.narrowed = None;
             let (steps, stop) = (self.vm.rt.steps_left(), start(self));
             if let Some(target) = self.arrive(graph, stop, steps)? {
                 return Ok(target);
@@ -316,7 +319,12 @@ impl Explorer<'_> {
             Inquiry::Outcomes { fresh: None, changes, reading: None } => {
                 !changes.iter().any(Change::draws)
             }
-            other => matches!(other, Inquiry::Harmless | Inquiry::Undealt),
+            Inquiry::Outcomes { fresh: Some(_), changes, reading: Some(reading) } => {
+                self.known.is_lazy
+                    && *reading != Reading::Faces
+                    && !changes.iter().any(Change::draws)
+            }
+            other => *other == Inquiry::Undealt,
         };
         if !is_likely || self.rolls >= MOST_ROLLS {
             return Ok(Err(about));
@@ -325,7 +333,7 @@ impl Explorer<'_> {
         let mut image = Image::default();
         let number = self.save_whole(inquiry, about, &mut image)?;
         let steps = self.vm.rt.steps_left();
-        let (answers, _) = self.answers(&image, number).inspect_err(|error| {
+        let (answers, dice) = self.answers(&image, number).inspect_err(|error| {
             let site = self.site_of(&image, false);
             self.known.ledger.charge(site, Some(inquiry), foregone(error));
         })?;
@@ -333,7 +341,10 @@ impl Explorer<'_> {
         let about = self.vm.restore(&image);
         Ok(match answers {
             Answers::Replies(replies) => match replies.only() {
-                Some(reply) => Ok(give(&mut self.vm, self.known, inquiry, about, reply)),
+                Some(reply) => {
+                    self.drawn = self.drawn.saturating_add(dice);
+                    Ok(give(&mut self.vm, self.known, inquiry, about, reply))
+                }
                 None => Err(about),
             },
             Answers::Values(values) => match values.only() {
@@ -375,14 +386,22 @@ impl Explorer<'_> {
             value = self.settle(value)?;
         }
         let heap = &mut self.vm.rt.heap;
+        if (graph.has_forked || self.vm.kept.is_empty()) && Form::is_combined(heap, value) {
+            // Each way through the call would leave the caller another formula, where a number would do for all.
+            let read = Inquiry::Read { is_whole: false, then: Then::Resume };
+            return Ok(Err(Ok(self.read(value, read, value))));
+        }
         let amount = match Form::of(heap, value).filter(|_| self.known.is_lazy) {
             Some(Form::Sure(n)) => Some(Amount::Sure(n)),
             _ => untied(heap, &self.census, value).map(Amount::Spread),
         };
         if !is_outermost {
-            let (image, budget) = (&mut self.scratch[0].image, self.known.budget());
-            self.vm.save(true, if amount.is_some() { Word::ZERO } else { value }, image, &mut []);
-            let image = self.returns.number(image, || image.bytes(), budget)?;
+            if let Some(kind) = self.kind_of_choice(value)
+                && let Some((image, amount)) = self.set_apart(kind, value)?
+            {
+                return Ok(Ok(End::Number(Some(image), amount)));
+            }
+            let image = self.returning(if amount.is_some() { Word::ZERO } else { value })?;
             return Ok(Ok(amount.map_or(End::Return(image), |own| End::Number(Some(image), own))));
         }
         if amount.is_none() && heap.has_unread && heap.first_unread(value, Sight::All).is_some() {
@@ -395,6 +414,13 @@ impl Explorer<'_> {
         }
     }
 
+    /// The number of a finished call that gives this value.
+    pub(super) fn returning(&mut self, value: Word) -> Result<u32> {
+        let (image, budget) = (&mut self.scratch[0].image, self.known.budget());
+        self.vm.save(true, value, image, &mut []);
+        self.returns.number(image, || image.bytes(), budget)
+    }
+
     /// The state that the machine has paused in.
     #[inline]
     fn state(
@@ -405,9 +431,11 @@ impl Explorer<'_> {
         may_split: bool,
     ) -> Result<Target> {
         let [state, call] = &mut self.scratch;
+        // The frame that lists some faces has an ending for each answer, so nothing is gained by solving it alone.
+        let least = 1 + usize::from(matches!(**inquiry, Inquiry::Listed | Inquiry::Peeled { .. }));
         if may_split
             && !self.whole_stacks
-            && self.vm.split(about, &mut state.image, &mut call.image)
+            && self.vm.split(about, least, [&mut state.image, &mut call.image])
         {
             self.scratch[1].waits =
                 Waits::Inquiry(self.known.inquiry(inquiry, Default::default())?);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::shape::Shape;
@@ -24,6 +25,8 @@ use crate::scheme::word::Word;
 pub(crate) struct Folder {
     vm: Machine,
     combine: Word,
+    /// Whether that is called for each die, and not for each face with its counts.
+    by_die: bool,
     results: Numbering<Image>,
     image: Image,
     shape: Shape,
@@ -31,6 +34,8 @@ pub(crate) struct Folder {
     labels: Vec<Vec<Word>>,
     /// For each result so far and each label, the next result, or `UNKNOWN`.
     steps: Vec<Vec<u32>>,
+    /// For each result so far, the next result after one die, if the fold goes by die.
+    singles: HashMap<u32, u32>,
     /// Whether the procedure has drawn dice, failed or changed anything, so that it must be called in earnest.
     harmful: bool,
     /// Where to say which unread value it needed, if that was why.
@@ -51,7 +56,7 @@ const UNKNOWN: u32 = u32::MAX;
 impl Folder {
     pub fn new(
         paused: &Machine,
-        combine: Word,
+        (combine, by_die): (Word, bool),
         start: Word,
         wanted: Rc<Cell<Option<Word>>>,
         budget: &mut Budget,
@@ -68,12 +73,14 @@ impl Folder {
         Ok(Folder {
             vm,
             combine,
+            by_die,
             results,
             image,
             shape: Shape::Mixed,
             face: 0.into(),
             labels: Vec::new(),
             steps: Vec::new(),
+            singles: HashMap::default(),
             harmful: false,
             wanted,
             value: 0,
@@ -82,9 +89,11 @@ impl Folder {
     }
 
     /// The distribution of the result, as images for the paused machine, unless the procedure is harmful.
+    /// If there are lists of faces to go `first`, the start is a procedure that is called on each.
     pub fn fold(
         &mut self,
         recipes: &[Recipe],
+        first: Option<Weights<Vec<i64>>>,
         shape: Shape,
         direction: Direction,
         budget: &mut Budget,
@@ -92,7 +101,21 @@ impl Folder {
         let mut circuit = Circuit::default();
         circuit.outputs = recipes.iter().map(|recipe| circuit.add(recipe)).collect();
         self.shape = shape;
-        match circuit.lattice(budget)?.fold(Some(direction), 0, self, budget) {
+        let starts = first.map_or(Ok(Weights::sure(0)), |lists| {
+            lists.bind(budget, |budget, faces| {
+                let start = self.call(0, budget, |this, start| {
+                    let faces = faces
+                        .iter()
+                        .map(|&face| this.shape.face(face).import(&mut this.vm.rt.heap));
+                    let faces = faces.collect::<Result<Vec<_>>>()?;
+                    Ok(smallvec![start, this.vm.rt.heap.list(&faces)])
+                });
+                start.map(Weights::sure)
+            })
+        });
+        match starts
+            .and_then(|starts| circuit.lattice(budget)?.fold(Some(direction), starts, self, budget))
+        {
             Err(_) if self.harmful => Ok(None),
             results => Ok(Some(results?.map(|result| self.results.all[result as usize].clone()))),
         }
@@ -107,8 +130,8 @@ impl Folder {
         budget: &mut Budget,
     ) -> Result<Option<Tabulated>> {
         self.taken = Some(HashMap::default());
-        let steps = self.fold(&[recipe], shape, direction, budget)?.and(self.taken);
-        let (states, results) = (self.results.all.len(), self.results.all);
+        let steps = self.fold(&[recipe], None, shape, direction, budget)?.and(self.taken);
+        let (states, results) = (self.results.all.len(), Vec::from_iter(self.results.all));
         Ok(steps.map(|steps| Tabulated {
             automaton: Arc::new(Automaton { direction, states, steps }),
             results,
@@ -119,16 +142,42 @@ impl Folder {
         self.results.bytes
     }
 
+    /// The result after the dice of a label.
     #[inline(never)]
-    fn call(&mut self, so_far: u32, label: usize, budget: &mut Budget) -> Result<u32> {
-        let vm = &mut self.vm;
-        vm.rewind();
-        vm.rt.refuel();
-        let (steps, face) = (vm.rt.steps_left(), self.face.import(&mut vm.rt.heap)?);
-        let so_far = vm.restore_value(&self.results.all[so_far as usize]);
-        let arguments: smallvec::SmallVec<[Word; 8]> =
-            [face].into_iter().chain(self.labels[label].iter().copied()).chain([so_far]).collect();
-        let stop = vm.call(self.combine, &arguments);
+    fn next(&mut self, mut so_far: u32, label: usize, budget: &mut Budget) -> Result<u32> {
+        let combine = |this: &mut Folder, so_far: Word| {
+            let counts = if this.by_die { &[][..] } else { &this.labels[label] };
+            let first = [this.combine, this.face.import(&mut this.vm.rt.heap)?];
+            Ok(first.iter().chain(counts).chain([&so_far]).copied().collect())
+        };
+        if !self.by_die {
+            return self.call(so_far, budget, combine);
+        }
+        for _ in 0..self.labels[label][0].as_int().unwrap_or(0) {
+            budget.spend(1)?;
+            so_far = match self.singles.get(&so_far) {
+                Some(&known) => known,
+                None => {
+                    let next = self.call(so_far, budget, combine)?;
+                    *self.singles.entry(so_far).or_insert(next)
+                }
+            };
+        }
+        Ok(so_far)
+    }
+
+    /// The result of a call, which is a procedure and its arguments that are made from an earlier result.
+    fn call(
+        &mut self,
+        earlier: u32,
+        budget: &mut Budget,
+        make: impl FnOnce(&mut Folder, Word) -> Result<SmallVec<[Word; 8]>>,
+    ) -> Result<u32> {
+        self.vm.rewind();
+        self.vm.rt.refuel();
+        let earlier = self.vm.restore_value(&self.results.all[earlier as usize]);
+        let (call, vm) = (make(self, earlier)?, &mut self.vm);
+        let (steps, stop) = (vm.rt.steps_left(), vm.call(call[0], &call[1..]));
         budget.spend(
             4 + (steps - vm.rt.steps_left()) as usize / 2
                 + std::mem::take(&mut vm.rt.heap.traffic) / 128,
@@ -162,6 +211,7 @@ impl Fold for Folder {
             .map(|counts| counts.as_ref().iter().map(|&count| Word::int(count.into())).collect())
             .collect();
         self.steps.clear();
+        self.singles.clear();
     }
 
     #[inline]
@@ -176,7 +226,7 @@ impl Fold for Folder {
             self.steps[so_far as usize] = vec![UNKNOWN; self.labels.len()];
         }
         if self.steps[so_far as usize][label] == UNKNOWN {
-            let next = self.call(so_far, label, budget)?;
+            let next = self.next(so_far, label, budget)?;
             self.steps[so_far as usize][label] = next;
             if let Some(taken) = &mut self.taken {
                 budget.hold(48)?;

@@ -19,7 +19,7 @@ impl Explorer<'_> {
     pub(super) fn fold(
         &mut self,
         about: Word,
-        upward: bool,
+        (upward, by_die): (bool, bool),
         subjects: &[Subject],
         leaves: &Leaves,
         shared: &[bool],
@@ -28,7 +28,9 @@ impl Explorer<'_> {
         let replier = &mut self.known.replier;
         if replier.tied(&subjects.iter().collect::<Vec<_>>(), leaves, shared).is_some() {
             let learnt = match subjects {
-                [subject] => self.fold_and_learn(about, direction, subject, leaves, shared)?,
+                [subject] => {
+                    self.fold_and_learn(about, (direction, by_die), subject, leaves, shared)?
+                }
                 _ => None,
             };
             return Ok(learnt.unwrap_or_else(|| Weights::sure(Given::Unfolded)));
@@ -36,7 +38,7 @@ impl Explorer<'_> {
         let heap = &self.vm.rt.heap;
         let mut folder = Folder::new(
             &self.vm,
-            heap.word(about, 0),
+            (heap.word(about, 0), by_die),
             heap.word(heap.word(about, 1), 0),
             self.known.wanted.clone(),
             &mut replier.solver.budget,
@@ -45,9 +47,13 @@ impl Explorer<'_> {
         let cases = replier
             .collapse_all(subjects, leaves)?
             .bind(&mut replier.solver, |solver, pools| solver.in_common(pools))?;
-        let results = cases.bind(&mut replier.solver.budget, |budget, (recipes, shape)| {
-            let results =
-                if harmless { folder.fold(&recipes, shape, direction, budget)? } else { None };
+        let results = cases.bind(&mut replier.solver, |solver, (mut recipes, shape)| {
+            let first = recipes.pop_if(|_| by_die && subjects.len() == 2);
+            let first = first.map(|recipe| solver.faces(&recipe)).transpose()?;
+            let results = match harmless {
+                true => folder.fold(&recipes, first, shape, direction, &mut solver.budget)?,
+                false => None,
+            };
             harmless = results.is_some();
             Ok(results.map_or_else(
                 || Weights::sure(Given::Unfolded),
@@ -62,7 +68,7 @@ impl Explorer<'_> {
     fn fold_and_learn(
         &mut self,
         about: Word,
-        direction: Direction,
+        (direction, by_die): (Direction, bool),
         subject: &Subject,
         leaves: &Leaves,
         shared: &[bool],
@@ -71,7 +77,7 @@ impl Explorer<'_> {
             return Ok(None);
         };
         let pool = self.known.replier.registry.get(leaves[leaf]);
-        let Some(table) = self.tabulated(about, direction, left, &pool.shape)? else {
+        let Some(table) = self.tabulated(about, (direction, by_die), left, &pool.shape)? else {
             return Ok(None);
         };
         let probe = Arc::new(Probe { automaton: Some(table.automaton.clone()), ..probe });
@@ -94,7 +100,7 @@ impl Explorer<'_> {
     fn tabulated(
         &mut self,
         about: Word,
-        direction: Direction,
+        (direction, by_die): (Direction, bool),
         recipe: Recipe,
         shape: &Shape,
     ) -> Result<Option<Rc<Tabulated>>> {
@@ -103,7 +109,12 @@ impl Explorer<'_> {
         let (combine, start) =
             (vm.rt.heap.word(about, 0), vm.rt.heap.word(vm.rt.heap.word(about, 1), 0));
         let (call, mut image) = (
-            vm.rt.heap.list(&[combine, start, Word::bool(direction == Direction::Up)]),
+            vm.rt.heap.list(&[
+                combine,
+                start,
+                Word::bool(direction == Direction::Up),
+                Word::bool(by_die),
+            ]),
             Image::default(),
         );
         // What the state's caller holds, such as the pool, has no bearing on the fold.
@@ -114,7 +125,7 @@ impl Explorer<'_> {
         if let Some(table) = self.folds.get(&key) {
             return Ok(Some(table.clone()));
         }
-        let folder = Folder::new(vm, combine, start, wanted, budget)?;
+        let folder = Folder::new(vm, (combine, by_die), start, wanted, budget)?;
         let table = folder.tabulate(key.1.clone(), shape.clone(), direction, budget)?.map(Rc::new);
         if let Some(table) = &table
             && table.results.iter().all(|result| vm.outlasts_rewind(result))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::branch::LEAST_STEPS;
-use super::{Endings, Explorer};
+use super::{Endings, Explorer, Solved};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits::deeper;
 use crate::base::platform::STACK_GROWS;
@@ -18,9 +18,11 @@ const DEEPEST: usize = if STACK_GROWS { 20_000 } else { 300 };
 impl Explorer<'_> {
     /// The endings of a paused run, leaving about `tolerance` of its chance unfollowed at most.
     pub(super) fn solve(&mut self, start: &State, tolerance: f64) -> Result<Endings> {
-        let mut graph = self.graph(self.solving.is_empty());
+        let (outer, mut graph) = (self.variety.oldest, self.graph(self.solving.is_empty()));
         let first = self.enter(&mut graph, start)?;
-        self.solve_from(graph, first, tolerance)
+        let endings = self.solve_from(graph, first, tolerance);
+        self.variety.oldest = outer;
+        endings
     }
 
     pub(super) fn graph(&mut self, outermost: bool) -> Graph {
@@ -29,6 +31,9 @@ impl Explorer<'_> {
         let recurs = self.callers.split_last().is_some_and(|(last, earlier)| {
             earlier.iter().rev().take(16).any(|caller| caller == last)
         });
+        if !recurs {
+            self.variety.oldest = if outermost { 0 } else { self.known.catalog.next_spread() };
+        }
         Graph::new(outermost, if recurs { !(self.callers.len() as u64) } else { self.known.graphs })
     }
 
@@ -55,7 +60,7 @@ impl Explorer<'_> {
         let is_trimmed = self.recurs && self.cuts > cuts && !graph.outermost;
         let least = if is_trimmed { self.known.replier.solver.tolerance / 65_536.0 } else { 0.0 };
         let budget = self.known.budget();
-        budget.release(graph.states.bytes);
+        budget.release(graph.states.bytes + graph.readers.bytes);
         drop(graph);
         let chances = endings::solve(edges, ends.len(), budget)?;
         budget.release(bytes);
@@ -165,6 +170,7 @@ impl Explorer<'_> {
         let reusable = !graph.outermost && matches!(state.waits, Waits::Inquiry(_));
         let (edges, dice) = match self.last_steps.get(&state).filter(|_| reusable) {
             Some(Endings { ends, dice }) => {
+                self.known.guesses.made += usize::from(self.known.guesses.made > 0);
                 let budget = self.known.budget();
                 budget.spend(2 * ends.items.len())?;
                 let items = ends
@@ -202,11 +208,10 @@ impl Explorer<'_> {
     }
 
     pub(super) fn call(&mut self, call: u32, tolerance: f64) -> Result<Endings> {
-        if let Some((endings, cut_at)) =
-            self.solved.get(&call).filter(|(_, cut_at)| *cut_at <= tolerance)
-        {
-            self.cuts += usize::from(*cut_at > 0.0);
-            return Ok(endings.clone());
+        if let Some(solved) = self.solved.get(&call).filter(|solved| solved.cut_at <= tolerance) {
+            self.cuts += usize::from(solved.cut_at > 0.0);
+            self.known.guesses.made += usize::from(solved.is_guessed);
+            return Ok(solved.endings.clone());
         }
         let budget = self.known.budget();
         budget.spend(if self.solving.len() == DEEPEST {
@@ -218,13 +223,16 @@ impl Explorer<'_> {
         budget.hold(4096)?;
         self.recurs |= self.solving.contains(&call);
         let (start, cuts) = (self.calls.all[call as usize].clone(), self.cuts);
+        let guesses = self.known.guesses.made;
         self.solving.push(call);
         let endings = deeper(|| self.solve(&start, tolerance));
         self.solving.pop();
         self.known.budget().release(4096);
         let endings = endings?;
         self.known.budget().hold(128 + endings.ends.bytes())?;
-        self.solved.insert(call, (endings.clone(), if self.cuts > cuts { tolerance } else { 0.0 }));
+        let cut_at = if self.cuts > cuts { tolerance } else { 0.0 };
+        let is_guessed = self.known.guesses.made > guesses;
+        self.solved.insert(call, Solved { endings: endings.clone(), cut_at, is_guessed });
         Ok(endings)
     }
 }

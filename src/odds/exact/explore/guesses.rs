@@ -23,16 +23,22 @@ pub(super) enum Kept {
     All,
 }
 
-/// The kinds of guess that are made here. Those below them are made by `stdlib/deputies.scm`.
-pub(super) const LIKE_ROLLS: usize = 5;
-pub(super) const WHOLE_RESULT: usize = 6;
-/// And each one after this, for the lists of one frame.
-pub(super) const SUMMARY: usize = 7;
+#[derive(Clone, Copy)]
+pub(super) enum Guess {
+    /// By its number among those that `stdlib/deputies.scm` makes, which is below 8.
+    Deputy(usize),
+    LikeRolls,
+    WholeResult,
+    /// For the list in this register.
+    Summary(usize),
+}
 
 #[derive(Default)]
 pub(super) struct Guesses {
     /// What has turned out to be needed where a guess was wrong.
     needs: HashMap<Word, Kept>,
+    /// It rises whenever a guess is relied on.
+    pub made: usize,
     wrong: usize,
     /// Whether the program can change a pair, once that has been looked into, and how much code it had then.
     changes_pairs: Option<(bool, usize)>,
@@ -40,28 +46,34 @@ pub(super) struct Guesses {
 }
 
 /// What stands for a guess of one kind at one instruction.
-pub(super) fn guess(place: usize, kind: usize) -> Word {
+pub(super) fn guess(place: usize, kind: Guess) -> Word {
+    let kind = match kind {
+        Guess::Deputy(number) => number,
+        Guess::LikeRolls => 8,
+        Guess::WholeResult => 9,
+        Guess::Summary(register) => 10 + register,
+    };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }
 
 impl Guesses {
+    /// Whether the program can change a pair. Lists that would have shared their pairs must then not come to have their own.
+    pub fn changes_pairs(&mut self, vm: &Machine) -> bool {
+        self.changes_pairs.take_if(|(_, size)| *size != vm.code_size());
+        let find = || (vm.mentions(&["set-car!", "set-cdr!", "list-set!", "eval"]), vm.code_size());
+        self.changes_pairs.get_or_insert_with(find).0
+    }
+
     pub fn kept(&mut self, vm: &Machine, guess: Word) -> Kept {
-        // Lists that would have shared their pairs may come to have their own.
-        if self.changes_pairs.is_none_or(|(_, size)| size != vm.code_size()) {
-            let changes = vm.mentions(&["set-car!", "set-cdr!", "list-set!", "eval"]);
-            self.changes_pairs = Some((changes, vm.code_size()));
-        }
-        match self.changes_pairs {
-            Some((false, _)) if self.wrong < MOST_WRONG => {
-                self.needs.get(&guess).copied().unwrap_or(Kept::Length)
-            }
-            _ => Kept::All,
+        match self.changes_pairs(vm) || self.wrong >= MOST_WRONG {
+            true => Kept::All,
+            false => self.needs.get(&guess).copied().unwrap_or(Kept::Length),
         }
     }
 
     /// A guess, if it has never been wrong.
     pub fn make(&mut self, vm: &Machine, guess: Word) -> Option<Word> {
-        (self.kept(vm, guess) == Kept::Length).then_some(guess)
+        (self.kept(vm, guess) == Kept::Length).then_some(guess).inspect(|_| self.made += 1)
     }
 
     /// The error that ends the runs which rest on a guess. What is `needed` is a primitive, `#t` for the items, or `#f` for all.

@@ -72,7 +72,7 @@ impl Knowledge {
             ledger,
             memo,
             raised: BTreeMap::new(),
-            grace: 200_000,
+            grace: 40_000,
             lists_calls: false,
             is_lazy: true,
             has_left_unread: false,

@@ -11,6 +11,7 @@ mod answers;
 mod at_once;
 mod attempts;
 mod branch;
+mod choices;
 mod fold_steps;
 mod folds;
 mod follow;
@@ -62,14 +63,24 @@ pub(super) struct Endings {
     dice: u64,
 }
 
+struct Solved {
+    endings: Endings,
+    /// The tolerance at which something was cut off, or 0 if nothing was.
+    cut_at: f64,
+    /// Whether a guess went into it.
+    is_guessed: bool,
+}
+
 pub(super) struct Explorer<'k> {
     vm: Machine,
     known: &'k mut Knowledge,
     whole_stacks: bool,
     calls: Numbering<State>,
+    /// Finished calls, and the values that choices are among.
     returns: Numbering<Image>,
-    /// Each call's endings, and the tolerance at which something was cut off, or 0 if nothing was.
-    solved: HashMap<u32, (Endings, f64)>,
+    /// Which of those values are lists of whole numbers.
+    whole_lists: HashSet<u32>,
+    solved: HashMap<u32, Solved>,
     /// The endings of states that lead straight to the end of a call, which other calls may reach too.
     last_steps: HashMap<Rc<State>, Endings>,
     /// The calls that are being solved, outermost first.
@@ -129,6 +140,7 @@ impl<'k> Explorer<'k> {
             known,
             calls,
             returns,
+            whole_lists: HashSet::default(),
             solved,
             last_steps,
             solving,
@@ -241,9 +253,18 @@ impl<'k> Explorer<'k> {
             if self.vm.jumped && !self.whole_stacks {
                 self.whole_stacks = true;
             } else if std::mem::take(&mut solver.has_missed_dice) {
-                solver.forgets = false;
+                // Those dice will be remembered.
             } else if std::mem::take(&mut known.guesses.must_restart) {
-                // That guess will not be made again.
+                // That guess will not be made again, and what was found without any still holds.
+                let mut solved = std::mem::take(&mut self.solved);
+                solved.retain(|_, call| !call.is_guessed);
+                self.forget();
+                let ends: usize = solved.values().map(|call| 128 + call.endings.ends.bytes()).sum();
+                self.known.replies.clear();
+                self.known.budget().held =
+                    held + (ends + self.calls.bytes + self.returns.bytes) as u64;
+                (self.solved, self.folds) = (solved, HashMap::default());
+                continue;
             } else if error.kind() == ErrorKind::Limit
                 && known.has_left_unread
                 && solver.budget.foresee(solver.budget.steps / 8).is_ok()
@@ -260,7 +281,7 @@ impl<'k> Explorer<'k> {
             }
             known.replies.clear();
             self.forget();
-            (self.calls, self.returns, self.folds) = Default::default();
+            (self.calls, self.returns, self.whole_lists, self.folds) = Default::default();
             self.known.budget().held = held;
         }
     }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::Explorer;
-use super::guesses::{WHOLE_RESULT, guess};
+use super::choices::choice;
+use super::guesses::{Guess, guess};
 use super::lists::spine;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::markov::cycles::Target;
 use crate::odds::exact::markov::graph::{Graph, State};
-use crate::odds::exact::unread::catalog::{Amount, Operator};
+use crate::odds::exact::unread::catalog::{Amount, Operator, look_up};
 use crate::odds::exact::unread::form::{Column, Form};
 use crate::odds::exact::unread::settle::{first_to_read, give_form, settle, untied};
 use crate::scheme::runtime::Pause;
@@ -20,6 +21,11 @@ use crate::scheme::word::Word;
 
 /// After a number has been split more finely so many times, the part in hand is split into its values.
 const MOST_REFINED: usize = 8;
+/// From then on that place splits any number into its values, if it has no more than this many.
+const MOST_THOROUGH: usize = 256;
+
+/// A number with no more values than this is quickest to read with a branch for each.
+const FEW_VALUES: f64 = 4.0;
 
 /// What a pause comes to once its run is settled.
 pub(super) enum Settled {
@@ -73,6 +79,7 @@ impl Explorer<'_> {
                 match Form::of(heap, number) {
                     Some(Form::Combined(..)) => first = Some(number),
                     Some(Form::Free(_) | Form::Mapped(..)) if *is_whole => asked = Some(number),
+                    None if heap.is_choice(number) => asked = Some(number),
                     _ => return Ok(Settled::Past(self.go_on(then, about))),
                 }
                 if let (Then::Ask(_), None) = (then, first) {
@@ -90,8 +97,13 @@ impl Explorer<'_> {
                 }
             }
             Inquiry::Gathered(then) => {
-                self.pool_like_rolls(heap.word(about, 0))?;
+                let list = heap.word(about, 0);
                 self.has_gathered = true;
+                if let Some(rest) = self.shared_choice(list) {
+                    let call = self.vm.rt.heap.word(about, 1);
+                    return Ok(Settled::Past(self.read_list("%list!", rest, (call, then))));
+                }
+                self.pool_like_rolls(list)?;
                 return Ok(Settled::Past(self.go_on(then, about)));
             }
             _ => {}
@@ -125,7 +137,7 @@ impl Explorer<'_> {
         if self.vm.linked(ADDING).is_none() {
             return Ok(false);
         }
-        if let Some(guess) = self.known.guesses.make(&self.vm, guess(0, WHOLE_RESULT))
+        if let Some(guess) = self.known.guesses.make(&self.vm, guess(0, Guess::WholeResult))
             && let Some(sum) =
                 self.operate(Operator::Add, &[&addends[..], &[Word::ZERO]].concat())?
         {
@@ -147,14 +159,29 @@ impl Explorer<'_> {
     ) -> Result<(Weights<Target>, u64)> {
         let about = self.vm.restore(&state.image);
         let heap = &self.vm.rt.heap;
+        if let Some((_, spread)) = choice(heap, heap.word(about, 0)) {
+            let numbers = self.known.catalog.spread(spread).clone();
+            return self.each(graph, &numbers, &|this, &number| {
+                let (about, value) = (this.vm.restore(&state.image), this.chosen(number));
+                this.vm.replace(this.vm.rt.heap.word(about, 0), value);
+                this.go_on(then, about)
+            });
+        }
         let Some(column @ Column::Of { spread, mapping, .. }) =
             Column::of(heap, &self.known.catalog, heap.word(about, 0))
         else {
             return Err(Error::new(ErrorKind::Internal, "there is no number to read"));
         };
+        if mapping.is_none()
+            && self.known.catalog.spread(spread).items.len() as f64 > self.few(FEW_VALUES)
+        {
+            return self.read_whole(graph, (state, then), about, spread);
+        }
         let key = (state.image.return_points(false).next().unwrap_or(0), spread, mapping);
+        let is_few = self.known.catalog.spread(spread).items.len() <= MOST_THOROUGH;
         loop {
             let parts = self.variety.parts.get(&key).map_or(mapping, |&(parts, _)| Some(parts));
+            let parts = parts.filter(|_| !(is_few && self.variety.thorough.contains(&key.0)));
             let (catalog, budget) = self.known.catalog();
             let readings = catalog.readings((spread, parts), budget)?;
             let edges = self.each(graph, &readings, &|this, &left| {
@@ -174,8 +201,56 @@ impl Explorer<'_> {
             let (catalog, budget) = self.known.catalog();
             let (own, times) = self.variety.parts.entry(key).or_insert((parts, 0));
             *times += 1;
+            self.variety.thorough.extend((*times > MOST_REFINED).then_some(key.0));
             *own = catalog.refined(parts, finer, *times > MOST_REFINED, budget)?;
         }
+    }
+
+    /// The same for every value of a free number, in the state that the machine is in. States that differ only in how
+    /// likely each value is lead to the same places, which are found once.
+    fn read_whole(
+        &mut self,
+        graph: &mut Graph,
+        (state, then): (&State, &Then),
+        about: Word,
+        spread: u32,
+    ) -> Result<(Weights<Target>, u64)> {
+        self.vm.kept.push(about);
+        self.vm.take_census(&mut self.census);
+        self.vm.kept.pop();
+        let (heap, mut mappings) = (&mut self.vm.rt.heap, Vec::new());
+        let free = heap.word(about, 0);
+        for &(number, _) in &self.census.numbers {
+            if let Some(Form::Mapped(mapping, of)) =
+                Form::of(heap, number).filter(|_| number != free)
+                && of == free
+            {
+                mappings.push(self.known.catalog.mapping(mapping).clone());
+                Form::Mapped(0, free).overwrite(heap, number);
+            }
+        }
+        Form::Free(u32::MAX).overwrite(heap, free);
+        let blank = &mut self.scratch[0];
+        self.vm.save(false, about, &mut blank.image, &mut []);
+        blank.waits = state.waits;
+        let reader = graph.readers.number(blank, || blank.image.bytes(), self.known.budget())?;
+        let values = self.known.catalog.spread(spread).clone();
+        self.each_case(graph, &values, |this, graph, &value| {
+            let results = mappings.iter().map(|mapping| look_up(mapping, value as i64));
+            let key = (reader, results.chain([value as i64]).collect());
+            if let Some(&(target, drawn)) = graph.read.get(&key) {
+                this.drawn = drawn;
+                return this.known.budget().spend(1).map(|()| target);
+            }
+            let target = this.branch(graph, &|this| {
+                let about = this.vm.restore(&state.image);
+                this.vm.replace(this.vm.rt.heap.word(about, 0), Word::int(value as i64));
+                this.go_on(then, about)
+            })?;
+            graph.read.insert(key, (target, this.drawn));
+            graph.bytes += 96;
+            this.known.budget().hold(96).map(|()| target)
+        })
     }
 
     /// Ends a branch that is about to read more of the number that it began by reading.

@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::choices::choice;
 use crate::base::error::Result;
 use crate::odds::exact::arithmetic::budget::Budget;
 use crate::odds::exact::unread::catalog::{Amount, Catalog};
@@ -19,6 +20,9 @@ const MOST_VARIANTS: usize = 4;
 /// How often the states at one place may come to hold more arithmetic than any before them.
 const MOST_GROWTH: usize = 3;
 
+/// How often states that are otherwise alike may come to hold a choice that none has had before.
+const MOST_CHOICES: usize = 8;
+
 /// How many different lists a variable may hold in one chain before they are summarised.
 const MOST_LISTS: usize = 48;
 
@@ -29,35 +33,27 @@ pub(super) struct Variety {
     variants: HashMap<(u64, u64, usize), SmallVec<[Word; MOST_VARIANTS]>>,
     /// By the place of a state: the most combined numbers that one has had, and how often that has risen.
     growth: HashMap<u64, (usize, usize)>,
-    /// The instructions whose results have been too varied, and which now read their operands.
-    strict: HashSet<usize>,
+    /// By the scope of a graph and the outline of a state: the newest choice that one has had, and how often that has changed.
+    newest: HashMap<(u64, u64), (u32, usize)>,
+    /// The first spread that the call being solved has made, or the recursion that it is part of. Those that it was
+    /// given cannot grow in number.
+    pub oldest: u32,
     /// By the guess that would summarise a list: the scope that it was last met in, and digests of those met there, in order and in none.
     lists: HashMap<Word, (u64, [HashSet<u64>; 2])>,
     /// For a place, a spread and a mapping that is read there: a finer one to split by, and how often that has changed.
     pub parts: HashMap<(usize, u32, Option<u32>), (u32, usize)>,
-    /// The last numbers that the branch in hand has worked out, and the instruction that made each.
-    made: Vec<(Word, usize)>,
-    /// The free number that it began by reading, and what that left of it.
+    /// The places that have gone on to read every value of a number.
+    pub thorough: HashSet<usize>,
+    /// The free number that the branch in hand began by reading, and what that left of it.
     pub narrowed: Option<(Word, Amount)>,
     /// That spread and what is to be read of it next, if the branch has stopped for that.
     pub finer: Option<(u32, Option<u32>)>,
 }
 
 impl Variety {
-    pub fn begin_branch(&mut self) {
-        self.made.clear();
-        self.narrowed = None;
-    }
-
-    pub fn note_made(&mut self, number: Word, place: usize) {
-        if self.made.len() == 256 {
-            self.made.drain(..128);
-        }
-        self.made.push((number, place));
-    }
-
     pub fn forget_states(&mut self) {
         self.variants.clear();
+        self.newest.clear();
     }
 
     pub fn is_varied(&self, guess: Word) -> bool {
@@ -85,11 +81,7 @@ impl Variety {
         digests[1].insert(sorted.into_iter().fold(1, mixed));
     }
 
-    pub fn is_strict(&self, place: usize) -> bool {
-        self.strict.contains(&place)
-    }
-
-    /// A number that keeps a settled run from merging with too many others, apart from the one that it is about to read.
+    /// A number or a choice that keeps a settled run from merging with too many others, apart from the one that it is about to read.
     pub fn excess(
         &mut self,
         (heap, census, scope): (&Heap, &Census, u64),
@@ -107,9 +99,23 @@ impl Variety {
                 return Ok(numbers().find(is_combined));
             }
         }
+        let held = census.choices.iter().filter(|&&own| Some(own) != asked);
+        if let Some((spread, own)) = held.filter_map(|&own| Some((choice(heap, own)?.1, own))).max()
+        {
+            let (newest, changes) = self.newest.entry((scope, census.outline)).or_default();
+            budget.hold(if *changes == 0 { 48 } else { 0 })?;
+            let is_new = spread > *newest && spread >= self.oldest;
+            (*newest, *changes) = (spread.max(*newest), *changes + usize::from(is_new));
+            if is_new && *changes > MOST_CHOICES {
+                return Ok(Some(own));
+            }
+        }
         for (place, &(number, is_item)) in census.numbers.iter().enumerate() {
             let free = Column::of(heap, catalog, number).and_then(Column::free);
             let Some((_, spread)) = free.filter(|_| Some(number) != asked) else { continue };
+            if catalog.source(spread) < self.oldest {
+                continue;
+            }
             let seen = self.variants.entry((scope, census.outline, place)).or_default();
             let variant = heap.word(number, 1);
             budget.spend(1 + seen.len() / 16)?;
@@ -117,10 +123,8 @@ impl Variety {
                 continue;
             }
             // Reading the items of a list multiplies its states, so that is put off for longer.
-            let more = if is_item { 2 * catalog.spread(spread).items.len() } else { 0 };
-            if seen.len() >= MOST_VARIANTS + more {
-                let made = self.made.iter().filter(|(own, _)| *own == number && !is_item);
-                self.strict.extend(made.map(|(_, place)| place));
+            let values = catalog.spread(spread).items.len();
+            if seen.len() >= MOST_VARIANTS + if is_item { 2 * values } else { 0 } {
                 return Ok(Some(number));
             }
             budget.hold(if seen.is_empty() { 96 } else { 8 })?;

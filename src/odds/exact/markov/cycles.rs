@@ -33,6 +33,9 @@ pub(crate) fn untangle(
     never: Target,
     budget: &mut Budget,
 ) -> Result<Vec<u32>> {
+    if (0..).zip(&*edges).all(|(state, own)| onward(own).all(|to| to > state)) {
+        return Ok((0..edges.len() as u32).collect());
+    }
     let (mut order, mut arrivals) = (Vec::with_capacity(edges.len()), Vec::new());
     for members in components(edges) {
         let loops = |member: u32| onward(&edges[member as usize]).any(|to| to == member);

@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use smallvec::SmallVec;
 
 use super::cycles::{Edges, Target};
 use crate::base::error::Result;
@@ -35,6 +37,7 @@ pub(crate) enum End {
     /// A call's result with all that it changed, by number.
     Return(u32),
     /// A whole number that depends on nothing else, and for a call all that it changed.
+    /// The number may stand for a symbol or a list, and the call's own result then says which.
     Number(Option<u32>, Amount),
     Failure(Rc<str>),
 }
@@ -49,14 +52,31 @@ pub(crate) struct Graph {
     /// For each state, a number of dice that every way on from it draws.
     pub dice: Vec<u64>,
     pub ends: IndexSet<End, RandomState>,
-    /// The size of its edges and its endings.
+    /// States that read a number whole, without what they knew of it.
+    pub readers: Numbering<State>,
+    /// Where each of those has led, and the dice that it drew, given that number and the functions of it.
+    pub read: HashMap<(u32, SmallVec<[i64; 2]>), (Target, u64)>,
+    /// The size of its edges, its endings and those.
     pub bytes: usize,
+    /// Whether any state has had more than one way on.
+    pub has_forked: bool,
 }
 
 impl Graph {
     pub fn new(outermost: bool, scope: u64) -> Graph {
-        let (edges, dice, ends) = Default::default();
-        Graph { outermost, scope, states: Numbering::default(), edges, dice, ends, bytes: 0 }
+        let (states, edges, dice, ends, readers, read) = Default::default();
+        Graph {
+            outermost,
+            scope,
+            states,
+            edges,
+            dice,
+            ends,
+            readers,
+            read,
+            bytes: 0,
+            has_forked: false,
+        }
     }
 
     pub fn state(&mut self, state: &State, budget: &mut Budget) -> Result<Target> {

@@ -210,6 +210,15 @@ impl PoolSolver {
                     Arc::new(going.mapped(|value| value - less)),
                     Arc::new(stopping.mapped(|value| value - less)),
                 );
+                // Dice that are like those they add are each the start of a chain.
+                if let ([only], Explosion::Plain) = (&blocks.0[..], explosion)
+                    && only.die == added
+                    && added.sum() == added.total
+                {
+                    let chains = Blocks::default().with(only.count, &stopping);
+                    let extra = self.extra_dice(only.count, &p, &q)?;
+                    return Ok(extra.map(|extra| Ok(chains.clone().with(extra, &going))));
+                }
                 let mut parts = self.split(&blocks, &|value| picked(value).into())?;
                 if !p.is_zero() {
                     self.prune(&mut parts);

@@ -24,6 +24,9 @@ use crate::odds::exact::arithmetic::weights::{Totals, Weights};
 /// Past this many facts, a pool is simply listed.
 const MOST_FACTS: usize = 8;
 
+/// A pool with more multisets than this is too large to list, and so is readier to forget dice.
+const MANY_MULTISETS: f64 = 20_000.0;
+
 /// Each value of a probe, and what its pool has then turned out to be.
 type Observed = Weights<(i128, Option<UnrolledPool>)>;
 
@@ -96,7 +99,7 @@ impl PoolSolver {
     /// The values of the kept dice, given the facts.
     pub fn faces_given(&mut self, pool: &UnrolledPool) -> Result<Weights<Vec<i64>>> {
         if !pool.forgotten.is_empty() {
-            return Err(self.missed_dice());
+            return Err(self.missed_dice(&[]));
         }
         if pool.facts.is_empty() {
             return self.faces(&pool.recipe);
@@ -195,7 +198,7 @@ impl PoolSolver {
                 direction => {
                     let mut together =
                         Together { probes, units: &units, value: 0, labels: Vec::new() };
-                    let start = (0, SmallVec::from_elem(0, probes.len()));
+                    let start = Weights::sure((0, SmallVec::from_elem(0, probes.len())));
                     let all = lattice.fold(direction, start, &mut together, budget)?.map(
                         |(sum, states)| {
                             sum + states
@@ -238,7 +241,14 @@ impl PoolSolver {
         Ok(Some(given))
     }
 
-    fn missed_dice(&mut self) -> Error {
+    pub fn has_recounted(&self) -> bool {
+        !(self.forgets && self.recounted.is_empty())
+    }
+
+    /// The error that starts the question again. If only a few values are `recounted`, others will still be forgotten.
+    fn missed_dice(&mut self, recounted: &[i64]) -> Error {
+        self.forgets &= self.recounted.is_empty() && recounted.len() == 1;
+        self.recounted.extend(recounted);
         self.has_missed_dice = true;
         Error::new(ErrorKind::Unsupported, "dice that were counted are needed after all")
     }
@@ -257,14 +267,22 @@ impl PoolSolver {
         let blocks = match &pool.recipe {
             Recipe::All(blocks) if is_count && !pool.forgotten.iter().any(counts) => blocks,
             _ if is_new => return Ok(None),
-            _ => return Err(self.missed_dice()),
+            Recipe::All(_) if is_count => {
+                let recounted: Vec<i64> = pool.forgotten.iter().copied().filter(counts).collect();
+                return Err(self.missed_dice(&recounted));
+            }
+            _ => return Err(self.missed_dice(&[])),
         };
         if is_new && !(self.forgets && shared && pool.facts.is_empty()) {
             return Ok(None);
         }
         let support = pool.support();
-        let mut forgotten: Vec<i64> = support.iter().copied().filter(counts).collect();
-        let is_few = (1..=support.len() / 4).contains(&forgotten.len());
+        let recounted = self.recounted.clone();
+        let is_kept = |value: i128| probe.added(value) == 0 || recounted.contains(&(value as i64));
+        let mut forgotten: Vec<i64> =
+            support.iter().copied().filter(|&value| !is_kept(value.into())).collect();
+        let share = if blocks.multisets().1 > MANY_MULTISETS { 3 } else { 4 };
+        let is_few = (1..=support.len() / share).contains(&forgotten.len());
         // One that has been counted in broad classes is likely to be counted in them again.
         let most = blocks.0.iter().map(|block| block.die.items.len() as i64).max().unwrap_or(0);
         let is_broad = matches!(pool.shape, Shape::Sides(sides) if 3 * most < 2 * sides);
@@ -276,14 +294,15 @@ impl PoolSolver {
         let counted = |Blocks(mut part): Blocks| {
             let added = |block: &Block| probe.added(block.die.least()) * block.count as i128;
             let sum = part.iter().map(added).sum();
-            part.retain(|block| added(block) == 0);
+            part.retain(|block| is_kept(block.die.least()));
             let left = || UnrolledPool {
                 forgotten: forgotten.clone(),
                 ..pool.like(Recipe::All(Blocks(part)))
             };
             (sum, shared.then(left))
         };
-        Ok(Some(self.split(blocks, &|value| probe.added(value))?.map(counted)))
+        let class = |value| 2 * probe.added(value) + i128::from(is_kept(value));
+        Ok(Some(self.split(blocks, &class)?.map(counted)))
     }
 
     /// What a probe gives, and with each value what the pool has then turned out to be, if it is `shared`.

@@ -401,15 +401,16 @@ impl Lattice {
     pub fn fold<F: Fold>(
         &self,
         direction: Option<Direction>,
-        start: F::State,
+        start: Weights<F::State>,
         fold: &mut F,
         budget: &mut Budget,
     ) -> Result<Weights<F::State>> {
         if self.layers.is_empty() && self.total.is_one() {
-            return Ok(Weights::sure(start));
+            return Ok(start);
         }
         let forward = direction.is_none_or(|direction| direction == self.direction);
-        let (size, start) = (words(&self.total), vec![(start, UBig::ONE)]);
+        let (total, start) = (&self.total * start.total, start.items);
+        let size = words(&total);
         let (mut nodes, mut done) = (vec![start.clone()], Tally::new());
         for index in 0..self.layers.len() {
             let layer = &self.layers[if forward { index } else { self.layers.len() - 1 - index }];
@@ -444,7 +445,7 @@ impl Lattice {
             }
             nodes = next.into_iter().map(Tally::into_items).collect();
         }
-        Ok(done.over(self.total.clone()))
+        Ok(done.over(total))
     }
 
     /// The distribution of a sum, to which each kept die adds what `score` says for its output and its value.
@@ -474,7 +475,7 @@ impl Lattice {
             }
         }
 
-        let sums = self.fold(None, 0, &mut Sum(score, Vec::new()), budget)?;
+        let sums = self.fold(None, Weights::sure(0), &mut Sum(score, Vec::new()), budget)?;
         Ok(Weights::of(sums.items, sums.total))
     }
 
@@ -503,7 +504,8 @@ impl Lattice {
             }
         }
 
-        let all = self.fold(None, Vec::new(), &mut Faces(most, 0, Vec::new()), budget)?;
+        let all =
+            self.fold(None, Weights::sure(Vec::new()), &mut Faces(most, 0, Vec::new()), budget)?;
         Ok(all.map(|mut faces| {
             faces.sort_unstable();
             faces

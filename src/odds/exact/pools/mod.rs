@@ -1,7 +1,7 @@
 //! The odds of changing and reading a pool whose faces are not known yet.
 //!
 //! Each module uses only those before it here: `unrolled`, `lattice`, `solver`, `draws`, `changes`, `facts`,
-//! `views`, `replies`, `bounds`, `revealing`, `peeling`.
+//! `records`, `views`, `replies`, `bounds`, `revealing`, `peeling`.
 
 pub(super) mod bounds;
 mod changes;
@@ -9,6 +9,7 @@ mod draws;
 mod facts;
 pub(super) mod lattice;
 mod peeling;
+mod records;
 pub(super) mod replies;
 mod revealing;
 pub(super) mod solver;

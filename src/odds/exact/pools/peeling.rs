@@ -1,7 +1,7 @@
 //! Reading the faces of a pool from one end, a value at a time. What is left is a pool with no memory of the rest.
 
 use super::replies::{Answer, Ask, Replier, Reply};
-use super::unrolled::{Blocks, Direction, Recipe};
+use super::unrolled::{Direction, Recipe};
 use super::views::{Leaves, Subject};
 use crate::base::error::Result;
 use crate::dice::change::Reading;
@@ -32,17 +32,8 @@ impl Replier {
                 if blocks.multisets().1 <= 1.0 + this.solver.few / 8.0 {
                     return this.alone(pool.like(Recipe::All(blocks)), all, leaves);
                 }
-                let dice = blocks.0.iter().map(|block| &block.die);
-                let first = match direction {
-                    Direction::Up => dice.map(|die| die.least()).min(),
-                    Direction::Down => dice.map(|die| die.most()).max(),
-                };
-                let parts = this.solver.split(&blocks, &|value| (Some(value) == first).into())?;
-                parts.bind(this, |this, Blocks(part)| {
-                    let (shown, rest) =
-                        part.into_iter().partition(|block| Some(block.die.least()) == first);
-                    let shown = vec![first.unwrap_or(0) as i64; Blocks(shown).count()];
-                    let rest = pool.like(Recipe::All(Blocks(rest)));
+                this.solver.first_faces(&blocks, direction)?.bind(this, |this, (shown, rest)| {
+                    let rest = pool.like(Recipe::All(rest));
                     let rest = this.registry.number(rest, &mut this.solver.budget)?;
                     Ok(Weights::sure(Reply {
                         answer: Answer::Peeled(Box::new((shown, pool.shape.clone()))),

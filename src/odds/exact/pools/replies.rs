@@ -240,6 +240,25 @@ impl Replier {
         ask: Ask<'_>,
         leaves: &Leaves,
     ) -> Result<Weights<Reply>> {
+        if let ([Change::Select(verb, selector)], Some(reading), Shape::Sides(_)) =
+            (ask.changes, ask.reading, &pool.shape)
+            && pool.rerolls == Default::default()
+            && let (Ok(aimed), Some(probe)) =
+                (selector.aimed(&pool.shape), probe(&[], reading, &pool.shape))
+        {
+            // Where the added dice go makes no difference to their total.
+            if *verb == Verb::Compound && *reading == Reading::Total && !aimed.by_rank() {
+                let changes = &[Change::Select(Verb::Explode, selector.clone())];
+                return self.alone(pool, Ask { changes, ..ask }, leaves);
+            }
+            if *verb == Verb::Explode
+                && let Some(sums) = self.solver.score_with_records(&pool, &aimed, &probe)?
+            {
+                return Ok(
+                    sums.map(|n| Reply { answer: Answer::Number(n), leaves: leaves.clone() })
+                );
+            }
+        }
         if let Some((change, changes)) = ask.changes.split_first() {
             return self.solver.change(pool, change)?.bind(self, |this, changed| match changed {
                 Ok(pool) => this.alone(pool, Ask { changes, ..ask }, leaves),

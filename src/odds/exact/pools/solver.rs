@@ -7,7 +7,7 @@ use dashu_int::UBig;
 use foldhash::HashMap;
 
 use super::lattice::Circuit;
-use super::unrolled::{Block, Blocks, Probe, Recipe, UnrolledPool};
+use super::unrolled::{Block, Blocks, Direction, Probe, Recipe, UnrolledPool};
 use crate::base::error::Result;
 use crate::dice::selector::{Gist, Selector};
 use crate::dice::shape::{Origin, Shape};
@@ -31,6 +31,8 @@ pub(crate) struct PoolSolver {
     /// Whether a large pool forgets the dice that have been counted, and whether any of those was then needed.
     pub forgets: bool,
     pub has_missed_dice: bool,
+    /// The values that have been counted more than once, whose dice are not forgotten.
+    pub recounted: Vec<i64>,
     dice: HashMap<Shape, Arc<Totals>>,
     sums: HashMap<(usize, Totals), Totals>,
     pub joints: HashMap<Probed, Option<Rc<Joint>>>,
@@ -83,6 +85,7 @@ impl PoolSolver {
             few: 0.0,
             forgets: true,
             has_missed_dice: false,
+            recounted: Vec::new(),
             dice,
             sums,
             joints,
@@ -205,6 +208,24 @@ impl PoolSolver {
                 }))
             },
         )
+    }
+
+    /// The dice that show the first value that any could, and the others.
+    pub fn first_faces(
+        &mut self,
+        blocks: &Blocks,
+        direction: Direction,
+    ) -> Result<Weights<(Vec<i64>, Blocks)>> {
+        let dice = blocks.0.iter().map(|block| &block.die);
+        let first = match direction {
+            Direction::Up => dice.map(|die| die.least()).min(),
+            Direction::Down => dice.map(|die| die.most()).max(),
+        };
+        Ok(self.split(blocks, &|value| (Some(value) == first).into())?.map(|Blocks(part)| {
+            let (shown, rest) =
+                part.into_iter().partition(|block| Some(block.die.least()) == first);
+            (vec![first.unwrap_or(0) as i64; Blocks(shown).count()], Blocks(rest))
+        }))
     }
 
     /// A recipe as a mixture of plain blocks.

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::map::{Entry, IndexMap};
 use smallvec::SmallVec;
 
 use super::unrolled::UnrolledPool;
@@ -19,18 +20,18 @@ use crate::scheme::word::Word;
 /// Gives each distinct unrolled pool a number, which is all that a heap holds of it.
 #[derive(Default)]
 pub(crate) struct Registry {
-    numbers: HashMap<Rc<UnrolledPool>, Unrolled>,
     /// Each pool, and what stands for it in a heap.
-    all: Vec<(Rc<UnrolledPool>, Arc<dyn Foreign>)>,
+    all: IndexMap<Rc<UnrolledPool>, Arc<dyn Foreign>, RandomState>,
 }
 
 impl Registry {
     pub fn number(&mut self, pool: UnrolledPool, budget: &mut Budget) -> Result<Unrolled> {
         budget.spend(pool.cost())?;
-        if let Some(&number) = self.numbers.get(&pool) {
-            return Ok(number);
-        }
-        let number = Unrolled(self.all.len() as u32);
+        let place = match self.all.entry(Rc::new(pool)) {
+            Entry::Occupied(known) => return Ok(Unrolled(known.index() as u32)),
+            Entry::Vacant(place) => place,
+        };
+        let (number, pool) = (Unrolled(place.index() as u32), place.key());
         let object: Arc<dyn Foreign> = match pool.certain().filter(|_| !pool.hides_undealt()) {
             Some(values) => {
                 budget.fit(pool.recipe.size().unwrap_or(0) / 4, 0)?;
@@ -49,18 +50,16 @@ impl Registry {
                 + 32 * pool.facts.len()
                 + 16 * pool.certain().map_or(0, Iterator::count),
         )?;
-        let pool = Rc::new(pool);
-        self.numbers.insert(pool.clone(), number);
-        self.all.push((pool, object));
+        place.insert(object);
         Ok(number)
     }
 
     pub fn get(&self, number: Unrolled) -> Rc<UnrolledPool> {
-        self.all[number.0 as usize].0.clone()
+        self.all.keys()[number.0 as usize].clone()
     }
 
     pub fn object(&self, number: Unrolled) -> Arc<dyn Foreign> {
-        self.all[number.0 as usize].1.clone()
+        self.all[number.0 as usize].clone()
     }
 }
 

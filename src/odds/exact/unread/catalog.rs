@@ -83,15 +83,21 @@ impl Operator {
     }
 }
 
+/// A free number itself or a mapping of it, or else a constant.
+type Operand = std::result::Result<Option<u32>, i64>;
+
 /// What is left of a number after each thing that can be read from it.
 type Readings = Rc<Weights<Amount>>;
 
 #[derive(Default)]
 pub(crate) struct Catalog {
     spreads: Numbering<Totals>,
+    sources: HashMap<u32, u32>,
     mappings: Numbering<Mapping>,
     /// For each mapping, how far from 0 its results go.
     reaches: Vec<i64>,
+    /// The mapping that an operator makes of two operands that depend on one spread.
+    pub operations: HashMap<(Operator, u32, [Operand; 2]), u32>,
     mapped: HashMap<(u32, u32), Amount>,
     combined: HashMap<(Operator, u32, u32), Amount>,
     readings: HashMap<(u32, Option<u32>), Readings>,
@@ -100,6 +106,16 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn spread(&self, number: u32) -> &Rc<Totals> {
         &self.spreads.all[number as usize]
+    }
+
+    /// Spreads are numbered in the order that they are made.
+    pub fn next_spread(&self) -> u32 {
+        self.spreads.all.len() as u32
+    }
+
+    /// The spread that this one was first found as a part of, however many times over; or else itself.
+    pub fn source(&self, spread: u32) -> u32 {
+        self.sources.get(&spread).copied().unwrap_or(spread)
     }
 
     pub fn mapping(&self, number: u32) -> &Rc<Mapping> {
@@ -181,7 +197,10 @@ impl Catalog {
             let part = same.iter().map(|(_, item)| (*item).clone()).collect();
             let part = Totals { items: part, total: UBig::ONE };
             let weight = part.sum();
-            items.push((self.amount(part, budget)?, weight));
+            let (next, amount) = (self.next_spread(), self.amount(part, budget)?);
+            self.sources
+                .extend((amount == Amount::Spread(next)).then_some((next, self.source(spread))));
+            items.push((amount, weight));
         }
         let readings = Weights { items, total: all.total.clone() }.reduced();
         budget.hold_to_the_end(64 + readings.bytes())?;

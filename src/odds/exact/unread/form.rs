@@ -154,9 +154,22 @@ impl Column {
             (Some(ours), Some(theirs)) if ours != theirs => return Ok(None),
             (Some(only), _) | (_, Some(only)) => only,
         };
+        let operand = |own| match own {
+            Column::Sure(n) => Err(n),
+            Column::Of { mapping, .. } => Ok(mapping),
+        };
+        let key = (operator, spread, [x, y].map(operand));
+        if let Some(&mapping) = catalog.operations.get(&key) {
+            return Ok(Some(Form::Mapped(mapping, free)));
+        }
         let values = catalog.spread(spread).items.iter().map(|(value, _)| *value as i64);
         budget.spend(values.len() / 4)?;
         let mapping = values.map(|value| (value, result(value))).collect();
-        Form::mapping(free, mapping, catalog, budget).map(Some)
+        let form = Form::mapping(free, mapping, catalog, budget)?;
+        if let Form::Mapped(mapping, _) = form {
+            budget.hold_to_the_end(64)?;
+            catalog.operations.insert(key, mapping);
+        }
+        Ok(Some(form))
     }
 }

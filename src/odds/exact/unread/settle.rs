@@ -24,18 +24,40 @@ pub(crate) fn settle(
     while std::mem::take(&mut has_changed) {
         vm.take_census(census);
         budget.spend(2 + census.numbers.len())?;
+        // Whether one that could not be made simpler has been passed, which may be made of a later one.
+        let mut is_stuck = false;
         // An operand mostly comes after what is made of it.
         for place in (0..census.numbers.len()).rev() {
             let unread = census.numbers[place].0;
             let Some(form) = simpler(&vm.rt.heap, unread, census, catalog, budget)? else {
+                is_stuck |= !matches!(Form::of(&vm.rt.heap, unread), Some(Form::Free(_)));
                 continue;
             };
-            if let Form::Mapped(_, free) = form {
-                census.add_holder(free);
+            // Folding in what only it held leaves the census true.
+            let operands = match Form::of(&vm.rt.heap, unread) {
+                Some(Form::Combined(_, operands, _)) => operands,
+                Some(Form::Mapped(_, free)) => [free, Word::ZERO],
+                _ => [Word::ZERO; 2],
+            };
+            let is_own =
+                |&own: &Word| !own.is_pointer() || untied(&vm.rt.heap, census, own).is_some();
+            match form {
+                Form::Free(_) if operands.iter().all(is_own) => {
+                    operands
+                        .into_iter()
+                        .filter(|own| own.is_pointer())
+                        .for_each(|own| census.release(own));
+                    has_changed |= is_stuck;
+                }
+                Form::Mapped(_, free) => {
+                    census.add_holder(free);
+                    has_changed = true;
+                }
+                _ => has_changed = true,
             }
             give_form(vm, unread, form);
-            has_changed = true;
         }
+        census.forget_released();
     }
     Ok(vm.kept.pop().unwrap_or(value))
 }
