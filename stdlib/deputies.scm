@@ -13,7 +13,9 @@
     (cond ((%choice? rest) (+ n (%length-onward rest)))
           ((%unread-list? rest)
            (let ((after (%after rest)))
-             (next after (+ n (%own-length rest)))))
+             (if (and (not (%unread? after)) (null? after) (not (%unread? n)) (= n 0))
+                 (%own-length rest)
+                 (next after (+ n (%own-length rest))))))
           ((pair? rest) (next (cdr rest) (+ n 1)))
           (else (+ n (length rest))))))
 
@@ -68,6 +70,12 @@
           ((and (%rolls? items) (%guess 2))
            => (lambda (guess) (%counted guess (%count-wanted wanted? items))))
           (else (%plainly filter wanted? items)))))
+
+(define (%partition/unread wanted? items)
+  (if (and (%results wanted? items) (null? (%after items)))
+      (let ((passed (filter wanted? items)))
+        (values passed (remove wanted? items)))
+      (%plainly partition wanted? items)))
 
 (define (%count-wanted wanted? items)
   (define (one item) (if (wanted? item) 1 0))

@@ -5,4 +5,5 @@ pub(crate) mod interrupt;
 pub(crate) mod limits;
 pub(crate) mod pasted;
 pub(crate) mod platform;
+pub(crate) mod sorting;
 pub(crate) mod text;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::pool::{Call, Happened, Pool};
 use super::record::{Record, Said};
+use crate::base::sorting::Arrange;
 use crate::scheme::value::Value;
 
 fn less(a: &Value, b: &Value) -> Value {
@@ -58,14 +59,14 @@ impl Record {
             let calls = entry.pool.extra.iter().flat_map(|extra| &extra.calls);
             lost.extend(calls.filter(|call| !call.die.is_some_and(is_kept)).cloned());
         }
-        lost.sort_by_key(|call| call.remarks.start);
+        lost.arrange_by_key(|call| call.remarks.start);
         let mut done = 0;
         for Call { remarks, .. } in &lost {
             let rest = self.remarks.get_mut(remarks.start.max(done)..remarks.end);
             rest.into_iter().flatten().for_each(|remark| remark.said = Said::Lost);
             done = done.max(remarks.end);
         }
-        lost.sort_by_key(|call| (call.entries.start, Reverse(call.entries.end)));
+        lost.arrange_by_key(|call| (call.entries.start, Reverse(call.entries.end)));
         let mut done = 0;
         for Call { entries, labels, .. } in lost {
             // A call within one that is lost has been taken off with it.

@@ -10,7 +10,10 @@ use crate::scheme::value::Value;
 
 /// Distinct faces in [`Value`]'s order. Their codes count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Palette(Arc<[Value]>);
+pub(crate) struct Palette {
+    faces: Arc<[Value]>,
+    size: usize,
+}
 
 /// The integer that a face is, if a die can show that as itself.
 pub(crate) fn as_integer(face: &Value) -> Option<i64> {
@@ -22,7 +25,7 @@ impl Palette {
         let mut faces: Vec<Value> = faces.into_iter().collect();
         faces.sort();
         faces.dedup();
-        Palette(faces.into())
+        Palette { size: faces.iter().map(Value::size).sum(), faces: faces.into() }
     }
 
     /// What dice hold for these faces, and the palette if any face needs one.
@@ -37,18 +40,18 @@ impl Palette {
 
     /// The code of one of its faces.
     pub fn code(&self, face: &Value) -> i64 {
-        self.0.partition_point(|own| own < face) as i64 + 1
+        self.faces.partition_point(|own| own < face) as i64 + 1
     }
 
     pub fn face(&self, code: i64) -> &Value {
-        &self.0[code as usize - 1]
+        &self.faces[code as usize - 1]
     }
 
     pub fn faces(&self) -> &[Value] {
-        &self.0
+        &self.faces
     }
 
     pub fn size(&self) -> usize {
-        self.0.iter().map(Value::size).sum()
+        self.size
     }
 }

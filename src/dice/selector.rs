@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::shape::Shape;
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::number::{Number, Rounding};
 use crate::scheme::heap::foreign;
 use crate::scheme::value::Value;
@@ -148,7 +149,7 @@ impl Selector {
     /// The dice that show this. A list is one face too, and also picks the dice that show one of its items.
     pub fn of_face(face: Value) -> Selector {
         let mut items = face.as_list().unwrap_or_default();
-        items.sort();
+        items.arrange_by(Ord::cmp);
         let items = (!items.is_empty()).then(|| Clause::OneOf(items.into()));
         [Clause::Symbol(face)].into_iter().chain(items).collect()
     }

@@ -10,6 +10,7 @@ use super::pretty::pretty;
 use super::unexpand::{Names, Unexpander, constant, form, list};
 use super::{Export, Item, flow, portable, tables};
 use crate::base::error::{Error, NamedText, Result, Span};
+use crate::base::sorting::Arrange;
 use crate::dice::supply::state;
 use crate::language::tables::{Tables, declare_file};
 use crate::language::{Direct, language};
@@ -163,7 +164,7 @@ fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<F
     let globals_of = flow::global_values(parts.iter().map(|part| &part.program));
     let (mut forms, mut exports, mut declared) = (Vec::new(), Vec::new(), HashSet::default());
     let mut keys: Vec<_> = reached.iter().filter(|(key, _)| !by_step.contains(**key)).collect();
-    keys.sort_by_key(|(key, _)| **key);
+    keys.arrange_by_key(|(key, _)| **key);
     for (key, (span, part)) in keys {
         let value = export
             .variables

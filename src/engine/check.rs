@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::Engine;
 use super::script::defined_keys;
 use crate::base::error::{Error, ErrorKind, NamedText, Span};
+use crate::base::sorting::Arrange;
 use crate::language::declarations::Declarations;
 use crate::language::language;
 use crate::notation::{self, game_commands::template_of};
@@ -48,7 +49,7 @@ impl Engine {
             }
             Err(error) => problems.push(error),
         }
-        problems.sort_by_key(|problem| problem.span().map(|span| span.start));
+        problems.arrange_by_key(|problem| problem.span().map(|span| span.start));
         problems.dedup_by(|a, b| a.span() == b.span() && a.message() == b.message());
         let placed = problems.into_iter().map(|problem| problem.at(Span::new(0, 0)).within(&text));
         let hinted = |(at, error)| if at < FAULTS { self.suggest_name(error) } else { error };

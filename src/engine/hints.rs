@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::base::error::{Error, ErrorKind};
+use crate::base::sorting::Arrange;
 use crate::base::text::{listed, nearest};
 use crate::language::declarations::Declarations;
 use crate::language::games;
@@ -171,7 +172,7 @@ impl Engine {
         let usable = || {
             let usable = own().filter(is_plain).map(spelt).filter(is_writable);
             let mut usable: Vec<_> = usable.take(13).collect();
-            usable.sort();
+            usable.arrange_by(Ord::cmp);
             nearest(&spelt(name), known.iter().cloned())?;
             (1..13)
                 .contains(&usable.len())

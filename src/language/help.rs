@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::declarations::Declarations;
 use super::tables::Tables;
+use crate::base::sorting::Arrange;
 use crate::base::text::printable;
 use crate::scheme::scope::Scopes;
 use crate::scheme::signature::Signature;
@@ -99,7 +100,7 @@ pub(crate) fn all(scopes: &Scopes) -> Vec<Help> {
     let names = scopes.get(0).names.iter().filter(|(name, _)| !name.contains(['\0', ' ']));
     let mut found: Vec<_> =
         names.filter_map(|(name, binding)| Some((name, scopes.signature(binding)?))).collect();
-    found.sort_by_key(|&(name, signature)| (signature.number, name));
+    found.arrange_by_key(|&(name, signature)| (signature.number, name));
     let functions = found.into_iter().map(|(name, signature)| Help {
         name: name.to_string(),
         usage: usage(name, signature),

@@ -1,5 +1,6 @@
 //! The results of a message's inline rolls, as its words show them.
 
+use crate::base::sorting::Arrange;
 use crate::outcome::{Crit, Node, NodeKind, Outcome, Pool};
 use crate::scheme::value::Value;
 
@@ -33,7 +34,7 @@ impl Shown {
 pub(super) fn of(outcome: &Outcome, roll: usize, is_inline: bool) -> Vec<Shown> {
     let tree = outcome.tree();
     let mut inline: Vec<_> = tree.walk().filter(|node| node.kind() == NodeKind::Inline).collect();
-    inline.sort_by_key(|node| node.id);
+    inline.arrange_by_key(|node| node.id);
     inline
         .into_iter()
         .chain(is_inline.then_some(&tree))

@@ -16,6 +16,7 @@ use super::exact::serve;
 use super::result::lacks_field;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::platform;
+use crate::base::sorting::Arrange;
 use crate::dice::supply::Supply;
 use crate::dice::table::{Mode, Table};
 use crate::language::drive::{Machine, drive};
@@ -249,7 +250,7 @@ impl Estimate {
             integers.iter().for_each(|(&n, &count)| counts.add_moments(n, count));
         }
         let mut others: Vec<(Value, u64)> = counts.others.into_iter().collect();
-        others.sort();
+        others.arrange_by(Ord::cmp);
         let whole: u64 = integers.values().sum();
         let results = whole + others.iter().map(|(_, count)| count).sum::<u64>();
         let share = |(value, count): &(Value, u64)| {
@@ -270,7 +271,7 @@ impl Estimate {
         let binned =
             integers.into_iter().map(|(bin, count)| (Value::from(bin << counts.shift), count));
         let mut outcomes: Vec<_> = binned.chain(others).collect();
-        outcomes.sort();
+        outcomes.arrange_by(Ord::cmp);
         Estimate {
             outcomes,
             errors: counts.errors.into_iter().collect(),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::figures::{counted, is_number, label};
 use super::order::Order;
+use crate::base::sorting::Arrange;
 use crate::language::declarations::Words;
 use crate::scheme::value::Value;
 
@@ -59,7 +60,7 @@ impl Table {
         let numeric = entries.iter().all(|(value, _)| is_number(value));
         if !numeric {
             // By their text, (10 hits) would come before (2 hits).
-            entries.sort_by_cached_key(|(value, _)| (order.rank(value), value.as_list()));
+            entries.arrange_by_key(|(value, _)| (order.rank(value), value.as_list()));
         }
         let fits = entries.len() <= room;
         let ordered = numeric || (fits && entries.iter().all(|(value, _)| order.has(value)));
@@ -116,7 +117,7 @@ fn singly(entries: &[Entry<'_>], room: usize) -> Vec<Row> {
 
 fn likeliest(mut entries: Vec<Entry<'_>>, room: usize) -> (Vec<Row>, Option<String>) {
     let weight = |(_, chances): &Entry<'_>| chances.iter().sum::<f64>();
-    entries.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    entries.arrange_by(|a, b| weight(b).total_cmp(&weight(a)));
     let (shown, rest) = entries.split_at(room - 1);
     let mut rows: Vec<_> = shown
         .iter()

@@ -5,6 +5,7 @@ use super::distribution::{Basis, Distribution, Share};
 use super::figures::{bare, counted, decimal, fitted, is_number, precise_percent};
 use super::order::Order;
 use crate::base::error::{Error, Remedy, Result};
+use crate::base::sorting::Arrange;
 use crate::base::text::grouped;
 use crate::engine::Failure;
 use crate::scheme::fields::described;
@@ -76,7 +77,7 @@ impl Distribution {
     pub(super) fn caveats(&self) -> Vec<String> {
         const SHOWN: usize = 5;
         let mut errors: Vec<_> = self.errors().collect();
-        errors.sort_by(|a, b| b.1.p().total_cmp(&a.1.p()));
+        errors.arrange_by(|a, b| b.1.p().total_cmp(&a.1.p()));
         let describe = |(message, p): &(&str, Share<'_>)| {
             let example = self.failure(message).map(example).unwrap_or_default();
             format!("error {}: {}{example}", precise_percent(p.p()), fitted(message, 200))

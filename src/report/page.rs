@@ -13,6 +13,7 @@ use super::places::items;
 use super::sweep::Sweep;
 use super::view::View;
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::base::text::excerpt;
 use crate::scheme::value::Value;
 
@@ -251,7 +252,7 @@ impl Page<'_> {
             return basis.outcomes();
         }
         let mut outcomes: Vec<_> = basis.outcomes().collect();
-        outcomes.sort_by_cached_key(|(result, _)| order.rank(result));
+        outcomes.arrange_by_key(|(result, _)| order.rank(result));
         Box::new(outcomes.into_iter())
     }
 }

@@ -7,6 +7,7 @@ use super::cell::Cell;
 use super::distribution::Distribution;
 use super::figures::label;
 use super::order::Order;
+use crate::base::sorting::Arrange;
 use crate::scheme::syntax::Kind;
 use crate::scheme::value::Value;
 
@@ -158,7 +159,7 @@ impl Grid {
         let places: [Place; 2] = Place::of_lists(one).try_into().ok()?;
         let [rows, columns] = places.map(|place| {
             let mut items: Vec<Value> = place.outcomes.into_iter().map(|(item, _)| item).collect();
-            items.sort_by_cached_key(|item| order.rank(item));
+            items.arrange_by_key(|item| order.rank(item));
             items
         });
         if rows.len().max(columns.len()) > GRID {

@@ -12,6 +12,7 @@ use super::page::Report;
 use super::sweep::Sweep;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Interrupt;
+use crate::base::sorting::Arrange;
 use crate::base::text::excerpt;
 use crate::engine::{Engine, Failure};
 use crate::odds::{Odds, OddsOptions, SimOptions};
@@ -361,7 +362,7 @@ fn failures(engine: &Engine, roll: &Roll, basis: &Basis, steps: &mut u64) -> Vec
         Basis::Exact(_) => Vec::new(),
         Basis::Sampled { estimate, .. } => {
             let mut errors: Vec<_> = estimate.errors().collect();
-            errors.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+            errors.arrange_by_key(|&(_, count)| std::cmp::Reverse(count));
             errors.iter().filter_map(|(message, _)| estimate.supply_of(message)).collect()
         }
     };
@@ -374,7 +375,7 @@ fn failures(engine: &Engine, roll: &Roll, basis: &Basis, steps: &mut u64) -> Vec
             }
         }
     }
-    found.sort_by(|a, b| a.error().message().cmp(b.error().message()));
+    found.arrange_by(|a, b| a.error().message().cmp(b.error().message()));
     found
 }
 

@@ -10,6 +10,7 @@ use super::distribution::Distribution;
 use super::figures::{bare, counted, fitted, is_number, precise_percent};
 use super::page::Page;
 use super::places::{Grid, Place};
+use crate::base::sorting::Arrange;
 use crate::scheme::value::Value;
 
 /// The most named results that get a column each.
@@ -236,7 +237,7 @@ fn of_places(
         } else {
             let mut words: Vec<_> = place.outcomes.iter().collect();
             let order = page.order(words.iter().map(|(word, _)| word));
-            words.sort_by_cached_key(|(word, _)| order.rank(word));
+            words.arrange_by_key(|(word, _)| order.rank(word));
             figures.extend(words.into_iter().map(|(word, p)| {
                 (format!("{key} {}", bare(word)), (Figure::Named, Cell::Chance(*p)))
             }));
@@ -260,10 +261,10 @@ fn named<'a>(
         *chances.entry(result).or_default() += share.p();
     }
     let (count, mut found) = (chances.len(), Vec::from_iter(chances));
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    found.arrange_by(|a, b| b.1.total_cmp(&a.1));
     let mut found: Vec<_> = found.into_iter().take(NAMED).map(|(result, _)| result).collect();
     let order = page.order(found.iter().copied());
-    found.sort_by_cached_key(|&result| (order.rank(result), result));
+    found.arrange_by_key(|&result| (order.rank(result), result));
     (found, count)
 }
 

@@ -31,7 +31,7 @@ pub const RULES: Rules = &[
     ),
     (
         "rolled",
-        11,
+        12,
         &[
             "(faces <pool>)",
             "(faces <pool>)",
@@ -46,9 +46,37 @@ pub const RULES: Rules = &[
                (if (null? (cddr deck)) '()
                    (let ((i (- (total (roll 1 (length deck))) 1)))
                      (cons (list-ref deck i) (draw (append (take deck i) (list-tail deck (+ i 1))))))))",
+            "(let draw ((deck <deck>) (n 2))
+               (if (= n 0) <leftovers>
+                   (let ((i <index>))
+                     (cons (list-ref deck i) (draw <remainder> (- n 1))))))",
             "(do ((n 0 (+ n 1)) (all '() (cons (if (> <die> 1) n 0) all))) ((= n 3) all))",
         ],
     ),
+    ("deck", 3, &["(list 2 1 2 3 1)", "'(3 1 3 2)", "(append '(1 2) '(1 2))"]),
+    (
+        "index",
+        4,
+        &[
+            "(- (total (roll 1 (length deck))) 1)",
+            "(- (total (roll 1 (length deck))) 1)",
+            "(- (total (roll 1 (length deck))) 1)",
+            "(- (total (keep-top 1 (roll 2 (length deck)))) 1)",
+        ],
+    ),
+    (
+        "remainder",
+        6,
+        &[
+            "(append (take deck i) (list-tail deck (+ i 1)))",
+            "(let without ((i i) (deck deck)) (if (= i 0) (cdr deck) (cons (car deck) (without (- i 1) (cdr deck)))))",
+            "(let without ((i i) (deck deck)) (if (= i 0) (cdr deck) (cons (car deck) (without (- i 1) (cdr deck)))))",
+            "(append (list-tail deck (+ i 1)) (take deck i))",
+            "(cdr deck)",
+            "deck",
+        ],
+    ),
+    ("leftovers", 5, &["'()", "'()", "'()", "(list (car deck))", "deck"]),
     (
         "word",
         2,

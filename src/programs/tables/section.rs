@@ -9,6 +9,7 @@ use super::grid::{Block, Cell};
 use super::layout::{CELLS, Layout};
 use super::slots::{BLANK, Row, Slot, is_remark, runs_on};
 use crate::base::error::Span;
+use crate::base::sorting::Arrange;
 use crate::language::tables::Totals;
 
 /// A header, and the rows under it.
@@ -234,7 +235,7 @@ impl<'a> Section<'a> {
         let mut all: Vec<_> =
             folds.iter().flat_map(|strip| self.rows().map(move |row| (strip, row))).collect();
         if folds.len() > 1 && all.iter().all(|(strip, row)| row[strip.key].totals.is_some()) {
-            all.sort_by_key(|(strip, row)| row[strip.key].low());
+            all.arrange_by_key(|(strip, row)| row[strip.key].low());
         }
         for (strip, row) in all {
             let (slot, width) = (row[strip.key], layout.headers.len());
@@ -267,7 +268,7 @@ impl<'a> Section<'a> {
             layout.totals.last_mut()?.0 = Ok(Totals::merged([(10, 10)]));
             layout.dice = Some("1d10".to_owned());
         }
-        layout.continued.sort_by_key(|&(at, _)| at);
+        layout.continued.arrange_by_key(|&(at, _)| at);
         Some(Layout { variant: is_shared.then_some(key.cell), ..layout })
     }
 

@@ -19,6 +19,7 @@ use super::places::{FIELDS, Grid, Place};
 use super::summary::{Figure, MAIN, Summary};
 use super::view::Chart;
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 
 /// The most lines that colours and marks can tell apart.
 const LINES: usize = 50;
@@ -240,7 +241,7 @@ fn along(page: &Page<'_>, figures: &[Figure]) -> Result<String> {
             let point = |&at: &usize| Some((position(at)?, column.cells[at].number()?));
             let mut points: Vec<_> =
                 line.iter().filter_map(point).filter(|(_, y)| y.is_finite()).collect();
-            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            points.arrange_by(|a, b| a.0.total_cmp(&b.0));
             let mut words = legend(page, &page.all[line[0]], Some(axis));
             words.extend((columns.len() > 1).then(|| column.heading.clone()));
             plot.lines

@@ -56,6 +56,9 @@ impl<H: ?Sized> Runtime<H> {
         if a.is(BLOB) != b.is(BLOB) || a.is(OBJECT) != b.is(OBJECT) {
             self.check_comparable(a, b)?;
         }
+        if a.is(PAIR) && b.is(PAIR) {
+            self.has_told_pairs_apart = true;
+        }
         Ok(both_boxed(a, b) && self.same_number(a, b))
     }
 

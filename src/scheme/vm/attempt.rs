@@ -89,7 +89,7 @@ impl<H: Extension> Vm<H> {
     }
 
     fn finds_unread(&mut self, attempt: &mut Attempt) -> bool {
-        let mut operands = attempt.operands.clone();
+        let mut operands = SmallVec::<[Word; 4]>::from_slice(&attempt.operands);
         if let Action::Standard(_) = attempt.action {
             // A procedure's deputy is for lists, and the procedure itself can take a number.
             let numbers = operands.iter_mut().filter(|own| self.rt.heap.is_unread_number(**own));
@@ -132,7 +132,8 @@ impl<H: Extension> Vm<H> {
             Again::Call { slot, n } => return self.describe_call(slot, n),
         };
         let r = |register: Reg| self.stack[base + usize::from(register)];
-        let run = |a: Reg, n: Reg| (a..a + n).map(r).collect::<SmallVec<_>>();
+        let run =
+            |a: Reg, n: Reg| SmallVec::from_slice(&self.stack[base + usize::from(a)..][..n.into()]);
         let (name, operands) = match self.code.ops[pc] {
             Op::Native { a, n, native } => return Some((Action::Native(native), run(a, n))),
             Op::Kernel { a, n, index } => return Some((Action::Kernel(index as usize), run(a, n))),
@@ -185,7 +186,7 @@ impl<H: Extension> Vm<H> {
             }
             _ => return Some((Action::Call, call.into())),
         };
-        Some((action, call[1..].into()))
+        Some((action, SmallVec::from_slice(&call[1..])))
     }
 
     pub fn kernel(&self, index: usize) -> &H::Kernel {
@@ -334,11 +335,10 @@ impl<H: Extension> Vm<H> {
         let heap = &mut self.rt.heap;
         let young = &mut heap.words[heap.frozen.words..];
         heap.traffic += 2 * (young.len() + self.paused);
-        let roots = self.stack[..=self.paused].iter_mut().chain(&mut self.kept);
-        for word in young.iter_mut().chain(roots).chain(&mut self.rt.registers) {
-            if *word == unread {
-                *word = value;
-            }
+        for words in
+            [young, &mut self.stack[..=self.paused], &mut self.kept, &mut self.rt.registers]
+        {
+            words.iter_mut().for_each(|word| *word = if *word == unread { value } else { *word });
         }
         for &address in heap.frozen.old_words.keys() {
             if heap.words[address] == unread {

@@ -49,7 +49,7 @@ impl Census {
 }
 
 impl<H: Extension> Vm<H> {
-    /// Each pair that a variable of the two lowest frames holds, with the instruction that its frame waits at, and its register.
+    /// Each list that a variable of the two lowest frames holds, with the instruction that its frame waits at, and its register.
     pub fn lowest_lists(&mut self) -> SmallVec<[(Word, usize, usize); 4]> {
         self.clear_dead_registers(self.paused);
         let (heap, mut lists) = (&self.rt.heap, SmallVec::new());
@@ -57,7 +57,9 @@ impl<H: Extension> Vm<H> {
             let frame = &self.stack[slot - self.stack[slot].distance()..slot];
             for (register, &word) in frame.iter().enumerate() {
                 let value = if word.is(CELL) { heap.word(word, 0) } else { word };
-                lists.extend(value.is(PAIR).then_some((value, self.stack[slot].pc(), register)));
+                if value.is(PAIR) || heap.is_unread_list(value) {
+                    lists.push((value, self.stack[slot].pc(), register));
+                }
             }
         }
         lists
@@ -75,7 +77,11 @@ impl<H: Extension> Vm<H> {
         let written = heap.frozen.old_words.keys().map(|&address| &heap.words[address]);
         let roots = self.stack[..=self.paused].iter().chain(&self.kept).chain(&self.rt.registers);
         let (mut outline, mut passed) = (0, 0);
-        for &root in roots.chain(written) {
+        roots.chain(written).for_each(|&root| {
+            if !(root.is_pointer() || root.is(BLOB)) {
+                outline = mixed(outline, root.0);
+                return;
+            }
             let mut next = Some((root, false));
             while let Some((value, is_item)) = next.take().or_else(|| pending.pop()) {
                 passed += 1;
@@ -98,8 +104,8 @@ impl<H: Extension> Vm<H> {
                 let has_items = value.is(PAIR) || heap.length(value, Class::Vector).is_some();
                 pending.extend(words.iter().rev().map(|&word| (word, has_items)));
             }
-        }
-        heap.traffic += 8 * passed + holders.len() / 2;
+        });
+        heap.traffic += 8 * (passed + self.paused) + holders.len() / 2;
         let below = |&slot: &usize| (slot > FLOOR).then(|| slot - self.stack[slot].distance());
         let frames = std::iter::successors(Some(self.paused), below);
         census.place = frames.fold(0, |place, slot| mixed(place, self.stack[slot].0));

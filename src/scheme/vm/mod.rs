@@ -130,6 +130,8 @@ pub(crate) struct Vm<H: Extension> {
     code: Code<H>,
     /// Values that the driver needs kept.
     pub kept: Vec<Word>,
+    /// The roots of the image that was last unpacked.
+    roots: Vec<Word>,
     /// The slot of the call that is paused.
     paused: usize,
     /// The call that is waiting.
@@ -166,6 +168,7 @@ impl<H: Extension> Vm<H> {
             stack,
             code,
             kept,
+            roots: Vec::new(),
             paused: 0,
             waiting: None,
             fence: 0,

@@ -76,6 +76,11 @@ impl Image {
             .map(|slot| stack[slot].pc())
     }
 
+    /// Whether its frames are the same as another's, but for what their unread values and other objects hold.
+    pub fn is_like(&self, other: &Image) -> bool {
+        self.has_unread && self.roots == other.roots && self.words.len() == other.words.len()
+    }
+
     /// How many unread values it has that are not numbers.
     pub fn unread_lists(&self) -> usize {
         let is_list = |words: &&[Word]| {
@@ -176,10 +181,13 @@ impl Writer<'_> {
     }
 
     /// Adds roots, and everything that they lead to.
-    fn roots<'v>(&mut self, values: impl IntoIterator<Item = &'v Word>) {
-        for &value in values {
-            let written = self.write(value);
-            self.image.roots.push(written);
+    fn roots(&mut self, values: &[Word]) {
+        let first = self.image.roots.len();
+        self.image.roots.extend_from_slice(values);
+        for (at, &value) in (first..).zip(values) {
+            if value.is_pointer() || value.is(BLOB) {
+                self.image.roots[at] = self.write_object(value);
+            }
         }
         while self.scanned < self.image.words.len() {
             self.image.words[self.scanned] = self.write(self.image.words[self.scanned]);
@@ -213,21 +221,21 @@ impl Writer<'_> {
     }
 
     fn stack(&mut self, floor: &[Word], frames: &[Word]) {
-        self.roots(floor.iter().chain(frames));
+        self.image.roots.extend_from_slice(floor);
+        self.roots(frames);
         self.image.layout[2] = (floor.len() + frames.len()) as u32;
     }
 }
 
-type Roots = smallvec::SmallVec<[Word; 32]>;
-
 /// Puts an image's objects in the heap, and gives its roots.
-fn unpack(heap: &mut Heap, image: &Image, shared: &[Word], roots: &mut Roots) {
+fn unpack(heap: &mut Heap, image: &Image, shared: &[Word], roots: &mut Vec<Word>) {
     heap.traffic += image.bytes();
     heap.has_unread |= image.has_unread;
     let intern = |blob: &Blob| {
         if let Blob::Symbol(name) = blob { heap.symbol(name) } else { heap.add(blob.clone()) }
     };
-    let blobs: smallvec::SmallVec<[Word; 8]> = image.blobs.iter().map(intern).collect();
+    let mut blobs = smallvec::SmallVec::<[Word; 8]>::new();
+    image.blobs.iter().map(intern).for_each(|blob| blobs.push(blob));
     let start = heap.words.len();
     let place = |&value: &Word| match value.address() {
         _ if !value.is_pointer() && !value.is(BLOB) => value,
@@ -422,9 +430,8 @@ impl<H: Extension> Vm<H> {
 
     /// Brings back what `save_value` saved, in this machine or in the one that it was forked from.
     pub fn restore_value(&mut self, image: &Image) -> Word {
-        let mut roots = Roots::new();
-        unpack(&mut self.rt.heap, image, &[], &mut roots);
-        roots.pop().unwrap_or(Word::UNSPECIFIED)
+        unpack(&mut self.rt.heap, image, &[], &mut self.roots);
+        self.roots.pop().unwrap_or(Word::UNSPECIFIED)
     }
 
     /// Saves the paused run in two parts, if it has more than one frame: the
@@ -469,9 +476,8 @@ impl<H: Extension> Vm<H> {
     /// Brings back what `save` saved, or a callee, and gives its extra value.
     pub fn restore(&mut self, image: &Image) -> Word {
         self.rewind();
-        let mut roots = Roots::new();
-        let heap = &mut self.rt.heap;
-        unpack(heap, image, &[], &mut roots);
+        let (heap, roots) = (&mut self.rt.heap, &mut self.roots);
+        unpack(heap, image, &[], roots);
         let [words, blobs, stack] = image.layout.map(|count| count as usize);
         self.rt.registers.copy_from_slice(&roots[..REGISTERS]);
         let first_of_stack = REGISTERS + 2 * (words + blobs);
@@ -486,23 +492,22 @@ impl<H: Extension> Vm<H> {
             }
         }
         let value = roots.pop().unwrap_or(Word::UNSPECIFIED);
-        self.set_stack(&roots, first_of_stack..first_of_stack + stack);
+        self.set_stack(first_of_stack..first_of_stack + stack);
         value
     }
 
     /// Brings back a caller on top of the finished call that `restore` has just brought back.
     pub fn restore_caller(&mut self, caller: &Image) {
-        let mut roots = Roots::new();
-        unpack(&mut self.rt.heap, caller, &self.kept, &mut roots);
-        self.set_stack(&roots, 0..caller.layout[2] as usize);
+        unpack(&mut self.rt.heap, caller, &self.kept, &mut self.roots);
+        self.set_stack(0..caller.layout[2] as usize);
     }
 
-    /// Takes the stack from `roots`, and the kept values from after it.
-    fn set_stack(&mut self, roots: &[Word], stack: std::ops::Range<usize>) {
+    /// Takes the stack from the roots that were unpacked, and the kept values from after it.
+    fn set_stack(&mut self, stack: std::ops::Range<usize>) {
         self.make_room(stack.len() + self.code.largest_frame);
-        self.stack[..stack.len()].copy_from_slice(&roots[stack.clone()]);
+        self.stack[..stack.len()].copy_from_slice(&self.roots[stack.clone()]);
         self.paused = stack.len().saturating_sub(1);
         self.kept.clear();
-        self.kept.extend_from_slice(&roots[stack.end..]);
+        self.kept.extend_from_slice(&self.roots[stack.end..]);
     }
 }

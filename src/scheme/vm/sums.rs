@@ -13,9 +13,11 @@ pub(crate) const ADDING: &str = "%adding";
 impl<H: Extension> Vm<H> {
     /// The slots that the paused run's frames wait at, lowest first.
     pub(super) fn waiting_slots(&self) -> smallvec::SmallVec<[usize; 8]> {
-        let below = |&slot: &usize| Some(slot - self.stack[slot].distance());
-        let slots = std::iter::successors(Some(self.paused), below);
-        let mut slots: smallvec::SmallVec<_> = slots.take_while(|&slot| slot > FLOOR).collect();
+        let (mut slots, mut slot) = (smallvec::SmallVec::new(), self.paused);
+        while slot > FLOOR {
+            slots.push(slot);
+            slot -= self.stack[slot].distance();
+        }
         slots.reverse();
         slots
     }

@@ -1,6 +1,6 @@
 //! Distributions with whole-number weights over one denominator, which spares a gcd at every step.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use dashu_int::UBig;
 use dashu_int::ops::{BitTest, DivRem, Gcd};
@@ -12,10 +12,19 @@ use crate::base::error::Result;
 use crate::dice::distribution::merge_sorted;
 
 /// Each item's chance is its weight over the total. What the weights fall short of the total is unresolved.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Weights<T> {
     pub items: Vec<(T, UBig)>,
     pub total: UBig,
+}
+
+impl<T: Hash> Hash for Weights<T> {
+    /// The highest word of a weight tells nearly all apart, and long ones often end in zeros.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.items.iter().for_each(|(item, weight)| {
+            (item, weight.as_words().last().map_or(0, |word| *word)).hash(state)
+        });
+    }
 }
 
 #[inline]

@@ -30,6 +30,9 @@ impl Explorer<'_> {
             return Err(self.needs_outer(outer));
         }
         self.known.budget().spend(2)?;
+        if let Some(pause) = self.pause_at_deck(attempt) {
+            return Ok(Ok(pause));
+        }
         let usage = match attempt.action {
             _ if attempt.has_failed => Use::Other,
             Action::Kernel(index) => self.vm.kernel(index).usage(),
@@ -202,7 +205,7 @@ impl Explorer<'_> {
         self.read_list(reader, unread, (call, &Then::Call))
     }
 
-    fn pause_before(&mut self, attempt: &Attempt) -> (Word, Then) {
+    pub(super) fn pause_before(&mut self, attempt: &Attempt) -> (Word, Then) {
         (self.vm.pause_before(attempt), if attempt.is_call() { Then::Call } else { Then::Resume })
     }
 
@@ -229,12 +232,16 @@ impl Explorer<'_> {
     /// Goes on from a primitive that has no effects, without reading more of any number than its result tells.
     fn calculate(&mut self, attempt: &Attempt, usage: Use) -> Result<Option<Result<Stop>>> {
         let (heap, operands) = (&mut self.vm.rt.heap, &attempt.operands);
-        let placed = operands.iter().copied().enumerate();
-        let others: SmallVec<[_; 4]> =
-            placed.filter(|&(_, own)| !heap.is_unread_number(own)).collect();
+        let mut holds_unread = |(at, &own): (usize, &Word)| {
+            own.is_pointer()
+                && !heap.is_unread_number(own)
+                && heap.first_unread(own, attempt.sight(at)).is_some()
+        };
         if matches!(usage, Use::Other)
+            || operands.iter().enumerate().any(&mut holds_unread)
             || (usage == Use::Pool && !heap.is_unread_number(operands[operands.len() - 1]))
-            || others.iter().any(|&(at, own)| heap.first_unread(own, attempt.sight(at)).is_some())
+            // A vector that the run has made is mostly a tally, which is about to be written at the same place.
+            || (attempt.name() == "vector-ref" && !heap.is_frozen(operands[0]))
         {
             return Ok(None);
         }
@@ -254,7 +261,7 @@ impl Explorer<'_> {
         }
         let heap = &self.vm.rt.heap;
         let is_apart =
-            attempt.name().starts_with("eq") && others.iter().any(|own| !heap.is_number(own.1));
+            attempt.name().starts_with("eq") && operands.iter().any(|&own| !heap.is_number(own));
         if is_apart || matches!(usage, Use::Kind | Use::Passed) {
             // Any other integer gives the same, and one that is passed on comes back.
             let stand_in = Word::int(LARGEST);

@@ -6,6 +6,7 @@ use dashu_int::UBig;
 
 use super::answers::{Answers, Given, give, objects};
 use super::at_once::{MOST_ROLLS, at_once};
+use super::guesses::{Guess, guess};
 use super::reading::Settled;
 use super::{Endings, Explorer};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -72,7 +73,9 @@ impl Explorer<'_> {
             }
             Waits::Call(call) => {
                 let caller = state.image.return_points(true).next().unwrap_or(1);
-                if self.solving.contains(&call) {
+                let image = |call: u32| &self.calls.all[call as usize].image;
+                let is_like = |&earlier: &u32| image(earlier).is_like(image(call));
+                if self.solving.contains(&call) || self.solving.iter().rev().take(4).any(is_like) {
                     self.loop_recursion(caller)?;
                 }
                 self.callers.push(caller);
@@ -254,6 +257,9 @@ impl Explorer<'_> {
                 let message = "a continuation needs the whole stack";
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
+            if self.decks.has_sorted && self.vm.rt.has_told_pairs_apart {
+                return Err(self.known.guesses.refute(guess(0, Guess::Deck), Word::FALSE));
+            }
             stop = match halt {
                 Ok(Halt::Needs(key, unit)) => {
                     self.known.budget().hold(2 * key.len() + unit.bytes())?;
@@ -375,11 +381,15 @@ impl Explorer<'_> {
 
     /// The ending of a run that has given a value, unless it must go on to read that.
     fn done(&mut self, graph: &Graph, mut value: Word) -> Result<Result<End, Result<Stop>>> {
+        if self.decks.is_proving() {
+            self.vm.pause_at_end();
+            return Ok(Err(Ok(self.pause_to_draw([Word::NIL; 2], value, Then::Resume))));
+        }
         let is_outermost = graph.outermost;
         if let Some(&caller) = self.callers.last().filter(|_| value.is(PAIR) && self.known.is_lazy)
         {
             // The instruction that makes a call is no place for a frame to wait.
-            self.summarise(graph, (value, caller - 1, 0))?;
+            value = self.summarise(graph, (value, caller - 1, 0))?;
         }
         if self.vm.rt.heap.has_unread {
             self.vm.pause_at_end();

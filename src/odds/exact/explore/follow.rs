@@ -1,5 +1,7 @@
 //! Finding the chain of a program or of one call, as far as its chance goes.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use super::branch::LEAST_STEPS;
@@ -72,11 +74,11 @@ impl Explorer<'_> {
 
     /// Finds the edges of the chain, a step at a time from its start, until it is closed or almost no chance is still moving.
     fn follow(&mut self, graph: &mut Graph, tolerance: f64) -> Result<()> {
-        let (mut moving, mut followed, mut next_forecast) = (vec![(0, 1.0)], 0, 8);
-        // For each state, its place in the next step's list, if that is not stale.
-        let mut places: Vec<usize> = Vec::new();
+        // The chance that is at each state, and the states that have some.
+        let (mut shares, mut moving) = (vec![1.0], vec![0]);
+        let (mut followed, mut next_forecast, mut ahead) = (0, 8, BinaryHeap::new());
         while followed < graph.edges.len() {
-            let chance: f64 = moving.iter().map(|(_, chance)| chance).sum();
+            let chance: f64 = moving.iter().map(|&state| shares[state]).sum();
             if chance < tolerance || tolerance == 0.0 {
                 let closed = if tolerance == 0.0 {
                     self.close(graph, &mut Vec::new()).map(|()| true)?
@@ -86,32 +88,41 @@ impl Explorer<'_> {
                 self.cuts += usize::from(!closed);
                 break;
             }
-            let mut next: Vec<(usize, f64)> = Vec::new();
-            for (state, share) in moving {
+            for &state in &moving {
                 if graph.edges[state].is_none() {
                     // A call that makes itself again must be followed less far each time, whatever else is moving.
                     let again = matches!(graph.states.all[state].waits, Waits::Call(call) if self.solving.contains(&call));
-                    self.add_edges(graph, state, tolerance / if again { share } else { chance })?;
+                    self.add_edges(
+                        graph,
+                        state,
+                        tolerance / if again { shares[state] } else { chance },
+                    )?;
                     followed += 1;
                     if followed == next_forecast && chance > 1e-3 {
                         self.forecast(graph)?;
                         next_forecast += next_forecast / 2;
                     }
                 }
-                places.resize(graph.edges.len(), usize::MAX);
+            }
+            // Chance goes straight on through later states that have edges, so that ways of different lengths keep together.
+            shares.resize(graph.edges.len(), 0.0);
+            ahead.extend(moving.drain(..).map(Reverse));
+            while let Some(Reverse(state)) = ahead.pop().filter(|_| followed < graph.edges.len()) {
                 let Some(Weights { items, total }) = &graph.edges[state] else { continue };
                 self.known.budget().spend(1 + items.len() / 2)?;
+                let share = std::mem::take(&mut shares[state]);
                 for (target, weight) in items {
                     let Target::State(to) = *target else { continue };
                     let to = to as usize;
-                    if next.get(places[to]).is_none_or(|(there, _)| *there != to) {
-                        places[to] = next.len();
-                        next.push((to, 0.0));
+                    if shares[to] == 0.0 {
+                        match to > state && graph.edges[to].is_some() {
+                            true => ahead.push(Reverse(to)),
+                            false => moving.push(to),
+                        }
                     }
-                    next[places[to]].1 += share * ratio(weight, total);
+                    shares[to] += (share * ratio(weight, total)).max(f64::MIN_POSITIVE);
                 }
             }
-            moving = next;
         }
         Ok(())
     }

@@ -20,6 +20,8 @@ pub(super) enum Kept {
     Result(Word),
     /// Its items, in no order.
     Items,
+    /// The same, with the first of them still first.
+    FirstAndItems,
     All,
 }
 
@@ -29,6 +31,8 @@ pub(super) enum Guess {
     Deputy(usize),
     LikeRolls,
     WholeResult,
+    /// That a sorted copy of a deck will not be told from the deck by `eq?`.
+    Deck,
     /// For the list in this register.
     Summary(usize),
 }
@@ -51,7 +55,8 @@ pub(super) fn guess(place: usize, kind: Guess) -> Word {
         Guess::Deputy(number) => number,
         Guess::LikeRolls => 8,
         Guess::WholeResult => 9,
-        Guess::Summary(register) => 10 + register,
+        Guess::Deck => 10,
+        Guess::Summary(register) => 11 + register,
     };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }
@@ -80,7 +85,8 @@ impl Guesses {
     pub fn refute(&mut self, guess: Word, needed: Word) -> Error {
         let kept = self.needs.entry(guess).or_insert(Kept::Length);
         *kept = match (*kept, needed) {
-            (Kept::Items | Kept::All, _) | (_, Word::FALSE) => Kept::All,
+            (Kept::Items, _) => Kept::FirstAndItems,
+            (Kept::FirstAndItems | Kept::All, _) | (_, Word::FALSE) => Kept::All,
             (Kept::Result(_), _) | (_, Word::TRUE) => Kept::Items,
             (Kept::Length, primitive) => Kept::Result(primitive),
         };

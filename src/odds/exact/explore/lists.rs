@@ -21,7 +21,7 @@ use crate::odds::exact::unread::catalog::{Amount, Operator};
 use crate::odds::exact::unread::form::Form;
 use crate::odds::exact::unread::settle::untied;
 use crate::scheme::heap::Heap;
-use crate::scheme::word::{Class, Word};
+use crate::scheme::word::{Class, PAIR, Word};
 
 /// Lists of like rolls that can be in no more orders than this are left as they are.
 const MOST_ORDERS: f64 = 200.0;
@@ -236,7 +236,7 @@ impl Explorer<'_> {
         Ok(ways <= few || (is_pair && few > 0.0))
     }
 
-    /// A list whose first items come before a summary, as one summary; or else the value itself.
+    /// A list that has items before or after a summary, as one summary; or else the value itself.
     pub(super) fn absorbed(&mut self, value: Word) -> Result<Word> {
         let (items, end) = spine(&mut self.vm.rt.heap, value);
         match UnreadList::of(&self.vm.rt.heap, end).filter(|end| end.pool == Word::FALSE) {
@@ -247,14 +247,21 @@ impl Explorer<'_> {
         }
     }
 
-    /// Summarises a list if too many different ones have been in this register at this place.
+    /// Summarises a list if too many different ones have been in this register at this place, and gives what it has become.
     pub(super) fn summarise(
         &mut self,
         graph: &Graph,
         (list, place, register): (Word, usize, usize),
-    ) -> Result<()> {
+    ) -> Result<Word> {
         if self.vm.rt.heap.is_frozen(list) {
-            return Ok(());
+            return Ok(list);
+        }
+        if !list.is(PAIR) {
+            let summary = self.absorbed(list)?;
+            if summary != list {
+                self.vm.replace(list, summary);
+            }
+            return Ok(summary);
         }
         // A procedure of the library guesses anew for each place that the user has called it from.
         let mut places = [place].into_iter().chain(self.callers.iter().rev().take(4).copied());
@@ -262,23 +269,25 @@ impl Explorer<'_> {
         let guess = guess(place.wrapping_add(written << 16), Guess::Summary(register));
         let is_varied = self.variety.is_varied(guess) || self.vm.rt.stress;
         let is_large = graph.edges.len() + graph.ends.len() > FEW_STATES;
-        let is_worthwhile = (is_varied || is_large)
-            && match self.known.guesses.kept(&self.vm, guess) {
-                Kept::All => false,
-                Kept::Items => !is_varied || self.variety.is_shuffled(guess),
-                _ => true,
-            };
-        if !is_worthwhile {
-            return Ok(());
+        let kept = if is_varied || is_large {
+            self.known.guesses.kept(&self.vm, guess)
+        } else {
+            Kept::All
+        };
+        if kept == Kept::All {
+            return Ok(list);
         }
-        let rest = self.vm.rt.heap.word(list, 1);
-        let (items, end) = spine(&mut self.vm.rt.heap, rest);
-        if !is_varied {
-            self.variety.note_list(guess, graph.scope, &items);
-        } else if let Some(summary) = self.summary(guess, &items, end)? {
+        let ((items, end), is_whole) = (spine(&mut self.vm.rt.heap, list), kept == Kept::Items);
+        if !is_varied || (kept >= Kept::Items && !self.variety.is_shuffled(guess)) {
+            self.variety.note_list(guess, graph.scope, &items[usize::from(!is_whole)..]);
+        } else if let Some(summary) = self.summary(guess, &items[usize::from(!is_whole)..], end)? {
+            if is_whole {
+                self.vm.replace(list, summary);
+                return Ok(summary);
+            }
             self.vm.rt.heap.set_word(list, 1, summary);
         }
-        Ok(())
+        Ok(list)
     }
 
     /// An unread list of some items and those of an earlier summary, which keeps what its guess has turned out to need.
@@ -289,12 +298,16 @@ impl Explorer<'_> {
         end: Word,
     ) -> Result<Option<Word>> {
         let (kept, heap) = (self.known.guesses.kept(&self.vm, guess), &mut self.vm.rt.heap);
-        let mut list = match UnreadList::of(heap, end) {
+        let own = UnreadList::of(heap, end);
+        let (after, Word::NIL) = spine(heap, own.as_ref().map_or(Word::NIL, |own| own.after))
+        else {
+            return Ok(None);
+        };
+        let items = &[items, &after].concat()[..];
+        let mut list = match own {
             _ if items.is_empty() => return Ok(None),
-            Some(own)
-                if own.order == guess && own.pool == Word::FALSE && own.after == Word::NIL =>
-            {
-                own
+            Some(own) if own.order == guess && own.pool == Word::FALSE => {
+                UnreadList { after: Word::NIL, ..own }
             }
             None if end == Word::NIL => {
                 UnreadList { legend: Word::ZERO, ..UnreadList::new(Word::FALSE, guess) }
@@ -304,7 +317,8 @@ impl Explorer<'_> {
         let Some(length) = list.legend.as_int() else { return Ok(None) };
         (list.legend, list.has_an_item) = (Word::int(length + items.len() as i64), true);
         let earlier = heap.pair(list.summary).map(|(_, value)| value);
-        list.summary = match kept {
+        let is_known = heap.pair(list.summary).is_some_and(|(kind, _)| kind == Word::TRUE);
+        list.summary = match if is_known { Kept::Items } else { kept } {
             Kept::Length => Word::FALSE,
             Kept::Result(primitive) => {
                 let name = primitive.as_native().map(|id| self.vm.language.name(id));
@@ -318,7 +332,7 @@ impl Explorer<'_> {
                 let Some(result) = result else { return Ok(None) };
                 self.vm.rt.heap.cons(primitive, result)
             }
-            Kept::Items => {
+            Kept::Items | Kept::FirstAndItems => {
                 let is_face = |&item: &Word| {
                     matches!(Form::of(heap, item), Some(Form::Sure(_)))
                         || matches!(item, Word::TRUE | Word::FALSE)

@@ -12,6 +12,7 @@ mod at_once;
 mod attempts;
 mod branch;
 mod choices;
+mod decks;
 mod fold_steps;
 mod folds;
 mod follow;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use self::decks::Decks;
 use self::fold_steps::Tabulated;
 pub(super) use self::knowledge::Knowledge;
 pub(crate) use self::nested::EPSILON;
@@ -112,6 +114,7 @@ pub(super) struct Explorer<'k> {
     looped: HashSet<usize>,
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
+    decks: Decks,
 }
 
 fn distribution(ends: Rc<Weights<End>>) -> Distribution {
@@ -159,6 +162,7 @@ impl<'k> Explorer<'k> {
             callers: Vec::new(),
             looped: HashSet::default(),
             has_gathered: false,
+            decks: Decks::default(),
         }
     }
 
@@ -248,6 +252,7 @@ impl<'k> Explorer<'k> {
                     self.known.ledger.blame(&self.vm, error, self.variety.has_varied_lists())
                 }
             };
+            self.decks.has_sorted = false;
             let known = &mut *self.known;
             let solver = &mut known.replier.solver;
             if self.vm.jumped && !self.whole_stacks {

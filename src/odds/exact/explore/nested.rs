@@ -9,6 +9,7 @@ use super::{Endings, Explorer, Knowledge, distribution};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::deeper;
 use crate::base::platform::STACK_GROWS;
+use crate::base::sorting::Arrange;
 use crate::dice::arguments::face;
 use crate::dice::distribution::Distribution;
 use crate::dice::handle;
@@ -198,7 +199,7 @@ impl Explorer<'_> {
         let mut both: Vec<_> = before
             .chain(now.outcomes.iter().map(|(value, weight)| (value.clone(), weight * &die.total)))
             .collect();
-        both.sort();
+        both.arrange_by(Ord::cmp);
         let most = both.chunk_by(|a, b| a.0 == b.0).map(|same| &same[same.len() - 1].1);
         Ok(now.errors.is_empty() && most.sum::<UBig>() <= &now.total * &die.total)
     }

@@ -46,11 +46,15 @@ impl Explorer<'_> {
         &mut self,
         graph: &Graph,
         inquiry: Arc<Inquiry>,
-        about: Word,
+        mut about: Word,
     ) -> Result<Settled> {
         if let (Inquiry::Again, Some((number, about))) = (&*inquiry, self.vm.rt.heap.pair(about)) {
             let inquiry = self.known.inquiries.all[number.as_int().unwrap_or(0) as usize].0.clone();
             return Ok(Settled::Past(Ok(Stop::Paused(Pause { inquiry, about }))));
+        }
+        if let (Inquiry::Draw(then), false) = (&*inquiry, self.decks.is_proving()) {
+            let about = self.sort_deck(then, about)?;
+            return Ok(Settled::Past(self.go_on(then, about)));
         }
         if let Inquiry::Read { is_whole: true, .. } = *inquiry {
             self.look_for_finer_parts(self.vm.rt.heap.word(about, 0))?;
@@ -59,7 +63,11 @@ impl Explorer<'_> {
             if !self.loop_sums()? {
                 return Ok(Settled::Past(Ok(Stop::Lacking(ADDING))));
             }
-            self.vm.lowest_lists().into_iter().try_for_each(|list| self.summarise(graph, list))?;
+            self.vm.kept.push(about);
+            for list in self.vm.lowest_lists() {
+                self.summarise(graph, list)?;
+            }
+            about = self.vm.kept.pop().unwrap_or(about);
         }
         if !self.vm.rt.heap.has_unread
             && !matches!(*inquiry, Inquiry::Pooled | Inquiry::Read { .. })
@@ -109,7 +117,7 @@ impl Explorer<'_> {
             _ => {}
         }
         let may_split = first.is_some();
-        if first.is_none() {
+        if first.is_none() && !self.decks.is_proving() {
             let (catalog, budget) = self.known.catalog();
             let state = (heap, &self.census, graph.scope);
             first = self.variety.excess(state, asked, catalog, budget)?;
@@ -268,7 +276,7 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    fn go_on(&mut self, then: &Then, about: Word) -> Result<Stop> {
+    pub(super) fn go_on(&mut self, then: &Then, about: Word) -> Result<Stop> {
         let [number, rest] = [0, 1].map(|at| self.vm.rt.heap.word(about, at));
         match then {
             Then::Resume => self.vm.resume(rest),

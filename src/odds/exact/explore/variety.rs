@@ -25,6 +25,8 @@ const MOST_CHOICES: usize = 8;
 
 /// How many different lists a variable may hold in one chain before they are summarised.
 const MOST_LISTS: usize = 48;
+/// How many are looked at to see whether they differ only in their order.
+const MOST_NOTED: usize = 1000;
 
 /// What has been seen of the unread numbers in the states so far.
 #[derive(Default)]
@@ -71,7 +73,9 @@ impl Variety {
 
     pub fn note_list(&mut self, guess: Word, scope: u64, items: &[Word]) {
         let (last, digests) = self.lists.entry(guess).or_default();
-        if std::mem::replace(last, scope) != scope {
+        if digests[0].len() > MOST_NOTED {
+            return;
+        } else if std::mem::replace(last, scope) != scope && digests[0].len() <= MOST_LISTS {
             digests.iter_mut().for_each(HashSet::clear);
         }
         let items = || items.iter().map(|item| if item.is_pointer() { 1 } else { item.0 });

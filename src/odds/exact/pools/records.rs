@@ -3,6 +3,8 @@
 //! What is added depends only on the dice at that end, so the others are never listed.
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::solver::PoolSolver;
 use super::unrolled::{Blocks, Direction, Probe, Recipe, UnrolledPool};
@@ -27,7 +29,10 @@ impl Explosion<'_> {
 
     /// Those of some faces that explode.
     fn leaders(&self, mut faces: Vec<i64>) -> Vec<i64> {
-        faces.sort_unstable_by_key(|&face| if self.end.1 == Direction::Up { face } else { !face });
+        faces.sort_unstable();
+        if self.end.1 == Direction::Down {
+            faces.reverse();
+        }
         faces.truncate(self.end.0);
         faces
     }
@@ -80,7 +85,7 @@ impl PoolSolver {
             let rest = this.score(&Recipe::All(rest), &|value| probe.added(value), false)?;
             Ok(rest.map(|sum| (leaders.clone(), sum + score)))
         })?;
-        let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+        let mut groups = IndexMap::<_, Vec<_>, RandomState>::default();
         for ((leaders, sum), weight) in cases.items {
             groups.entry(leaders).or_default().push((sum, weight));
         }

@@ -406,17 +406,20 @@ impl Replier {
 
     /// A subject as a probe of one leaf that only keeps and drops, and what that leaves, unless it is better listed.
     pub fn as_probe(&self, subject: &Subject, leaves: &Leaves) -> Option<(usize, Probe, Recipe)> {
-        let (leaf, changes) = match subject {
-            Subject::Leaf(leaf) => (*leaf, &[][..]),
-            Subject::View(View::Changed(changes), parts) => match parts[0] {
-                Subject::Leaf(leaf) => (leaf, &changes[..]),
+        let (mut subject, mut changes) = (subject, Vec::new());
+        let leaf = loop {
+            subject = match subject {
+                Subject::Leaf(leaf) => break *leaf,
+                Subject::View(View::Changed(own), parts) => {
+                    changes.splice(..0, own);
+                    &parts[0]
+                }
+                Subject::View(View::Joined, parts) if parts.len() == 1 => &parts[0],
                 _ => return None,
-            },
-            _ => return None,
+            };
         };
         let (pool, any) = (self.registry.get(leaves[leaf]), Selector::default);
-        let probe =
-            probe(&changes.iter().collect::<Vec<_>>(), &Reading::Score(any(), any()), &pool.shape)?;
+        let probe = probe(&changes, &Reading::Score(any(), any()), &pool.shape)?;
         let left = probe.selectors.iter().fold(pool.recipe.clone(), |inner, (selector, keeps)| {
             Recipe::Select(Box::new(inner), selector.clone(), *keeps)
         });

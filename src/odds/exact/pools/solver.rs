@@ -340,9 +340,11 @@ impl PoolSolver {
                     blocks.len() > 1,
                 )?)
             } else if end == count {
-                sum_of_highest(count, end - start, die, &mut self.budget)?
+                // Only a die that has been cut off already has its sums cut off.
+                let tolerance = if die.sum() < die.total { self.tolerance / 4.0 } else { 0.0 };
+                sum_of_highest(count, end - start, (die, tolerance), &mut self.budget)?
             } else if start == 0 {
-                sum_of_highest(count, end, &die.mapped(|value| -value), &mut self.budget)?
+                sum_of_highest(count, end, (&die.mapped(|value| -value), 0.0), &mut self.budget)?
                     .map(|sums| sums.mapped(|value| -value))
             } else {
                 None

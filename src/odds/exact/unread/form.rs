@@ -25,6 +25,7 @@ const PLAIN: [Operator; 5] =
 
 impl Form {
     /// The form of an unread number, or of an integer that could be one.
+    #[inline]
     pub fn of(heap: &Heap, value: Word) -> Option<Form> {
         if let Some(n) = value.as_int() {
             return (n.abs() < LARGEST).then_some(Form::Sure(n));
