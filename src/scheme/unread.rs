@@ -124,11 +124,15 @@ impl Heap {
         value.address() < self.words.len() && self.is_unread(value)
     }
 
-    /// Whether three of the first few items of a list are unread numbers or choices.
-    pub fn has_rolls(&self, list: Word) -> bool {
+    /// The third of the first few items of a list that is an unread number or a choice.
+    pub fn third_roll(&self, list: Word) -> Option<Word> {
         let pairs = std::iter::successors(self.pair(list), |&(_, rest)| self.pair(rest));
         let is_roll = |item| self.is_unread_number(item) || self.is_choice(item);
-        pairs.take(8).filter(|&(item, _)| is_roll(item)).nth(2).is_some()
+        pairs.take(8).map(|(item, _)| item).filter(|&item| is_roll(item)).nth(2)
+    }
+
+    pub fn has_rolls(&self, list: Word) -> bool {
+        self.third_roll(list).is_some()
     }
 
     /// The first unread value that is in sight.

@@ -29,8 +29,10 @@ pub(crate) enum Action {
 pub(crate) struct Attempt {
     pub action: Action,
     pub operands: SmallVec<[Word; 4]>,
-    /// The first unread value that it needs, or else a list of unread items that it would go through.
+    /// The first unread value that it needs.
     pub wanted: Word,
+    /// Whether that is only one of several unread items of a list that it would go through.
+    pub is_for_rolls: bool,
     /// Whether it has been tried and has failed, perhaps for want of that.
     pub has_failed: bool,
     again: Again,
@@ -70,8 +72,14 @@ impl<H: Extension> Vm<H> {
         let Some((action, operands)) = described.filter(|own| !is_skipped(own)) else {
             return Ok(self.proceed(again));
         };
-        let mut attempt =
-            Attempt { action, operands, wanted: Word::FALSE, has_failed: false, again };
+        let mut attempt = Attempt {
+            action,
+            operands,
+            wanted: Word::FALSE,
+            is_for_rolls: false,
+            has_failed: false,
+            again,
+        };
         if !self.finds_unread(&mut attempt) && (skips_deputy || !self.finds_rolls(&mut attempt)) {
             if matches!(action, Action::Standard(_) | Action::Call) {
                 return Ok(self.proceed(again));
@@ -114,8 +122,8 @@ impl<H: Extension> Vm<H> {
             _ if attempt.name() == "apply" => &attempt.operands[attempt.operands.len() - 1..],
             _ => return false,
         };
-        let found = lists.iter().copied().find(|&list| self.rt.heap.has_rolls(list));
-        attempt.wanted = found.unwrap_or(Word::FALSE);
+        let found = lists.iter().find_map(|&list| self.rt.heap.third_roll(list));
+        (attempt.wanted, attempt.is_for_rolls) = (found.unwrap_or(Word::FALSE), found.is_some());
         found.is_some()
     }
 

@@ -381,8 +381,8 @@ impl Explorer<'_> {
 
     /// The ending of a run that has given a value, unless it must go on to read that.
     fn done(&mut self, graph: &Graph, mut value: Word) -> Result<Result<End, Result<Stop>>> {
+        self.vm.pause_at_end();
         if self.decks.is_proving() {
-            self.vm.pause_at_end();
             return Ok(Err(Ok(self.pause_to_draw([Word::NIL; 2], value, Then::Resume))));
         }
         let is_outermost = graph.outermost;
@@ -392,7 +392,6 @@ impl Explorer<'_> {
             value = self.summarise(graph, (value, caller - 1, 0))?;
         }
         if self.vm.rt.heap.has_unread {
-            self.vm.pause_at_end();
             value = self.settle(value)?;
         }
         let heap = &mut self.vm.rt.heap;

@@ -24,7 +24,7 @@ use crate::scheme::heap::Heap;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::attempt::Attempt;
 use crate::scheme::vm::snapshot::Image;
-use crate::scheme::word::{PAIR, Word};
+use crate::scheme::word::Word;
 
 /// The lengths of the decks that are worth a proof.
 const FEW_CARDS: f64 = 10.0;
@@ -73,7 +73,7 @@ impl Explorer<'_> {
                 draw.is_some_and(|[deck, _]| self.is_worth_sorting(deck))
             }
             // Of the deputies, only this one is sure to leave the items as they are.
-            None if attempt.wanted.is(PAIR) => {
+            None if attempt.is_for_rolls => {
                 self.has_gathered = true;
                 attempt.name() != "take"
             }

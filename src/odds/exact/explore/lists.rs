@@ -1,7 +1,7 @@
 //! Making unread lists, whose fields `stdlib/unread.scm` describes.
 //!
-//! Besides the faces of a pool, there are two kinds, and both are guesses. A list of like rolls that is used more than
-//! once becomes a pool. A list that differs from state to state keeps its first item and a summary of the rest.
+//! The faces of a pool are one. So is a list of like rolls that is used more than once, on a guess that its order will
+//! not be needed.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,19 +9,18 @@ use std::sync::Arc;
 use super::Explorer;
 use super::answers::objects;
 use super::choices::{SYMBOLS, choice};
-use super::guesses::{Guess, Kept, guess};
+use super::guesses::{Guess, guess};
 use crate::base::error::Result;
 use crate::dice::handle::View;
 use crate::dice::inquiry::Inquiry;
 use crate::dice::shape::Shape;
-use crate::odds::exact::markov::graph::Graph;
 use crate::odds::exact::pools::unrolled::{Block, Blocks, UnrolledPool};
 use crate::odds::exact::pools::views::{Subject, identify};
-use crate::odds::exact::unread::catalog::{Amount, Operator};
+use crate::odds::exact::unread::catalog::Amount;
 use crate::odds::exact::unread::form::Form;
 use crate::odds::exact::unread::settle::untied;
 use crate::scheme::heap::Heap;
-use crate::scheme::word::{Class, PAIR, Word};
+use crate::scheme::word::{Class, Word};
 
 /// Lists of like rolls that can be in no more orders than this are left as they are.
 const MOST_ORDERS: f64 = 200.0;
@@ -31,16 +30,14 @@ const MOST_APART: usize = 64;
 const FEW_WAYS: f64 = 60.0;
 /// The same, in a program that has been seen to count the same dice again.
 const FEW_WAYS_TO_RECOUNT: f64 = 500.0;
-/// A chain with fewer states and endings than this is not searched for lists to summarise.
-const FEW_STATES: usize = 32;
 
 pub(super) struct UnreadList {
     pub pool: Word,
     pub order: Word,
-    legend: Word,
-    after: Word,
+    pub legend: Word,
+    pub after: Word,
     pub has_an_item: bool,
-    summary: Word,
+    pub summary: Word,
 }
 
 impl UnreadList {
@@ -60,12 +57,12 @@ impl UnreadList {
         })
     }
 
-    fn new(pool: Word, order: Word) -> UnreadList {
+    pub fn new(pool: Word, order: Word) -> UnreadList {
         let (legend, summary) = (Word::FALSE, Word::FALSE);
         UnreadList { pool, order, legend, after: Word::NIL, has_an_item: false, summary }
     }
 
-    fn make(self, heap: &mut Heap) -> Word {
+    pub fn make(self, heap: &mut Heap) -> Word {
         let has_an_item = Word::bool(self.has_an_item);
         heap.unread(&[self.pool, self.order, self.legend, self.after, has_an_item, self.summary])
     }
@@ -121,12 +118,12 @@ impl Explorer<'_> {
         Ok((self.vm.rt.heap.foreign(replier.registry.object(pool)), support))
     }
 
-    /// Whether a settled run, which is about to go through a list, holds it or a rest of it for another use.
+    /// Whether a settled run, which is about to go through a list, holds it for another use; and the same for any rest of it.
     fn is_shared(&self, list: Word) -> [bool; 2] {
         let (heap, census) = (&self.vm.rt.heap, &self.census);
-        let mut rests = std::iter::successors(Some(list), |&rest| Some(heap.pair(rest)?.1));
+        let rests = std::iter::successors(Some(list), |&rest| Some(heap.pair(rest)?.1));
         // The question and the call that waits on it both hold the list.
-        [census.holders(list) > 2, rests.by_ref().skip(1).any(|rest| census.holders(rest) > 1)]
+        [census.holders(list) > 2, rests.skip(1).any(|rest| census.holders(rest) > 1)]
     }
 
     /// The choice that a list of a settled run ends in, if that will be used again.
@@ -234,121 +231,5 @@ impl Explorer<'_> {
         };
         let ways: f64 = pools().map(ways).product();
         Ok(ways <= few || (is_pair && few > 0.0))
-    }
-
-    /// A list that has items before or after a summary, as one summary; or else the value itself.
-    pub(super) fn absorbed(&mut self, value: Word) -> Result<Word> {
-        let (items, end) = spine(&mut self.vm.rt.heap, value);
-        match UnreadList::of(&self.vm.rt.heap, end).filter(|end| end.pool == Word::FALSE) {
-            Some(UnreadList { order, .. }) => {
-                Ok(self.summary(order, &items, end)?.unwrap_or(value))
-            }
-            None => Ok(value),
-        }
-    }
-
-    /// Summarises a list if too many different ones have been in this register at this place, and gives what it has become.
-    pub(super) fn summarise(
-        &mut self,
-        graph: &Graph,
-        (list, place, register): (Word, usize, usize),
-    ) -> Result<Word> {
-        if self.vm.rt.heap.is_frozen(list) {
-            return Ok(list);
-        }
-        if !list.is(PAIR) {
-            let summary = self.absorbed(list)?;
-            if summary != list {
-                self.vm.replace(list, summary);
-            }
-            return Ok(summary);
-        }
-        // A procedure of the library guesses anew for each place that the user has called it from.
-        let mut places = [place].into_iter().chain(self.callers.iter().rev().take(4).copied());
-        let written = places.find(|&own| self.vm.is_written(own)).unwrap_or(0);
-        let guess = guess(place.wrapping_add(written << 16), Guess::Summary(register));
-        let is_varied = self.variety.is_varied(guess) || self.vm.rt.stress;
-        let is_large = graph.edges.len() + graph.ends.len() > FEW_STATES;
-        let kept = if is_varied || is_large {
-            self.known.guesses.kept(&self.vm, guess)
-        } else {
-            Kept::All
-        };
-        if kept == Kept::All {
-            return Ok(list);
-        }
-        let ((items, end), is_whole) = (spine(&mut self.vm.rt.heap, list), kept == Kept::Items);
-        if !is_varied || (kept >= Kept::Items && !self.variety.is_shuffled(guess)) {
-            self.variety.note_list(guess, graph.scope, &items[usize::from(!is_whole)..]);
-        } else if let Some(summary) = self.summary(guess, &items[usize::from(!is_whole)..], end)? {
-            if is_whole {
-                self.vm.replace(list, summary);
-                return Ok(summary);
-            }
-            self.vm.rt.heap.set_word(list, 1, summary);
-        }
-        Ok(list)
-    }
-
-    /// An unread list of some items and those of an earlier summary, which keeps what its guess has turned out to need.
-    pub(super) fn summary(
-        &mut self,
-        guess: Word,
-        items: &[Word],
-        end: Word,
-    ) -> Result<Option<Word>> {
-        let (kept, heap) = (self.known.guesses.kept(&self.vm, guess), &mut self.vm.rt.heap);
-        let own = UnreadList::of(heap, end);
-        let (after, Word::NIL) = spine(heap, own.as_ref().map_or(Word::NIL, |own| own.after))
-        else {
-            return Ok(None);
-        };
-        let items = &[items, &after].concat()[..];
-        let mut list = match own {
-            _ if items.is_empty() => return Ok(None),
-            Some(own) if own.order == guess && own.pool == Word::FALSE => {
-                UnreadList { after: Word::NIL, ..own }
-            }
-            None if end == Word::NIL => {
-                UnreadList { legend: Word::ZERO, ..UnreadList::new(Word::FALSE, guess) }
-            }
-            _ => return Ok(None),
-        };
-        let Some(length) = list.legend.as_int() else { return Ok(None) };
-        (list.legend, list.has_an_item) = (Word::int(length + items.len() as i64), true);
-        let earlier = heap.pair(list.summary).map(|(_, value)| value);
-        let is_known = heap.pair(list.summary).is_some_and(|(kind, _)| kind == Word::TRUE);
-        list.summary = match if is_known { Kept::Items } else { kept } {
-            Kept::Length => Word::FALSE,
-            Kept::Result(primitive) => {
-                let name = primitive.as_native().map(|id| self.vm.language.name(id));
-                let Some(operator) = name.and_then(Operator::named) else { return Ok(None) };
-                let all =
-                    [items, &[earlier.unwrap_or(items[0])][..usize::from(length > 0)]].concat();
-                let result = match all[..] {
-                    [only] => Form::of(heap, only).map(|_| only),
-                    _ => self.operate(operator, &all)?.map(|form| form.make(&mut self.vm.rt.heap)),
-                };
-                let Some(result) = result else { return Ok(None) };
-                self.vm.rt.heap.cons(primitive, result)
-            }
-            Kept::Items | Kept::FirstAndItems => {
-                let is_face = |&item: &Word| {
-                    matches!(Form::of(heap, item), Some(Form::Sure(_)))
-                        || matches!(item, Word::TRUE | Word::FALSE)
-                        || heap.as_symbol(item).is_some()
-                };
-                if !items.iter().all(is_face) {
-                    return Ok(None);
-                }
-                let mut all = [items, &spine(heap, earlier.unwrap_or(Word::NIL)).0].concat();
-                all.sort_unstable();
-                let all = heap.list(&all);
-                heap.cons(Word::TRUE, all)
-            }
-            Kept::All => return Ok(None),
-        };
-        self.known.guesses.made += 1;
-        Ok(Some(list.make(&mut self.vm.rt.heap)))
     }
 }

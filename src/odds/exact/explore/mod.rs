@@ -11,6 +11,7 @@ mod answers;
 mod at_once;
 mod attempts;
 mod branch;
+mod calculating;
 mod choices;
 mod decks;
 mod fold_steps;
@@ -23,6 +24,7 @@ mod lists;
 mod nested;
 mod reading;
 mod refusal;
+mod summaries;
 mod variety;
 
 use std::collections::BTreeMap;
