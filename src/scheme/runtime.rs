@@ -189,7 +189,7 @@ pub(crate) struct Runtime<H: ?Sized = dyn Any + Send> {
     pub(super) collected: bool,
     /// Whether the next call is of a procedure itself, even if it has a deputy for unread values.
     pub(super) skips_deputy: bool,
-    /// Whether `eqv?` has told two pairs apart, which a driver that has copied a list must know.
+    /// Whether `eqv?` has told two pairs apart, which a driver that copies a list must know.
     pub has_told_pairs_apart: bool,
     /// The bytes of the memory limit that the layer above is using.
     pub borrowed: usize,

@@ -33,7 +33,11 @@ fn solve(dialect: Dialect, text: &str) -> Odds {
 const HELPERS: &str = "
     (define (d sides) (total (roll 1 sides)))
     (define (times n thunk) (map (lambda (i) (thunk)) (iota n)))
-    (define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))";
+    (define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))
+    (define (remove-at i items) (if (= i 0) (cdr items) (cons (car items) (remove-at (- i 1) (cdr items)))))
+    (define (draw n deck)
+      (if (= n 0) '()
+          (let ((i (- (d (length deck)) 1))) (cons (list-ref deck i) (draw (- n 1) (remove-at i deck))))))";
 
 #[test]
 fn a_wording_has_the_odds_of_the_dice_text_that_it_means() {
@@ -63,6 +67,21 @@ fn a_wording_has_the_odds_of_the_dice_text_that_it_means() {
                 "(length (filter even? (faces (roll 14 10))))",
                 "(count (lambda (n) (> n 10)) (times 14 (lambda () (d 20))))",
                 "(sum (map (lambda (n) (if (> n 3) 1 0)) (faces (roll 14 6))))",
+            ],
+        ),
+        ("60d20", &["(let ((a (total (roll 30 20))) (b (total (roll 30 20)))) (+ a b))"]),
+        (
+            "20d2-20",
+            &[
+                "(length (filter (lambda (side) (eq? side 'heads))
+                                 (times 20 (lambda () (list-ref '(heads tails) (- (d 2) 1))))))",
+                "(length (let flip ((n 20)) (cond ((= n 0) '()) ((= (d 2) 1) (cons n (flip (- n 1)))) (else (flip (- n 1))))))",
+            ],
+        ),
+        (
+            "12d12kh2",
+            &[
+                "(let ((v (sort (list->vector (times 12 (lambda () (d 12)))) >))) (+ (vector-ref v 0) (vector-ref v 1)))",
             ],
         ),
         (
@@ -104,10 +123,71 @@ fn two_wordings_of_one_question_agree() {
             "(let next ((n 24) (run 0) (most 0))
                (if (= n 0) most (let ((run (if (> (d 6) 2) (+ run 1) 0))) (next (- n 1) run (max run most)))))",
         ),
+        (
+            "(define (path square) (let ((next (+ square (d 6)))) (if (> next 40) '() (cons next (path next)))))
+             (sum (map (lambda (square) (if (odd? square) 1 0)) (path 0)))",
+            "(let walk ((square 0) (odd 0))
+               (let ((next (+ square (d 6)))) (if (> next 40) odd (walk next (if (odd? next) (+ odd 1) odd)))))",
+        ),
+        (
+            "(define (hits dice) (count (lambda (n) (> n 6)) dice))
+             (let ((all (times 8 (lambda () (faces (roll 6 10))))))
+               (if (any (lambda (dice) (= (hits dice) 0)) all) 0 (apply + (map hits all))))",
+            "(let next ((n 8) (sum 0))
+               (if (= n 0) sum (let ((hits (count (above 6) (roll 6 10)))) (if (= hits 0) 0 (next (- n 1) (+ sum hits))))))",
+        ),
+        (
+            "(define deck (apply append (make-list 8 '(1 2 3 4))))
+             (apply + (draw 7 deck))",
+            "(total (deal 7 (apply append (make-list 8 '(1 2 3 4)))))",
+        ),
+        (
+            "(define (without x xs) (cond ((null? xs) '()) ((= x (car xs)) (cdr xs)) (else (cons (car xs) (without x (cdr xs))))))
+             (sum (fold without (faces (roll 7 6)) (faces (roll 7 6))))",
+            "(total (cancel (roll 7 6) (roll 7 6)))",
+        ),
     ] {
         let [natural, restated] =
             [natural, restated].map(|own| solve(Dialect::Scheme, &format!("{HELPERS} {own}")));
         assert_eq!(chances(&natural), chances(&restated));
+    }
+}
+
+fn assert_equals_every_run(dialect: Dialect, text: &str) {
+    for is_stressed in [false, true] {
+        let mut engine = engine(dialect, 0);
+        let roll = engine.compile(text).unwrap();
+        engine.set_gc_stress(is_stressed);
+        assert!(assert_odds_match(&mut engine, &roll, 5000), "{text}");
+    }
+}
+
+#[test]
+fn a_deck_keeps_its_order_where_that_shows() {
+    for rest in ["(car left)", "(list-ref left (- (d 2) 1))", "(eq? (cddr left) (cdddr deck))", "i"]
+    {
+        let script = format!(
+            "{HELPERS} (define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
+             (let* ((i (- (d 12) 1)) (card (list-ref deck i)) (left (remove-at i deck))) (list card {rest}))"
+        );
+        assert_equals_every_run(Dialect::Scheme, &script);
+    }
+    let script = "(define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
+                  (let ((own deck)) (let ((card (list-ref own (- (d 12) 1)))) (if (eq? own deck) card 0)))";
+    assert_equals_every_run(Dialect::Scheme, &format!("{HELPERS} {script}"));
+}
+
+#[test]
+fn a_test_may_read_the_pool_of_the_list_that_it_filters() {
+    let script = "(let* ((all (faces (roll 4 4))) (low (take all 3)))
+                    (filter (lambda (n) (> (length (memv n all)) 2)) low))";
+    assert_equals_every_run(Dialect::Scheme, script);
+}
+
+#[test]
+fn the_dice_at_one_end_explode_as_they_do_when_rolled() {
+    for text in ["3d3eh1", "3d3el2", "1d3eh2", "3d4ro1eh1"] {
+        assert_equals_every_run(Dialect::D20, text);
     }
 }
 
@@ -151,8 +231,8 @@ fn lists_that_share_their_pairs_still_do() {
 #[test]
 fn each_modifier_is_solved_on_twenty_dice() {
     for (dialect, modifiers) in [
-        (Dialect::D20, "kh5 pl3 k>3 rr1 ro<3 rol3 ra6 rah1 e6 mi2 ma5"),
-        (Dialect::Roll20, "! !! !p r<2 ro k5 dh3 >5 >5f1 cs>5 sd m mt mt3>4"),
+        (Dialect::D20, "kh5 pl3 k>3 rr1 ro<3 rol3 ra6 rah1 e6 eh1 el2 mi2 ma5"),
+        (Dialect::Roll20, "! !! !!>5 !p r<2 ro k5 dh3 >5 >5f1 cs>5 sd m mt mt3>4"),
         (
             Dialect::Foundry,
             "r1 rr<3 x xo x2>=5 r3<4 r2=1 r3>4 rr3<3 k5 dh3 min2 cs>4 cf even df<=2 cs>3df sf<3 ms10",

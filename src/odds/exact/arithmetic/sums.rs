@@ -8,6 +8,7 @@ use super::budget::{Budget, words};
 use super::weights::{Tally, Totals};
 use crate::base::error::Result;
 use crate::dice::polynomial;
+use crate::number::product_cost;
 
 /// The distribution of the sum of two independent values.
 pub(crate) fn convolve(a: &Totals, b: &Totals, budget: &mut Budget) -> Result<Totals> {
@@ -35,14 +36,13 @@ pub(crate) fn convolve(a: &Totals, b: &Totals, budget: &mut Budget) -> Result<To
         Ok(width) if width <= pairs => {
             budget.fit(width, words(&a.total) + words(&b.total))?;
             let mut sums = vec![UBig::ZERO; width];
-            let add = |sum: i128, weight| sums[(sum - least) as usize] += weight;
-            let is_dense = |own: &Totals| {
-                (8..=4 * own.items.len() as i128).contains(&(own.most() - own.least()))
-            };
-            if is_dense(a) && is_dense(b) {
+            let mut add = |sum: i128, weight| sums[(sum - least) as usize] += weight;
+            let (ours, theirs) = (words(&a.total), words(&b.total));
+            let length = |own: &Totals| ((own.most() - own.least()) as usize + 1) * (ours + theirs);
+            let by_pairs = pairs.saturating_mul(2 + product_cost(ours, theirs));
+            if product_cost(length(a), length(b)).saturating_add(length(a) + length(b)) < by_pairs {
                 packed(a, b, budget, add)?;
             } else {
-                let mut add = add;
                 each_pair(a, b, budget, |x, y, weight| add(x + y, weight))?;
             }
             Ok(Totals::of((least..).zip(sums).collect(), &a.total * &b.total))
@@ -61,7 +61,8 @@ fn packed(
     budget: &mut Budget,
     mut add: impl FnMut(i128, UBig),
 ) -> Result<()> {
-    let digit = a.total.as_words().len() + b.total.as_words().len();
+    let size = words(&a.total) + words(&b.total);
+    let digit = size * (8 / size_of::<dashu_int::Word>());
     let pack = |items: &[(i128, UBig)]| {
         let mut all = Vec::new();
         for (value, weight) in items {
@@ -71,7 +72,7 @@ fn packed(
         (items[0].0, UBig::from_words(&all))
     };
     let [ours, theirs] =
-        [a, b].map(|own| own.items.chunks(1 + MOST_PACKED / digit).map(pack).collect::<Vec<_>>());
+        [a, b].map(|own| own.items.chunks(1 + MOST_PACKED / size).map(pack).collect::<Vec<_>>());
     for ((x, p), (y, q)) in ours.iter().flat_map(|own| theirs.iter().map(move |other| (own, other)))
     {
         budget.multiply(1, words(p), words(q))?;

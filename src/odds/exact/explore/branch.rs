@@ -6,7 +6,6 @@ use dashu_int::UBig;
 
 use super::answers::{Answers, Given, give, objects};
 use super::at_once::{MOST_ROLLS, at_once};
-use super::guesses::{Guess, guess};
 use super::reading::Settled;
 use super::{Endings, Explorer};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -256,9 +255,6 @@ impl Explorer<'_> {
             if self.vm.jumped && !self.whole_stacks {
                 let message = "a continuation needs the whole stack";
                 return Err(Error::new(ErrorKind::Unsupported, message));
-            }
-            if self.decks.has_sorted && self.vm.rt.has_told_pairs_apart {
-                return Err(self.known.guesses.refute(guess(0, Guess::Deck), Word::FALSE));
             }
             stop = match halt {
                 Ok(Halt::Needs(key, unit)) => {

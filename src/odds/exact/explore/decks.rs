@@ -11,7 +11,6 @@ use dashu_int::UBig;
 
 use super::Explorer;
 use super::choices::{SYMBOLS, choice};
-use super::guesses::{Guess, guess};
 use super::lists::spine;
 use crate::base::error::Result;
 use crate::dice::inquiry::{Inquiry, Then};
@@ -34,7 +33,6 @@ const MOST_CARDS: usize = 200;
 pub(super) struct Decks {
     /// The spreads that stand for cards during a proof.
     blanks: Vec<u32>,
-    pub has_sorted: bool,
     /// After one proof has failed, no more are tried.
     has_failed: bool,
 }
@@ -109,7 +107,7 @@ impl Explorer<'_> {
         cards.dedup();
         cards.sort_unstable();
         cards.windows(2).any(|pair| pair[0] == pair[1])
-            && self.known.guesses.make(&self.vm, guess(0, Guess::Deck)).is_some()
+            && !self.known.guesses.changes_pairs(&self.vm)
     }
 
     /// Sorts the deck of a run that has paused before a draw, if that changes no chance, and gives what the pause is about.
@@ -118,12 +116,14 @@ impl Explorer<'_> {
         self.vm.save(false, about, &mut image, &mut []);
         let (drawn, rolls, steps) = (self.drawn, self.rolls, self.vm.rt.steps_left());
         let mut graph = Graph::new(true, 0);
-        self.whole_stacks = true;
+        (self.whole_stacks, self.vm.rt.has_told_pairs_apart) = (true, false);
         let is_proved = self.prove(&mut graph, image.clone(), then.clone());
         self.known.budget().release(graph.states.bytes + graph.bytes);
         self.decks.blanks.clear();
         (self.whole_stacks, self.drawn, self.rolls) = (false, drawn, rolls);
-        self.decks.has_failed = std::mem::take(&mut self.vm.jumped) | !is_proved?;
+        // The sorted deck is a copy, which `eq?` could tell.
+        self.decks.has_failed =
+            std::mem::take(&mut self.vm.jumped) | self.vm.rt.has_told_pairs_apart | !is_proved?;
         self.vm.rt.set_steps(steps as i64);
         let about = self.vm.restore(&image);
         if !self.decks.has_failed {
@@ -132,7 +132,6 @@ impl Explorer<'_> {
             cards.sort_unstable();
             let sorted = self.vm.rt.heap.list(&cards);
             self.vm.replace(deck, sorted);
-            self.vm.rt.has_told_pairs_apart &= std::mem::replace(&mut self.decks.has_sorted, true);
         }
         Ok(about)
     }

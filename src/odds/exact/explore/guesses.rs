@@ -31,8 +31,6 @@ pub(super) enum Guess {
     Deputy(usize),
     LikeRolls,
     WholeResult,
-    /// That a sorted copy of a deck will not be told from the deck by `eq?`.
-    Deck,
     /// For the list in this register.
     Summary(usize),
 }
@@ -55,8 +53,7 @@ pub(super) fn guess(place: usize, kind: Guess) -> Word {
         Guess::Deputy(number) => number,
         Guess::LikeRolls => 8,
         Guess::WholeResult => 9,
-        Guess::Deck => 10,
-        Guess::Summary(register) => 11 + register,
+        Guess::Summary(register) => 10 + register,
     };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }

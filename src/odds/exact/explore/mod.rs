@@ -254,7 +254,6 @@ impl<'k> Explorer<'k> {
                     self.known.ledger.blame(&self.vm, error, self.variety.has_varied_lists())
                 }
             };
-            self.decks.has_sorted = false;
             let known = &mut *self.known;
             let solver = &mut known.replier.solver;
             if self.vm.jumped && !self.whole_stacks {
