@@ -42,6 +42,9 @@ pub(crate) enum End {
     Failure(Rc<str>),
 }
 
+/// A state that reads a number, and the values of that number and of each function of it.
+type Read = (u32, SmallVec<[i64; 2]>);
+
 /// The chain of the program or of one call.
 pub(crate) struct Graph {
     pub outermost: bool,
@@ -54,8 +57,8 @@ pub(crate) struct Graph {
     pub ends: IndexSet<End, RandomState>,
     /// States that read a number whole, without what they knew of it.
     pub readers: Numbering<State>,
-    /// Where each of those has led, and the dice that it drew, given that number and the functions of it.
-    pub read: HashMap<(u32, SmallVec<[i64; 2]>), (Target, u64)>,
+    /// Where each has led, and the dice that it drew on the way.
+    pub read: HashMap<Read, (Target, u64)>,
     /// The size of its edges, its endings and those.
     pub bytes: usize,
     /// Whether any state has had more than one way on.
