@@ -204,6 +204,9 @@ fn recursion_that_only_adds_is_solved_like_its_loop() {
     }
     let rare = "(define (tries) (if (= (d 40) 1) 1 (+ 1 (tries)))) (tries)";
     assert!((mean(rare.into()) - 40.0).abs() < 1e-6);
+    let race =
+        "(define (turns left) (if (<= left 0) 0 (+ 1 (turns (- left (d 6) (d 6)))))) (turns 40)";
+    assert_eq!(solve(Dialect::Scheme, &format!("{HELPERS} {race}")).unresolved(), 0.0);
     // Floats are added in the order written.
     let floats = "(define (f) (if (= (d 2) 1) 0.1 (+ 1 (f)))) (f)";
     let odds = solve(Dialect::Scheme, &format!("{HELPERS} {floats}"));
@@ -271,6 +274,11 @@ fn a_refusal_says_what_the_program_does() {
     let in_order =
         hint("(fold (lambda (n code) (+ (* 20 code) n)) 0 (times 8 (lambda () (d 20))))");
     assert!(!in_order.contains("pool"), "{in_order}");
+    let one_by_one = hint(
+        "(let next ((deck (iota 40)) (code 0))
+           (let ((hand (deal 1 deck))) (next (undealt hand) (+ (* 40 code) (car (faces hand))))))",
+    );
+    assert!(one_by_one.contains("different states"), "{one_by_one}");
 }
 
 #[test]

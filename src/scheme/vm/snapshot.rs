@@ -16,7 +16,7 @@ use crate::scheme::extension::Extension;
 use crate::scheme::heap::{Blob, Heap};
 use crate::scheme::runtime::{PARAMETERS, REGISTERS};
 use crate::scheme::scope::Scopes;
-use crate::scheme::word::{BLOB, Class, PAIR, Word};
+use crate::scheme::word::{BLOB, Class, OBJECT, PAIR, Word};
 
 /// What a frozen machine was, besides its heap.
 pub(super) struct Frozen {
@@ -32,6 +32,9 @@ pub(super) struct Frozen {
     seen: [Seen; 2],
     shared: Vec<Word>,
 }
+
+/// With so many unread lists in a caller, what a call learns of each would multiply its states.
+const SEVERAL_LISTS: usize = 3;
 
 // In an image, an address is frozen, or counts from one of these.
 const OWN: usize = 1 << (usize::BITS / 2 + 12);
@@ -450,22 +453,42 @@ impl<H: Extension> Vm<H> {
         let Some(Frozen { seen: [ours, theirs], shared, .. }) = self.frozen.as_deref_mut() else {
             return false;
         };
-        caller.clear();
-        callee.clear();
-        theirs.reset(heap);
-        ours.reset(heap);
-
-        let mut writer = Writer { heap, seen: theirs, image: callee, scanned: 0, callee: None };
-        writer.world(&self.rt.registers);
-        writer.stack(
-            &[Word::FALSE, Word::ZERO, return_to_bottom()],
-            &self.stack[second + 1..=self.paused],
-        );
-        writer.roots(&[value]);
-        let mut writer =
-            Writer { heap, seen: ours, image: caller, scanned: 0, callee: Some((theirs, shared)) };
-        writer.stack(&[], &self.stack[..=second]);
-        writer.roots(&self.kept);
+        let mut lent = Vec::new();
+        loop {
+            caller.clear();
+            callee.clear();
+            theirs.reset(heap);
+            ours.reset(heap);
+            let mut writer = Writer { heap, seen: theirs, image: callee, scanned: 0, callee: None };
+            writer.world(&self.rt.registers);
+            writer.stack(
+                &[Word::FALSE, Word::ZERO, return_to_bottom()],
+                &self.stack[second + 1..=self.paused],
+            );
+            lent.iter().for_each(|&list| _ = writer.write(list));
+            writer.roots(&[value]);
+            let callee = Some((&mut *theirs, &mut *shared));
+            let mut writer = Writer { heap, seen: ours, image: caller, scanned: 0, callee };
+            writer.stack(&[], &self.stack[..=second]);
+            writer.roots(&self.kept);
+            if !lent.is_empty() || caller.unread_lists() < SEVERAL_LISTS {
+                break;
+            }
+            // A list goes with what it is a view of, so that the ways in which the call leaves it can be gathered.
+            let own = (ours.first.0..)
+                .zip(&ours.words)
+                .filter(|(_, own)| own.is(OBJECT) && own.address() < SHARED);
+            let lists = own
+                .map(|(at, _)| Word::pointer(OBJECT, at))
+                .filter(|&own| heap.is_unread_list(own));
+            lent.extend(lists.filter(|&own| {
+                theirs.entry(heap.word(own, 1)).is_some_and(|seen| *seen != Word::ZERO)
+            }));
+            if lent.is_empty() {
+                break;
+            }
+            shared.clear();
+        }
         let value = callee.roots.pop();
         callee.roots.extend(shared.drain(..).chain(value));
         self.pay_for(caller);

@@ -26,6 +26,8 @@ use crate::scheme::word::{Class, Word};
 
 /// The faces of a pool that can fall in no more ways than this are listed, and not left unread.
 const MOST_LISTED: f64 = 24.0;
+/// With fewer than this, there would still be steps enough to list them if leaving them unread failed.
+const MOST_LISTABLE: f64 = 100_000.0;
 
 pub(super) enum Answers {
     Replies(Rc<Weights<Reply>>),
@@ -223,10 +225,11 @@ impl Explorer<'_> {
                     _ => f64::INFINITY,
                 };
                 let leaves = key.2.iter().map(|&leaf| ways(&replier.registry.get(leaf)));
+                let ways: f64 = leaves.chain(fresh.iter().map(ways)).product();
                 let is_unread = self.known.is_lazy
                     && *reading == Some(Reading::Faces)
-                    && (changes.iter().any(Change::draws)
-                        || leaves.chain(fresh.iter().map(ways)).product::<f64>() > most_listed);
+                    && (changes.iter().any(Change::draws) || ways > most_listed);
+                self.known.could_list |= is_unread && ways < MOST_LISTABLE;
                 let ask = Ask { changes, reading: reading.as_ref().filter(|_| !is_unread), shared };
                 match fresh {
                     Some(pool) => replier.alone(pool, ask, &key.2),

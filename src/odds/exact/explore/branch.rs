@@ -28,6 +28,9 @@ use crate::scheme::word::{PAIR, Word};
 /// What a branch costs at the least.
 pub(super) const LEAST_STEPS: usize = 5;
 
+/// A question with no more answers than this is not what makes a refusal, unless it is asked very often.
+const FEW_ANSWERS: usize = 100;
+
 /// So many bytes do not fit a cache, and each copy of them needs new pages from the system.
 const HUGE: usize = 4 << 20;
 
@@ -64,18 +67,23 @@ impl Explorer<'_> {
         let (result, spent, asked) = match state.waits {
             Waits::Inquiry(inquiry) => {
                 let spent = self.known.budget().spent;
+                self.answer_count = None;
+                let edges = self.answered(graph, state, inquiry);
+                let is_wide = self.answer_count.is_none_or(|count| count > FEW_ANSWERS);
                 (
-                    self.answered(graph, state, inquiry),
+                    edges,
                     spent,
-                    Some(self.known.inquiries.all[inquiry as usize].0.clone()),
+                    is_wide.then(|| self.known.inquiries.all[inquiry as usize].0.clone()),
                 )
             }
             Waits::Call(call) => {
                 let caller = state.image.return_points(true).next().unwrap_or(1);
                 let image = |call: u32| &self.calls.all[call as usize].image;
                 let is_like = |&earlier: &u32| image(earlier).is_like(image(call));
-                if self.solving.contains(&call) || self.solving.iter().rev().take(4).any(is_like) {
-                    self.loop_recursion(caller)?;
+                let is_endless = self.solving.contains(&call);
+                if is_endless || self.solving.iter().rev().take(4).any(is_like) {
+                    self.loop_recursion(caller)
+                        .inspect_err(|_| self.has_endless_loop |= is_endless)?;
                 }
                 self.callers.push(caller);
                 let endings = self.call(call, tolerance);
@@ -128,6 +136,7 @@ impl Explorer<'_> {
             let asked = self.known.inquiries.all[inquiry as usize].0.clone();
             let edges = match &answers {
                 Answers::Replies(replies) => {
+                    self.answer_count = Some(replies.items.len());
                     if matches!(*asked, Inquiry::Outcomes { fresh: Some(_), .. }) {
                         self.widths.insert(state.waits, replies.items.len());
                     }

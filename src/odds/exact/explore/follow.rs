@@ -150,7 +150,7 @@ impl Explorer<'_> {
 
     /// What is about to be cut off may be the last of something finite. A little more work tells.
     fn try_to_close(&mut self, graph: &mut Graph) -> Result<bool> {
-        let recurs = self.recurs || !self.looped.is_empty();
+        let recurs = self.recurs || self.has_endless_loop;
         if self.known.grace == 0 || recurs || self.known.replier.solver.truncated {
             return Ok(false);
         }

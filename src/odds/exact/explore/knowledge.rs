@@ -46,6 +46,8 @@ pub(crate) struct Knowledge {
     pub(super) is_lazy: bool,
     /// Whether any has been.
     pub(super) has_left_unread: bool,
+    /// Whether any is the faces of a pool that is small enough to list.
+    pub(super) could_list: bool,
     /// The steps that have been spent on running the machine.
     pub(super) running: u64,
     pub(super) guesses: Guesses,
@@ -76,6 +78,7 @@ impl Knowledge {
             lists_calls: false,
             is_lazy: true,
             has_left_unread: false,
+            could_list: false,
             running: 0,
             guesses,
             catalog,
@@ -100,12 +103,14 @@ impl Knowledge {
         (&mut self.catalog, &mut self.replier.solver.budget)
     }
 
-    /// Gives up leaving values unread while a third of the steps is left, if those have gone on many states.
-    /// A few programs have fewer states when every roll is read at once.
+    /// Gives up leaving values unread while a third of the steps is left, if those have gone on many states
+    /// or a pool could have been listed. A few programs have fewer states when every roll is read at once.
     pub(super) fn keep_a_reserve(&mut self, cost: usize) -> Result<()> {
         self.running += cost as u64;
         let budget = &self.replier.solver.budget;
-        let is_needed = self.is_lazy && self.has_left_unread && self.running > budget.steps / 8;
+        let is_needed = self.is_lazy
+            && self.has_left_unread
+            && (self.could_list || self.running > budget.steps / 8);
         budget.foresee(if is_needed { budget.steps / 3 } else { 0 })
     }
 

@@ -95,6 +95,8 @@ pub(super) struct Explorer<'k> {
     folds: HashMap<(Image, Recipe, Shape), Rc<Tabulated>>,
     /// The place in the user's code that is being solved.
     site: usize,
+    /// How many answers the question in hand has, once that is known.
+    answer_count: Option<usize>,
     /// How many times a chain has been cut off, or a result used that was.
     cuts: usize,
     /// Whether a call has been found to make itself again, so that there is no end to reach.
@@ -114,6 +116,8 @@ pub(super) struct Explorer<'k> {
     callers: Vec<usize>,
     /// The places at which a recursion only adds to its own result.
     looped: HashSet<usize>,
+    /// Whether one of those is known to have no end to reach.
+    has_endless_loop: bool,
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
     decks: Decks,
@@ -152,6 +156,7 @@ impl<'k> Explorer<'k> {
             widths,
             folds: HashMap::default(),
             site: 0,
+            answer_count: None,
             cuts: 0,
             recurs: false,
             nesting: None,
@@ -163,6 +168,7 @@ impl<'k> Explorer<'k> {
             pins: 0,
             callers: Vec::new(),
             looped: HashSet::default(),
+            has_endless_loop: false,
             has_gathered: false,
             decks: Decks::default(),
         }
