@@ -282,8 +282,8 @@ impl<'k> Explorer<'k> {
                 && solver.budget.foresee(solver.budget.steps / 8).is_ok()
                 && std::mem::take(&mut known.is_lazy)
             {
-                // A list that is read only as the program ends has no place. Read at once, it has one.
-                refusal = Some(error).filter(|error| error.span().is_some());
+                // A list that is read only as the program ends has no place to blame. Read at once, it has one.
+                refusal = Some(error).filter(|error| error.hint().is_some());
                 // Not all that is freed goes back to the system, or suits what is allocated next.
                 solver.budget.lasting = lasting + (solver.budget.held + solver.budget.lasting) / 4;
                 (known.totals, known.catalog, known.fresh) = Default::default();
