@@ -197,6 +197,14 @@ impl<H: Extension> Vm<H> {
         Some((action, SmallVec::from_slice(&call[1..])))
     }
 
+    /// The instruction that an attempt is, or that made it.
+    pub fn place_of(&self, attempt: &Attempt) -> usize {
+        match attempt.again {
+            Again::Run { pc, .. } => pc + 1,
+            Again::Call { slot, .. } => self.stack[slot].pc(),
+        }
+    }
+
     pub fn kernel(&self, index: usize) -> &H::Kernel {
         &self.code.kernels[index]
     }

@@ -239,7 +239,7 @@ impl Explorer<'_> {
         loop {
             self.vm.rt.refuel();
             (self.drawn, self.rolls, self.has_gathered) = (0, 0, false);
-            self.variety.narrowed = None;
+            self.variety.begin_branch();
             let (steps, stop) = (self.vm.rt.steps_left(), start(self));
             if let Some(target) = self.arrive(graph, stop, steps)? {
                 return Ok(target);

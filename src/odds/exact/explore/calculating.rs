@@ -52,6 +52,11 @@ impl Explorer<'_> {
             Action::Compare(mask) => Some(Operator::Test(mask)),
             _ => Operator::named(attempt.name()),
         };
+        if !matches!(operator, Some(Operator::Test(_)))
+            && self.variety.is_strict(self.vm.place_of(attempt))
+        {
+            return Ok(Some(self.read_and_retry(attempt, attempt.wanted, true)));
+        }
         if let Some(operator) = operator
             && (operands.len() == 2
                 || (operands.len() > 2 && !matches!(operator, Operator::Test(_))))
@@ -80,6 +85,7 @@ impl Explorer<'_> {
 
     fn give_number(&mut self, attempt: &Attempt, form: Form) -> Result<Stop> {
         let number = form.make(&mut self.vm.rt.heap);
+        self.variety.note_made(number, self.vm.place_of(attempt));
         self.vm.finish(attempt, Ok(number))
     }
 

@@ -6,6 +6,7 @@ use super::Explorer;
 use super::choices::choice;
 use super::guesses::{Guess, guess};
 use super::lists::spine;
+use super::variety::FEW_VALUES;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::odds::exact::arithmetic::weights::Weights;
@@ -23,9 +24,6 @@ use crate::scheme::word::Word;
 const MOST_REFINED: usize = 8;
 /// From then on that place splits any number into its values, if it has no more than this many.
 const MOST_THOROUGH: usize = 256;
-
-/// A number with no more values than this is quickest to read with a branch for each.
-const FEW_VALUES: f64 = 4.0;
 
 /// What a pause comes to once its run is settled.
 pub(super) enum Settled {
@@ -181,7 +179,7 @@ impl Explorer<'_> {
             return Err(Error::new(ErrorKind::Internal, "there is no number to read"));
         };
         if mapping.is_none()
-            && self.known.catalog.spread(spread).items.len() as f64 > self.few(FEW_VALUES)
+            && self.known.catalog.spread(spread).items.len() as f64 > self.few(FEW_VALUES as f64)
         {
             return self.read_whole(graph, (state, then), about, spread);
         }

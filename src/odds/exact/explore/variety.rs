@@ -17,6 +17,8 @@ use crate::scheme::word::Word;
 
 /// How many different numbers a variable may have, in states that are otherwise alike, before it is read.
 const MOST_VARIANTS: usize = 4;
+/// A number with no more values than this is quickest to read with a branch for each.
+pub(super) const FEW_VALUES: usize = 4;
 /// How often the states at one place may come to hold more arithmetic than any before them.
 const MOST_GROWTH: usize = 3;
 
@@ -40,19 +42,39 @@ pub(super) struct Variety {
     /// The first spread that the call being solved has made, or the recursion that it is part of. Those that it was
     /// given cannot grow in number.
     pub oldest: u32,
+    /// The instructions whose results have had few values and been too varied, and which now read their operands.
+    strict: HashSet<usize>,
     /// By the guess that would summarise a list: the scope that it was last met in, and digests of those met there, in order and in none.
     lists: HashMap<Word, (u64, [HashSet<u64>; 2])>,
     /// For a place, a spread and a mapping that is read there: a finer one to split by, and how often that has changed.
     pub parts: HashMap<(usize, u32, Option<u32>), (u32, usize)>,
     /// The places that have gone on to read every value of a number.
     pub thorough: HashSet<usize>,
-    /// The free number that the branch in hand began by reading, and what that left of it.
+    /// The last numbers that the branch in hand has worked out, and the instruction that made each.
+    made: Vec<(Word, usize)>,
+    /// The free number that it began by reading, and what that left of it.
     pub narrowed: Option<(Word, Amount)>,
     /// That spread and what is to be read of it next, if the branch has stopped for that.
     pub finer: Option<(u32, Option<u32>)>,
 }
 
 impl Variety {
+    pub fn begin_branch(&mut self) {
+        self.made.clear();
+        self.narrowed = None;
+    }
+
+    pub fn note_made(&mut self, number: Word, place: usize) {
+        if self.made.len() == 256 {
+            self.made.drain(..128);
+        }
+        self.made.push((number, place));
+    }
+
+    pub fn is_strict(&self, place: usize) -> bool {
+        self.strict.contains(&place)
+    }
+
     pub fn forget_states(&mut self) {
         self.variants.clear();
         self.newest.clear();
@@ -129,6 +151,9 @@ impl Variety {
             // Reading the items of a list multiplies its states, so that is put off for longer.
             let values = catalog.spread(spread).items.len();
             if seen.len() >= MOST_VARIANTS + if is_item { 2 * values } else { 0 } {
+                let is_few = !is_item && values <= FEW_VALUES;
+                let made = self.made.iter().filter(|(own, _)| *own == number && is_few);
+                self.strict.extend(made.map(|(_, place)| place));
                 return Ok(Some(number));
             }
             budget.hold(if seen.is_empty() { 96 } else { 8 })?;
