@@ -130,11 +130,23 @@ pub(crate) fn value_list(
     })
 }
 
+/// The faces that dice of a shape show when they hold these values.
+pub(crate) fn face_list(rt: &mut Runtime, values: &[i64], shape: &Shape) -> Res {
+    if shape.palette().is_some() {
+        return value_list(rt, values.iter().map(|&value| shape.face(value)));
+    }
+    rt.afford(values.len().saturating_mul(16))?;
+    Ok(values.iter().rfold(Word::NIL, |rest, &value| {
+        let item = rt.heap.number(Number::Int(value));
+        rt.heap.cons(item, rest)
+    }))
+}
+
 /// What a reading of a pool of this shape gave, as a program sees it.
 pub(crate) fn import(rt: &mut Runtime, read: &Read, shape: &Shape) -> Res {
     match read {
         Read::Number(n) => Ok(rt.heap.number((*n).into())),
-        Read::Faces(faces) => value_list(rt, faces.iter().map(|&face| shape.face(face))),
+        Read::Faces(faces) => face_list(rt, faces, shape),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::dice::arguments::{self, Pick, bound, group_of, selector};
 use crate::dice::change::{Change, Reading, Verb};
 use crate::dice::handle::{self, View, is_pool, rolled};
 use crate::dice::inquiry::Inquiry;
-use crate::dice::operate::{self, change, read, store, value_list};
+use crate::dice::operate::{self, change, face_list, read, store};
 use crate::dice::palette::{Palette, as_integer};
 use crate::dice::pool::{Pool, Rerolls};
 use crate::dice::selector::{Clause, Comparison, Selector};
@@ -183,7 +183,7 @@ fn undealt(rt: &mut Runtime, arguments: &[Word]) -> Res {
         return Err(operate::not_dealt().into());
     };
     rt.table().dealer.tell_twin_cards();
-    value_list(rt, left.iter().map(|&card| shape.face(card)))
+    face_list(rt, left, &shape)
 }
 
 fn clause(rt: &mut Runtime, clause: Clause) -> Res {

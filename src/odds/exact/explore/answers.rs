@@ -16,7 +16,7 @@ use crate::dice::operate;
 use crate::language::drive::Machine;
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::pools::bounds::least_redrawn;
-use crate::odds::exact::pools::replies::{Answer, Ask, Reply};
+use crate::odds::exact::pools::replies::{Answer, Ask, Replier, Reply};
 use crate::odds::exact::pools::unrolled::{Direction, UnrolledPool};
 use crate::odds::exact::pools::views::{Leaves, Objects, Subject, identify, learn};
 use crate::odds::exact::unread::form::Form;
@@ -28,6 +28,8 @@ use crate::scheme::word::{Class, Word};
 const MOST_LISTED: f64 = 24.0;
 /// With fewer than this, there would still be steps enough to list them if leaving them unread failed.
 const MOST_LISTABLE: f64 = 100_000.0;
+
+type Pools = (SmallVec<[Subject; 1]>, Leaves);
 
 pub(super) enum Answers {
     Replies(Rc<Weights<Reply>>),
@@ -130,9 +132,8 @@ pub(super) fn give(
         Answer::Number(n) => vm.rt.heap.number((*n).into()),
         Answer::Unread(spread) => Form::Free(*spread).make(&mut vm.rt.heap),
         Answer::Faces(faces) | Answer::Peeled(faces) => {
-            let list =
-                operate::value_list(&mut vm.rt, faces.0.iter().map(|&face| faces.1.face(face)))
-                    .map_err(|signal| signal.into_error())?;
+            let list = operate::face_list(&mut vm.rt, &faces.0, &faces.1)
+                .map_err(|signal| signal.into_error())?;
             match (&reply.answer, objects.last()) {
                 (Answer::Peeled(_), Some(&rest)) => vm.rt.heap.object(Class::Vector, &[list, rest]),
                 _ => list,
@@ -157,41 +158,46 @@ impl Explorer<'_> {
     pub(super) fn answers(&mut self, image: &Image, number: u32) -> Result<(Answers, u64)> {
         let asked = self.known.inquiries.all[number as usize].clone();
         let (inquiry, shared) = (&*asked.0, &asked.1[..]);
-        let (mut subjects, mut leaves) = (SmallVec::new(), Leaves::new());
-        if !matches!(inquiry, Inquiry::Outcomes { fresh: Some(_), .. }) {
-            let about = self.vm.restore(image);
-            self.known.wanted.take();
-            let objects;
-            (subjects, objects) = self::objects(&self.vm, self.known, inquiry, about)?;
-            let replier = &mut self.known.replier;
-            leaves = identify(
-                &self.vm.rt.heap,
-                &objects,
-                &mut replier.registry,
-                &mut replier.solver.budget,
-            )?;
-            let values = match inquiry {
-                Inquiry::SameDie => {
-                    let shape = self.known.replier.shape(&subjects[0], &leaves);
-                    Some((
-                        Weights::sure(Given::Word(Word::bool(self.is_same_die(about, &shape)?))),
-                        0,
-                    ))
-                }
-                Inquiry::Odds => Some((Weights::sure(self.odds(about)?), 0)),
-                &Inquiry::Calls { count, members } => Some(self.results(about, count, members)?),
-                &Inquiry::Fold { upward, by_die } => {
-                    Some((self.fold(about, (upward, by_die), &subjects, &leaves, shared)?, 0))
-                }
-                _ => None,
-            };
-            if let Some((values, dice)) = values {
-                return Ok(match self.wanted(image)? {
-                    Some(number) => (Answers::Values(Weights::sure(Given::Wanted(number))), 0),
-                    None => (Answers::Values(values), dice),
-                });
+        let is_fresh = matches!(inquiry, Inquiry::Outcomes { fresh: Some(_), .. });
+        let about = if is_fresh { Word::FALSE } else { self.vm.restore(image) };
+        self.known.wanted.take();
+        let (subjects, leaves) = self.pools(inquiry, about)?;
+        let (values, dice) = match inquiry {
+            Inquiry::SameDie => {
+                let shape = self.known.replier.shape(&subjects[0], &leaves);
+                (Weights::sure(Given::Word(Word::bool(self.is_same_die(about, &shape)?))), 0)
             }
-        }
+            Inquiry::Odds => (Weights::sure(self.odds(about)?), 0),
+            &Inquiry::Calls { count, members } => self.results(about, count, members)?,
+            &Inquiry::Fold { upward, by_die } => {
+                (self.fold(about, (upward, by_die), &subjects, &leaves, shared)?, 0)
+            }
+            _ => {
+                let (replies, dice) = self.replies(number, (subjects, leaves))?;
+                return Ok((Answers::Replies(replies), dice));
+            }
+        };
+        Ok(match self.wanted(image)? {
+            Some(number) => (Answers::Values(Weights::sure(Given::Wanted(number))), 0),
+            None => (Answers::Values(values), dice),
+        })
+    }
+
+    /// The pools that a question is about, and what their leaves are.
+    pub(super) fn pools(&mut self, inquiry: &Inquiry, about: Word) -> Result<Pools> {
+        let (subjects, objects) = objects(&self.vm, self.known, inquiry, about)?;
+        let Replier { solver, registry } = &mut self.known.replier;
+        Ok((subjects, identify(&self.vm.rt.heap, &objects, registry, &mut solver.budget)?))
+    }
+
+    /// The answers to a question that is only about pools, which leave the machine as it is.
+    pub(super) fn replies(
+        &mut self,
+        number: u32,
+        (mut subjects, leaves): Pools,
+    ) -> Result<(Rc<Weights<Reply>>, u64)> {
+        let asked = self.known.inquiries.all[number as usize].clone();
+        let (inquiry, shared) = (&*asked.0, &asked.1[..]);
         let (key, most_listed) = ((number, subjects.pop(), leaves), self.few(MOST_LISTED));
         let replier = &mut self.known.replier;
         let dice = match (inquiry, &key.1) {
@@ -212,7 +218,7 @@ impl Explorer<'_> {
             _ => 0,
         } as u64;
         if let Some(replies) = self.known.replies.get(&key) {
-            return Ok((Answers::Replies(replies.clone()), dice));
+            return Ok((replies.clone(), dice));
         }
         let subject = key.1.as_ref().unwrap_or(&Subject::Leaf(0));
         let mut replies = match inquiry {
@@ -265,7 +271,7 @@ impl Explorer<'_> {
             .budget
             .hold(160 + replies.bytes() + replies.items.iter().map(boxed).sum::<usize>())?;
         self.known.replies.insert(key, replies.clone());
-        Ok((Answers::Replies(replies), dice))
+        Ok((replies, dice))
     }
 
     /// The unread value of a state that a procedure which was run apart has needed, if there is one.

@@ -279,8 +279,8 @@ impl Explorer<'_> {
                         Settled::Past(stop) => stop,
                         Settled::Asking(inquiry, about, may_split) => {
                             match self.only_answer(&inquiry, about)? {
-                                Ok(stop) => stop,
-                                Err(about) => {
+                                Some(stop) => stop,
+                                None => {
                                     break self.state(graph, &inquiry, about, may_split)?;
                                 }
                             }
@@ -320,12 +320,8 @@ impl Explorer<'_> {
         self.known.budget().fit_bytes(if traffic > 1 << 16 { 2 * traffic } else { 0 })
     }
 
-    /// Goes on from a question that mostly has one answer, if it does. If not, this gives what the question is now about.
-    fn only_answer(
-        &mut self,
-        inquiry: &Arc<Inquiry>,
-        about: Word,
-    ) -> Result<Result<Result<Stop>, Word>> {
+    /// Goes on from a question that mostly has one answer, if it does.
+    fn only_answer(&mut self, inquiry: &Arc<Inquiry>, about: Word) -> Result<Option<Result<Stop>>> {
         let is_likely = match &**inquiry {
             Inquiry::Outcomes { fresh: None, changes, reading: None } => {
                 !changes.iter().any(Change::draws)
@@ -338,32 +334,20 @@ impl Explorer<'_> {
             other => *other == Inquiry::Undealt,
         };
         if !is_likely || self.rolls >= MOST_ROLLS {
-            return Ok(Err(about));
+            return Ok(None);
         }
         self.rolls += 1;
-        let mut image = Image::default();
+        let mut image = std::mem::take(&mut self.scratch[0].image);
         let number = self.save_whole(inquiry, about, &mut image)?;
-        let steps = self.vm.rt.steps_left();
-        let (answers, dice) = self.answers(&image, number).inspect_err(|error| {
+        let replies = self.pools(inquiry, about).and_then(|pools| self.replies(number, pools));
+        let (replies, dice) = replies.inspect_err(|error| {
             let site = self.site_of(&image, false);
             self.known.ledger.charge(site, Some(inquiry), foregone(error));
         })?;
-        self.vm.rt.set_steps(steps as i64);
-        let about = self.vm.restore(&image);
-        Ok(match answers {
-            Answers::Replies(replies) => match replies.only() {
-                Some(reply) => {
-                    self.drawn = self.drawn.saturating_add(dice);
-                    Ok(give(&mut self.vm, self.known, inquiry, about, reply))
-                }
-                None => Err(about),
-            },
-            Answers::Values(values) => match values.only() {
-                Some(&Given::Wanted(unread)) => Ok(self.read_and_ask_again(unread, number, about)),
-                Some(value) => Ok(value.give(&mut self.vm, self.known, about)),
-                None => Err(about),
-            },
-        })
+        self.scratch[0].image = image;
+        let Some(reply) = replies.only() else { return Ok(None) };
+        self.drawn = self.drawn.saturating_add(dice);
+        Ok(Some(give(&mut self.vm, self.known, inquiry, about, reply)))
     }
 
     /// Saves all of a paused run, and gives the number of its question.

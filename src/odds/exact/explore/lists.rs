@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Explorer;
-use super::answers::objects;
 use super::choices::{SYMBOLS, choice};
 use super::guesses::{Guess, guess};
 use crate::base::error::Result;
@@ -15,7 +14,7 @@ use crate::dice::handle::View;
 use crate::dice::inquiry::Inquiry;
 use crate::dice::shape::Shape;
 use crate::odds::exact::pools::unrolled::{Block, Blocks, UnrolledPool};
-use crate::odds::exact::pools::views::{Subject, identify};
+use crate::odds::exact::pools::views::Subject;
 use crate::odds::exact::unread::catalog::Amount;
 use crate::odds::exact::unread::form::Form;
 use crate::odds::exact::unread::settle::untied;
@@ -192,16 +191,10 @@ impl Explorer<'_> {
     ) -> Result<bool> {
         let list = UnreadList::of(&self.vm.rt.heap, list).filter(|list| list.pool != Word::FALSE);
         let Some(UnreadList { pool, .. }) = list else { return Ok(false) };
-        let (subjects, objects) = objects(&self.vm, self.known, &Inquiry::Listed, pool)?;
+        let (subjects, leaves) = self.pools(&Inquiry::Listed, pool)?;
         let is_counted = !(is_opening || is_appended) && self.known.replier.solver.has_recounted();
         let few = self.few(if is_counted { FEW_WAYS_TO_RECOUNT } else { FEW_WAYS });
         let replier = &mut self.known.replier;
-        let leaves = identify(
-            &self.vm.rt.heap,
-            &objects,
-            &mut replier.registry,
-            &mut replier.solver.budget,
-        )?;
         let faces = is_appended.then(|| replier.support(&subjects[0], &leaves)).transpose()?;
         let pools = || leaves.iter().map(|&leaf| replier.registry.get(leaf));
         if pools().any(|pool| !pool.forgotten.is_empty()) {

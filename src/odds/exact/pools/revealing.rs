@@ -41,10 +41,15 @@ impl Replier {
 
     /// What is left of a deck after a hand. Any copy of a card may have been the one dealt, and neighbours leave the same list.
     fn remainders(&mut self, cards: &[i64], hand: &[i64]) -> Result<Weights<Vec<i64>>> {
-        let mut ways = vec![((Vec::new(), hand.to_vec()), UBig::ONE)];
+        let mut ways = vec![((Vec::<i64>::new(), hand.to_vec()), UBig::ONE)];
         let mut behind = cards;
         for run in cards.chunk_by(i64::eq) {
             behind = &behind[run.len()..];
+            if !hand.contains(&run[0]) {
+                self.solver.budget.spend(1 + ways.len() + hand.len() / 16)?;
+                ways.iter_mut().for_each(|((left, _), _)| left.extend(run));
+                continue;
+            }
             let (card, copies) = (run[0], behind.iter().filter(|&&other| other == run[0]).count());
             self.solver.budget.spend(behind.len() / 16 + ways.len() * (8 + cards.len() / 8))?;
             self.solver.budget.fit(2 * ways.len(), cards.len())?;

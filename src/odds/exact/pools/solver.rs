@@ -135,6 +135,11 @@ impl PoolSolver {
                 self.budget.spend(8 + dice)?;
                 return Ok(Weights::sure(faces.collect()));
             }
+            if let [Block { count: 1, die, .. }] = &blocks.0[..] {
+                self.budget.spend(8 * die.items.len())?;
+                self.budget.fit(2 * die.items.len(), 8)?;
+                return Ok(Totals::clone(die).map(|value| vec![value as i64]));
+            }
         }
         let mut circuit = Circuit::default();
         circuit.outputs = vec![circuit.add(recipe)];
@@ -320,7 +325,7 @@ impl PoolSolver {
                 window.end.saturating_sub(below).min(count),
             );
             below += count;
-            let part = if dealt && end - start == count {
+            let part = if dealt && end - start == count && count > 1 {
                 // Cards with one score are as good as equal, which leaves few values to pass over.
                 let scored = Recipe::All(Blocks(vec![Block {
                     die: Arc::new(die.relabelled(score)),
@@ -329,7 +334,7 @@ impl PoolSolver {
                 let mut circuit = Circuit::default();
                 circuit.outputs = vec![circuit.add(&scored)];
                 Some(circuit.lattice(&mut self.budget)?.sums(|_, value| value, &mut self.budget)?)
-            } else if dealt {
+            } else if dealt && count > 1 {
                 None
             } else if end - start == count || start == end {
                 self.budget.spend(die.items.len())?;
