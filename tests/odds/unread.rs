@@ -275,8 +275,10 @@ fn a_refusal_says_what_the_program_does() {
         hint("(fold (lambda (n code) (+ (* 20 code) n)) 0 (times 8 (lambda () (d 20))))");
     assert!(!in_order.contains("pool"), "{in_order}");
     let one_by_one = hint(
-        "(let next ((deck (iota 40)) (code 0))
-           (let ((hand (deal 1 deck))) (next (undealt hand) (+ (* 40 code) (car (faces hand))))))",
+        "(let next ((deck (iota 12)) (code 0))
+           (if (null? deck) code
+               (let* ((hand (deal 1 deck)) (card (car (faces hand))))
+                 (next (undealt hand) (+ (* 12 code) card)))))",
     );
     assert!(one_by_one.contains("different states"), "{one_by_one}");
 }
