@@ -13,6 +13,7 @@ use super::selector::Selector;
 use super::supply::{Given, Supply};
 use super::table::{AtTable, Mode, Table};
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::number::{Number, Rounding, product_cost};
 use crate::scheme::prims::{fractions, numbers};
 use crate::scheme::runtime::{Res, Runtime, Signal};
@@ -183,7 +184,7 @@ pub(crate) fn read(rt: &mut Runtime, reading: &Reading, subject: Word) -> Res {
             numbers::add(rt, &members)
         }
         Reading::Faces => {
-            kept.sort_by(Group::order);
+            kept.arrange_by(Group::order);
             value_list(rt, kept.into_iter().map(Value::of_number))
         }
         Reading::Score(hit, miss) => {

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::ast::{Ast, Kind};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{ROLL_DEPTH, too_deep};
+use crate::base::sorting::Arrange;
 use crate::base::text::{excerpt, grouped};
 
 /// The bytes of a roll with its variables put in. Each variable counts for one more.
@@ -183,7 +184,7 @@ impl<'a> Lookup<'a> {
         let names = self.names;
         let folded = self.folded.get_or_insert_with(|| {
             let mut all = names.all();
-            all.sort_unstable();
+            all.arrange_by(Ord::cmp);
             all.into_iter().rev().map(|(name, _)| (name.to_lowercase(), name)).collect()
         });
         folded.get(&name.to_lowercase()).copied().filter(|own| *own != name)

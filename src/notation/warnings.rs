@@ -7,6 +7,7 @@ use super::lex::words;
 use super::query::Query;
 use super::splice::{Part, Role, Spliced};
 use crate::base::error::{Error, ErrorKind, Remedy, Span};
+use crate::base::sorting::Arrange;
 use crate::base::text::excerpt;
 
 /// The warnings that a roll and its text give by themselves.
@@ -123,7 +124,7 @@ pub(crate) fn unused_answers(queries: &[Query], mut unused: Vec<&str>) -> Vec<Er
     let prompts: Vec<_> =
         queries.iter().take(100).map(|query| (letters(query.prompt()), query.prompt())).collect();
     let are_few = unused.len() <= FEW;
-    unused.sort_unstable();
+    unused.arrange_by(Ord::cmp);
     let warning = |name: &str| {
         let own = letters(name);
         let like = prompts.iter().find(|(prompt, _)| *prompt == own);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::chain::Chain;
 use super::steps::{End, Operand, Sides, Start, Step, Which};
 use crate::base::limits::SIDES;
+use crate::base::sorting::Arrange;
 use crate::dice::arguments::{self, Pick};
 use crate::dice::change::{Change, Verb};
 use crate::dice::pool::{Rerolls, Shape};
@@ -226,7 +227,7 @@ impl<'a> Reader<'a, '_> {
                 let place = |item: &Syntax| usize::try_from(Ir::Const(item.clone()).as_int()?).ok();
                 let mut places: Vec<usize> =
                     datum(list)?.items()?.iter().map(place).collect::<Option<_>>()?;
-                places.sort_unstable();
+                places.arrange_by(Ord::cmp);
                 places.dedup();
                 Step::Known(Change::Select(Verb::Keep, Clause::Places(places.into()).into()))
             }

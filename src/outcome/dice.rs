@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::terms::{self, Term};
 use crate::base::error::Span;
+use crate::base::sorting::Arrange;
 use crate::dice::pool::{self, Event, Happened, Mark, Shape};
 use crate::dice::record::{Entry, Record};
 use crate::notation::ast::{Ast, Id, Kind, Table};
@@ -100,7 +101,7 @@ impl<'a> Histories<'a> {
     pub fn new(pool: &'a pool::Pool) -> Histories<'a> {
         let mut events = Cow::Borrowed(pool.events());
         if !events.is_sorted_by_key(|event| event.die) {
-            events.to_mut().sort_by_key(|event| event.die);
+            events.to_mut().arrange_by_key(|event| event.die);
         }
         Histories(events)
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::base::error::Span;
+use crate::base::sorting::Arrange;
 use crate::language::{language, totalled};
 use crate::scheme::ir::{Ir, Key, Lambda};
 
@@ -51,7 +52,7 @@ impl Mentions {
                     others.clear();
                 }
                 others.extend(mentioned(value));
-                others.sort_unstable();
+                others.arrange_by(Ord::cmp);
                 others.dedup();
             }
         }

@@ -9,6 +9,7 @@ use super::chance::Chance;
 use super::figures::{bare, fitted, is_number};
 use super::order::Order;
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::engine::{Failure, Output};
 use crate::language::declarations::Orders;
 use crate::odds::{Estimate, Odds, Probability};
@@ -264,7 +265,7 @@ impl Distribution {
             Some((result.field("place")?.as_list()?, result.field("row")?.text().into_owned()))
         };
         let mut rows: Vec<_> = self.outcomes().filter_map(row).collect();
-        rows.sort_unstable();
+        rows.arrange_by(Ord::cmp);
         let order = Arc::new(rows.iter().map(|(_, text)| text.clone()).collect());
         Distribution {
             basis: self.basis.field("row"),

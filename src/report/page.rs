@@ -229,7 +229,7 @@ impl Page<'_> {
             return self.view.order.or_declared(&self.all[0].orders, results);
         }
         // Each point of a sweep may reach other rows of one table.
-        rows.sort_unstable();
+        rows.arrange_by(Ord::cmp);
         Order(Arc::new(rows.into_iter().map(|(_, (_, text))| text.clone()).collect()))
     }
 

@@ -13,6 +13,7 @@ use super::signature::{Callee, Signature};
 use super::syntax::{Alias, Ident, Kind, Place, Syntax};
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::{EXPANSION_DEPTH, FILE_DEPTH, deeper, too_deep};
+use crate::base::sorting::Arrange;
 
 /// What a macro needs from the expander.
 pub(crate) trait Context {
@@ -181,7 +182,7 @@ impl Parser<'_> {
                         form.span,
                     ));
                 }
-                stepped.sort_unstable();
+                stepped.arrange_by(Ord::cmp);
                 stepped.dedup();
                 item = Template::Repeat(Box::new(item), stepped);
             }

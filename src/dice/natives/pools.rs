@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::error::{Error, Remedy, Span};
+use crate::base::sorting::Arrange;
 use crate::dice::arguments::{self, Pick, bound, group_of, selector};
 use crate::dice::change::{Change, Reading, Verb};
 use crate::dice::handle::{self, View, is_pool, rolled};
@@ -243,7 +244,7 @@ fn face_counts(rt: &mut Runtime, arguments: &[Word]) -> Res {
         all.extend(arguments::values(rt, list)?.into_iter().map(|face| (face, index)));
     }
     rt.charge(all.len())?;
-    all.sort();
+    all.arrange_by(Ord::cmp);
     all.chunk_by(|a, b| a.0 == b.0).rev().try_fold(Word::NIL, |rest, same| {
         rt.afford(16 * (lists.len() + 2))?;
         let mut row = vec![0; lists.len()];

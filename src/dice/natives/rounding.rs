@@ -9,6 +9,7 @@ use dashu_int::ops::BitTest;
 use foldhash::HashMap;
 
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::dice::distribution::merge_sorted;
 use crate::dice::pool::overflow;
 use crate::dice::table::AtTable;
@@ -47,7 +48,7 @@ fn note_floor(rt: &mut Runtime, floor: usize) {
 /// Weights in order, one for each outcome, and rounded if they have grown too large.
 pub(super) fn settled(rt: &mut Runtime, sums: impl IntoIterator<Item = (i64, UBig)>) -> Weights {
     let mut weights = Vec::from_iter(sums);
-    weights.sort_unstable_by_key(|&(value, _)| value);
+    weights.arrange_by_key(|&(value, _)| value);
     merge_sorted(&mut weights);
     let bits = total(&weights).bit_len();
     if bits <= EXACT_BITS {

@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use crate::base::error::Span;
+use crate::base::sorting::Arrange;
 use crate::scheme::syntax::Syntax;
 
 /// The lowest and the highest of some totals in a row. An open end is `i64::MIN` or `i64::MAX`.
@@ -25,7 +26,7 @@ impl std::ops::Deref for Totals {
 impl Totals {
     pub fn merged(runs: impl IntoIterator<Item = Run>) -> Totals {
         let mut runs: SmallVec<[Run; 1]> = runs.into_iter().collect();
-        runs.sort_unstable();
+        runs.arrange_by(Ord::cmp);
         runs.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);
             kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
@@ -37,7 +38,7 @@ impl Totals {
     /// The totals that are in more than one of these runs.
     pub fn doubled(runs: impl IntoIterator<Item = Run>) -> Totals {
         let mut runs: Vec<Run> = runs.into_iter().collect();
-        runs.sort_unstable();
+        runs.arrange_by(Ord::cmp);
         let mut reached = None;
         Totals::merged(runs.into_iter().filter_map(|(low, high)| {
             let before = reached.replace(reached.map_or(high, |own: i64| own.max(high)))?;

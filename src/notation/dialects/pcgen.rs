@@ -1,6 +1,7 @@
 //! PCGen's compact notation and its formulas. It rerolls before it keeps, and never keeps more dice than it has.
 
 use crate::base::error::{Error, Result, Span};
+use crate::base::sorting::Arrange;
 use crate::base::text::dice;
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
@@ -138,7 +139,7 @@ fn may_repeat(ast: &Ast, keep: Id) -> bool {
     let Kind::List(places) = &ast[keep].kind else { return false };
     let mut known: smallvec::SmallVec<[_; 8]> =
         places.iter().map(|&place| ast.literal(place)).collect();
-    known.sort_unstable();
+    known.arrange_by(Ord::cmp);
     known.windows(2).any(|pair| pair[0].is_none() || pair[0] == pair[1])
 }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::meaning::Meaning;
 use super::{Forms, Lowering, Step};
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::notation::ast::{Id, Op};
 
 pub(super) fn is_comparison(name: &str) -> bool {
@@ -38,7 +39,7 @@ impl<F: Forms> Lowering<'_, F> {
         let (ast, span) = (self.ast, self.ast[id].span);
         let (first, mut links) = ast.chain(id, like);
         if matches!(like, Op::Floor | Op::Ceiling) {
-            links.sort_by_key(|(op, _)| *op == Op::Ceiling);
+            links.arrange_by_key(|(op, _)| *op == Op::Ceiling);
             if let Some(pair) = links.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 return Err(Error::syntax(
                     "a roll takes one `t` and one `T` at most",

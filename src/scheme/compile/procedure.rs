@@ -4,6 +4,7 @@
 
 use super::{Compiler, Frame, Home, To};
 use crate::base::error::{Error, Result, Span};
+use crate::base::sorting::Arrange;
 use crate::scheme::code::{ARGS, Op, Procedure, Reg, SELF};
 use crate::scheme::ir::{Ir, Lambda, Var};
 
@@ -102,7 +103,7 @@ impl Compiler<'_> {
         }
         self.frame.inner += self.unit.code.len() - over;
         self.land([over]);
-        captures.sort_unstable_by_key(|&(_, index)| index);
+        captures.arrange_by_key(|&(_, index)| index);
         let (b, n) = (self.frame.top, captures.len() as Reg);
         for (var, _) in captures {
             let next = self.frame.top;

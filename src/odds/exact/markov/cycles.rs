@@ -14,6 +14,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::lifting::Cycle;
 use crate::base::error::Result;
+use crate::base::sorting::Arrange;
 use crate::odds::exact::arithmetic::budget::{Budget, words};
 use crate::odds::exact::arithmetic::weights::{Weights, lcm};
 
@@ -110,7 +111,7 @@ fn cut_at(
     let total = &common - masses.remove(&Target::State(first)).map_or(UBig::ZERO, scaled);
     let mut items: Vec<_> =
         masses.into_iter().map(|(target, mass)| (target, scaled(mass))).collect();
-    items.sort_unstable_by_key(|(target, _)| *target);
+    items.arrange_by_key(|(target, _)| *target);
     edges[first as usize] = Some(if total.is_zero() {
         Weights::sure(never)
     } else {
@@ -181,7 +182,7 @@ fn lift(
     }
     // This order keeps the factors sparse: first the states with one way in, then the furthest from the start.
     let mut members = members.to_vec();
-    members.sort_unstable_by_key(|&member| (arrivals[member as usize] > 1, Reverse(member)));
+    members.arrange_by_key(|&member| (arrivals[member as usize] > 1, Reverse(member)));
     let mut places: IndexSet<Target, RandomState> =
         members.iter().map(|&member| Target::State(member)).collect();
     let mut rows = Vec::new();
