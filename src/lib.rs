@@ -51,7 +51,7 @@ pub use crate::emit::Export;
 pub use crate::engine::{Argument, Engine, Function, Output, Returned, Rollable, Turn, Wanted};
 pub use crate::language::help::Help;
 pub use crate::message::{Line, Message, MessageOutcome};
-pub use crate::notation::{Audience, Dialect, Query};
+pub use crate::notation::{Audience, CriticalRule, Defences, Dialect, Edit, Fixed, Query};
 pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;
@@ -62,6 +62,7 @@ pub use {lexpr, rand};
 /// What the command and the packages need beyond the API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::notation::edit::Switches;
     #[cfg(feature = "serde")]
     pub use crate::{
         protocol::answer::{Answer, scheme_object},

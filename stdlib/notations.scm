@@ -80,6 +80,36 @@
     (keep-indices indices pool)
     (fold (lambda (index sum) (+ sum (list-ref sorted index))) 0 indices)))
 
+;; The sum of some amounts of damage, each of which has a type or #f. A defence is a type
+;; and some of `resist`, `immune` and `vulnerable`, and acts once on that type's subtotal.
+(define (typed-damage defences types . amounts)
+  (define (subtotal type)
+    (fold (lambda (own amount sum) (if (equal? own type) (+ sum amount) sum)) 0 types amounts))
+  (define (taken type ways)
+    (let* ((dealt (subtotal type))
+           (left (cond ((memq 'immune ways) 0)
+                       ((memq 'resist ways) (floor-divide dealt 2))
+                       (else (floor dealt))))
+           (final (if (memq 'vulnerable ways) (* 2 left) left)))
+      (when (%recording?)
+        (label type (- final dealt))
+        (note type " " dealt " becomes " final " " ways))
+      final))
+  (fold (lambda (defence sum) (+ sum (taken (car defence) (cdr defence))))
+        (subtotal #f)
+        defences))
+
+;; The mean of a distribution, rounded down. A tail that was cut leaves the mean
+;; a little short, so one that is within a millionth of a whole number is that number.
+(define (whole-mean distribution)
+  (let* ((mishaps (%mishaps distribution))
+         (failure (find car mishaps)))
+    (when failure
+      (error (string-append "this roll has no average, since it can fail: " (car failure))))
+    (unless (every number? (map car (outcome-weights distribution)))
+      (error "this roll has no average, since its results are not all numbers"))
+    (exact (floor (+ (mean distribution) (if (null? mishaps) 0 1/1000000))))))
+
 ;; PCGen's `&&`.
 (define (both-nonzero a b)
   (if (or (zero? a) (zero? b)) 0 1))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::text::printable;
+use crate::base::text::{excerpt, listed, printable};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -314,4 +314,16 @@ impl fmt::Display for Details {
             None => Ok(()),
         }
     }
+}
+
+/// The variant of an enum that has this name. `what` says what one is, for the error.
+pub(crate) fn variant<T>(what: &str, name: &str) -> Result<T>
+where
+    T: Copy + Into<&'static str> + strum::VariantArray,
+{
+    T::VARIANTS.iter().copied().find(|&own| own.into() == name).ok_or_else(|| {
+        let names: Vec<&str> = T::VARIANTS.iter().map(|&own| own.into()).collect();
+        Error::value(format!("`{}` is not {what}", excerpt(name)))
+            .with_hint(format!("give {}", listed(&names, "or")))
+    })
 }

@@ -81,7 +81,9 @@ fn takes_value(definition: &Command, flag: &str) -> bool {
         Some(name) => option.get_long() == Some(name),
         None => flag.len() == 2 && option.get_short() == flag.chars().nth(1),
     };
-    options(definition).find(spells).is_some_and(|option| option.get_action().takes_values())
+    options(definition)
+        .find(spells)
+        .is_some_and(|option| option.get_action().takes_values() && !option.is_require_equals_set())
 }
 
 /// Prints help, the version or a usage error, and gives the exit code that goes with it.

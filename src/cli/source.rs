@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use lambdice::internal::is_program_file;
-use lambdice::{Engine, Error, Flaw, Source};
+use lambdice::internal::{Switches, is_program_file};
+use lambdice::{CriticalRule, Defences, Engine, Error, Fixed, Flaw, Source};
 
 use crate::input;
 use crate::problem::{Failure, Result};
@@ -28,9 +28,30 @@ pub struct SourceArgs {
     /// Roll the first single d20 twice, and keep the worse; with --advantage, the two cancel
     #[arg(long)]
     disadvantage: bool,
-    /// Double the count of each pool, as for the damage of a critical hit
+    /// Make it the damage of a critical hit, by double-dice (the default), add-max, double-roll or double-total
+    #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true, default_missing_value = "double-dice")]
+    critical: Option<CriticalRule>,
+    /// Give each term without a label the first label of its sum, as Avrae does
     #[arg(long)]
-    critical: bool,
+    spread_labels: bool,
+    /// Halve the subtotal of these labels, rounding down (repeatable)
+    #[arg(long, value_name = "TYPES", value_delimiter = ',')]
+    resist: Vec<String>,
+    /// Count nothing for these labels (repeatable)
+    #[arg(long, value_name = "TYPES", value_delimiter = ',')]
+    immune: Vec<String>,
+    /// Double the subtotal of these labels (repeatable)
+    #[arg(long, value_name = "TYPES", value_delimiter = ',')]
+    vulnerable: Vec<String>,
+    /// Draw no dice: each shows its highest face
+    #[arg(long, group = "fixed")]
+    maximize: bool,
+    /// Draw no dice: each shows its lowest face
+    #[arg(long, group = "fixed")]
+    minimize: bool,
+    /// Draw no dice: give the exact mean, rounded down
+    #[arg(long, group = "fixed")]
+    average: bool,
 }
 
 impl SourceArgs {
@@ -65,7 +86,23 @@ impl SourceArgs {
             (None, None) => Source::roll(&self.words.join(" ")),
         };
         let source = self.pick.as_deref().into_iter().fold(source, Source::pick);
-        Ok(source.with_advantage(self.advantage, self.disadvantage).with_critical(self.critical))
+        let fixed = [
+            (self.maximize, Fixed::Max),
+            (self.minimize, Fixed::Min),
+            (self.average, Fixed::Average),
+        ];
+        let switches = Switches {
+            sides: (self.advantage, self.disadvantage),
+            critical: self.critical,
+            spread_labels: self.spread_labels,
+            defences: Defences {
+                resist: self.resist.clone(),
+                immune: self.immune.clone(),
+                vulnerable: self.vulnerable.clone(),
+            },
+            fixed: fixed.into_iter().find_map(|(is_asked, fixed)| is_asked.then_some(fixed)),
+        };
+        Ok(source.with_edits(switches.edits()))
     }
 
     /// Says how to give a file, if the failure may be that one was given as EXPR.

@@ -51,6 +51,7 @@ impl Pool {
     fn apply_aimed(&mut self, change: &Change, dealer: &mut Dealer) -> Result<()> {
         let (verb, selector) = match change {
             _ if change.is_for_show() && !dealer.recording => return Ok(()),
+            _ if dealer.fixed.is_some() && change.draws() => return Ok(()),
             Change::Select(verb, selector) => (*verb, selector),
             Change::WithRerolls(rerolls) => {
                 self.reroll(&rerolls.always, Some(&rerolls.once), 0, dealer)?;

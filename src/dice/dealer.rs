@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 
+use super::hand::End;
 use super::pool::{Die, Event};
 use super::selector::Selector;
 use super::shape::{Origin, Shape, Weighted};
@@ -33,6 +34,8 @@ pub(crate) struct Dealer {
     /// Whether a breakdown is wanted, and if so what to give as faces to draw the same again.
     pub recording: bool,
     pub draws: Vec<i64>,
+    /// The face that every die shows, if none is drawn in this evaluation.
+    pub fixed: Option<End>,
     /// The draws of cards whose values do not tell which of several was dealt, each with the number that does.
     pub(super) twin_cards: Vec<(usize, i64)>,
     pub(super) dice_left: u64,
@@ -79,6 +82,7 @@ impl Dealer {
             supply,
             recording: false,
             draws,
+            fixed: None,
             twin_cards: Vec::new(),
             dice_left: 0,
             limits,
@@ -139,7 +143,12 @@ impl Dealer {
     /// Whether so many dice can be had without a limit or the host having a say.
     #[inline(always)]
     pub fn is_free(&self, count: usize) -> bool {
-        count as u64 <= self.dice_left && !matches!(self.supply, Supply::Given(_))
+        count as u64 <= self.dice_left && self.is_random()
+    }
+
+    #[inline(always)]
+    fn is_random(&self) -> bool {
+        !matches!(self.supply, Supply::Given(_)) & self.fixed.is_none()
     }
 
     /// The sum of numbered dice that are [free](Dealer::is_free), and that nothing else is wanted of. It must fit.
@@ -166,10 +175,8 @@ impl Dealer {
     pub fn draw(&mut self, count: usize, shape: &Shape, dice: &mut Vec<Die>) -> Result<()> {
         self.allow(count)?;
         self.room = self.room.checked_sub(count).ok_or_else(|| self.limits.too_much_memory())?;
-        match (shape, &self.supply) {
-            (Shape::Special(_), _) | (_, Supply::Given(_)) => {
-                self.draw_slowly(count, shape, dice)?
-            }
+        match (shape, self.is_random()) {
+            (Shape::Special(_), _) | (_, false) => self.draw_slowly(count, shape, dice)?,
             (&Shape::Sides(sides), _) => {
                 self.draw_numbered((count, sides as u64), dice, |face| face)?
             }
@@ -212,12 +219,16 @@ impl Dealer {
     /// Records a draw, and gives its die.
     fn drew(&mut self, shape: &Shape, place: i64, value: i64) -> Die {
         let place = shape.palette().map(|_| place);
-        self.draws.extend(self.recording.then_some(place.unwrap_or(value)));
+        let is_drawn = self.recording && self.fixed.is_none();
+        self.draws.extend(is_drawn.then_some(place.unwrap_or(value)));
         Die { place: place.unwrap_or(0) as u32, ..Die::showing(value) }
     }
 
     /// Which of its faces the next die shows, from 1. It is the first of `wanted`.
     fn place(&mut self, shape: &Shape, wanted: usize) -> Result<i64> {
+        if let Some(end) = self.fixed.filter(|_| !shape.is_called()) {
+            return self.end_place(shape, end);
+        }
         let Supply::Given(given) = &mut self.supply else {
             return match shape.origin() {
                 Some(Origin::Weighted(die)) => self.weighted_place(die),
@@ -247,6 +258,15 @@ impl Dealer {
             None => (1..=shape.sides() as i64).contains(&face).then_some(face),
         }
         .ok_or_else(|| cannot_show(shape, face))
+    }
+
+    #[cold]
+    fn end_place(&mut self, shape: &Shape, end: End) -> Result<i64> {
+        let Some(faces) = shape.listed() else {
+            return Ok(if end == End::Highest { shape.sides() as i64 } else { 1 });
+        };
+        self.work(faces.len() / 32)?;
+        Ok((1..).zip(faces).max_by_key(|&(_, &face)| end.key(face)).map_or(1, |(place, _)| place))
     }
 
     fn uniform(&mut self, sides: u64) -> Result<i64> {

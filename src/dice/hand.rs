@@ -36,7 +36,7 @@ impl End {
 
     /// A key that is greater for the values that are nearer this end.
     #[inline(always)]
-    fn key(self, value: i64) -> i64 {
+    pub(super) fn key(self, value: i64) -> i64 {
         value ^ -i64::from(self == End::Lowest)
     }
 

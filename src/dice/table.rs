@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::dealer::{DIE_BYTES, Dealer, MOST_STEPS};
-use super::hand::Hand;
+use super::hand::{End, Hand};
 use super::pool::{Pool, Shape};
 use super::record::{Finished, Record};
 use super::supply::Supply;
@@ -99,7 +99,16 @@ impl Table {
 
     #[inline(always)]
     pub fn set_mode(&mut self, mode: Mode) {
-        (self.mode, self.dealer.recording) = (mode, mode == Mode::Recorded);
+        (self.mode, self.dealer.recording, self.dealer.fixed) =
+            (mode, mode == Mode::Recorded, None);
+    }
+
+    /// Has every die of an evaluation that has just begun show one face. That leaves exact odds nothing to explore.
+    pub fn fix_dice(&mut self, end: End) {
+        if self.mode == Mode::Exploring {
+            self.mode = Mode::Plain;
+        }
+        self.dealer.fixed = Some(end);
     }
 
     /// Takes the record of an evaluation that is over.

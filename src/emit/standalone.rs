@@ -78,6 +78,7 @@ fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>
         }
     }
     for item in items {
+        item.roll.check_exportable()?;
         let forms = match item.roll.body() {
             Body::Dice(ast) => lower(
                 ast,

@@ -28,6 +28,31 @@ pub(crate) struct Ast {
     pub comment_span: Span,
     /// That of the command before it.
     pub audience: &'static Audience,
+    /// Each label that a target's defences apply to, and the names of those.
+    pub defended: Vec<(Arc<str>, Vec<&'static str>)>,
+    pub fixed: Option<Fixed>,
+}
+
+/// What a roll gives in place of drawing dice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Fixed {
+    /// Each die shows its highest face, and sets off nothing more.
+    Max,
+    /// Each die shows its lowest face, and sets off nothing more.
+    Min,
+    /// The exact mean, rounded down.
+    Average,
+}
+
+impl std::str::FromStr for Fixed {
+    type Err = Error;
+
+    /// Reads `max`, `min` or `average`.
+    fn from_str(name: &str) -> Result<Fixed> {
+        crate::base::error::variant("a fixed result", name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -385,6 +410,8 @@ impl Ast {
             comment: None,
             comment_span: Span::NONE,
             audience: &Audience::All,
+            defended: Vec::new(),
+            fixed: None,
         }
     }
 

@@ -1,45 +1,103 @@
-//! Changing a tree: replacing any term, and on the same footing advantage and critical hits.
+//! Changing a tree: the edits that a host can ask for, and what they are all made with.
 //!
 //! A new node has the span of the one that it stands for, so the text as given stays the roll's text.
 
-use super::ast::{Ast, Id, Kind, Op, Pick, Verb};
+use super::ast::{Ast, Fixed, Id, Kind};
+use super::critical::CriticalRule;
+use super::defences::Defences;
 use super::dialect::ReadOptions;
 use super::lex::Atom;
 use super::lower;
-use super::lowering::meaning::Quantities;
 use super::names::inside;
 use super::parse::{check_size, parse};
 use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::number::Number;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Edit {
+/// A change to a roll that is already written. [`Roll::edited`](crate::Roll::edited) makes one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Edit {
+    /// See [`Roll::advantage`](crate::Roll::advantage).
     Advantage,
+    /// See [`Roll::disadvantage`](crate::Roll::disadvantage).
     Disadvantage,
-    Critical,
+    /// Makes it the damage of a critical hit.
+    Critical(CriticalRule),
+    /// Gives each term that has no label the first label of the sum that it is in, as Avrae does.
+    SpreadLabels,
+    /// Makes it the damage that a target with these defences takes.
+    Against(Defences),
+    /// Has it draw no dice.
+    Fixed(Fixed),
+    /// Replaces terms, as [`Roll::rewrite`](crate::Roll::rewrite) does. Each pair names terms and gives their notation.
+    /// It names them by a [kind](crate::NodeKind::name), or one by its place in a [walk](crate::Node::walk) of the tree, from 0.
+    Rewrite(Vec<(String, String)>),
+}
+
+/// The edits that a command or a request can switch on together.
+#[derive(Default)]
+pub struct Switches {
+    /// Whether there is advantage, and whether there is disadvantage.
+    pub sides: (bool, bool),
+    /// The rule of a critical hit.
+    pub critical: Option<CriticalRule>,
+    /// Whether labels are spread.
+    pub spread_labels: bool,
+    /// Those of the target.
+    pub defences: Defences,
+    /// What takes the place of the dice.
+    pub fixed: Option<Fixed>,
+}
+
+impl Switches {
+    /// The edits, in the order that a game applies them.
+    pub fn edits(self) -> impl Iterator<Item = Edit> {
+        let edits = [
+            self.spread_labels.then_some(Edit::SpreadLabels),
+            Edit::of_sides(self.sides.0, self.sides.1),
+            self.critical.map(Edit::Critical),
+            (self.defences != Defences::default()).then_some(Edit::Against(self.defences)),
+            self.fixed.map(Edit::Fixed),
+        ];
+        edits.into_iter().flatten()
+    }
 }
 
 impl Edit {
-    /// Changes a tree, and says whether it had anything to change.
-    pub fn apply(self, ast: &mut Ast) -> Result<bool> {
+    /// Advantage and disadvantage cancel.
+    pub(crate) fn of_sides(advantage: bool, disadvantage: bool) -> Option<Edit> {
+        (advantage != disadvantage).then_some(if advantage {
+            Edit::Advantage
+        } else {
+            Edit::Disadvantage
+        })
+    }
+
+    /// Changes a tree, and says whether it had anything to change. Only a result tree can say which terms a rewrite names.
+    pub(crate) fn apply(&self, ast: &mut Ast) -> Result<bool> {
         let changed = match self {
             Edit::Advantage => ast.choose_of_two(true),
             Edit::Disadvantage => ast.choose_of_two(false),
-            Edit::Critical => ast.double_dice(),
+            Edit::Critical(rule) => ast.make_critical(*rule),
+            Edit::SpreadLabels => ast.spread_labels(),
+            Edit::Against(defences) => Ok(ast.defend(defences)),
+            Edit::Fixed(fixed) => Ok(ast.fixed.replace(*fixed) != Some(*fixed)),
+            Edit::Rewrite(_) => Ok(false),
         }?;
         ast.finish().map(|()| changed)
     }
 
-    /// The warning for a roll that had nothing to change.
-    pub fn warning(self) -> Error {
-        Error::value(match self {
+    /// The warning for a roll that had nothing to change, where that is a surprise.
+    pub(crate) fn warning(&self) -> Option<Error> {
+        let message = match self {
             Edit::Advantage => "there is no single d20 to roll with advantage",
             Edit::Disadvantage => "there is no single d20 to roll with disadvantage",
-            Edit::Critical => "there are no dice to double for a critical hit",
-        })
-        .with_hint(
+            Edit::Critical(_) => "there are no dice to double for a critical hit",
+            _ => return None,
+        };
+        Some(Error::value(message).with_hint(
             "only dice that are written in the roll are changed, and not those inside a script",
-        )
+        ))
     }
 }
 
@@ -47,6 +105,7 @@ impl Ast {
     /// Puts a changed tree in order, and finds its faults.
     pub(crate) fn finish(&mut self) -> Result<()> {
         self.settle()?;
+        self.part_types()?;
         lower::check(self)
     }
 
@@ -89,14 +148,24 @@ impl Ast {
 
     /// Puts a label on the whole roll.
     pub(crate) fn label(&mut self, label: &str) -> Result<()> {
-        let span = self[self.root].span;
-        let term = self.add(self.bracketed(self.root), span)?;
-        self.root = self.add(Kind::Labelled(term, label.into()), span)?;
+        self.label_term(self.root, label.into())?;
         self.finish()
     }
 
+    pub(super) fn label_term(&mut self, id: Id, label: std::sync::Arc<str>) -> Result<()> {
+        let term = self.as_term(id)?;
+        self[id].kind = Kind::Labelled(term, label);
+        Ok(())
+    }
+
+    /// A second node for this one, in any brackets that it needs to be one term.
+    pub(super) fn as_term(&mut self, id: Id) -> Result<Id> {
+        let old = self.copy(id)?;
+        self.add(self.bracketed(old), self[id].span)
+    }
+
     /// A node as it must be written to be one term.
-    fn bracketed(&self, id: Id) -> Kind {
+    pub(super) fn bracketed(&self, id: Id) -> Kind {
         match &self[id].kind {
             Kind::Binary(..) | Kind::Signed(..) => Kind::Round(id),
             kind => kind.clone(),
@@ -110,106 +179,5 @@ impl Ast {
 
     pub(super) fn int(&mut self, n: i64, like: Id) -> Result<Id> {
         self.add(Kind::Number(Number::Int(n)), self[like].span)
-    }
-
-    fn double_dice(&mut self) -> Result<bool> {
-        let (mut pending, mut doubled) = (vec![self.root], false);
-        while let Some(id) = pending.pop() {
-            if let Some(call) = self.view().dice_call(id) {
-                self.double(call.count)?;
-                match call.keep {
-                    Some(list) if matches!(self[list].kind, Kind::List(_)) => {
-                        self[list].kind = Kind::List(self.double_places(list)?)
-                    }
-                    Some(keep) => self.double(keep)?,
-                    None => {}
-                }
-                doubled = true;
-                continue;
-            }
-            match self[id].kind {
-                Kind::Dice(count, sides) => {
-                    self[id].kind = Kind::Dice(Some(self.twice(count, id)?), sides);
-                    doubled = true;
-                }
-                Kind::Modified(..) => {
-                    let base = self.modifiers(id).0;
-                    pending.push(base);
-                    if self.keeps_dice(base) {
-                        self.double_keeps(id)?;
-                    }
-                }
-                Kind::Table(..) => {}
-                ref kind => pending.extend(kind.children()),
-            }
-        }
-        Ok(doubled)
-    }
-
-    /// Whether keeps on this node choose among dice, and not among totals.
-    fn keeps_dice(&self, base: Id) -> bool {
-        let view = self.view();
-        let has_dice = |roll: Id| self.walk(roll).any(|id| matches!(self[id].kind, Kind::Dice(..)));
-        view.is_pool(base)
-            || matches!(&self[base].kind, Kind::Group(items) if view.meaning.groups_reach_dice && items.len() == 1 && has_dice(items[0]))
-    }
-
-    fn double_keeps(&mut self, mut id: Id) -> Result<()> {
-        while let Kind::Modified(inner, mut modifier) = self[id].kind {
-            match (modifier.head.verb, modifier.head.pick, modifier.amount) {
-                (Verb::Keep | Verb::Drop, Pick::Highest | Pick::Lowest, amount) => {
-                    modifier.amount = Some(self.twice(amount, id)?)
-                }
-                (Verb::KeepPlaces, _, Some(places)) => {
-                    self[places].kind = Kind::Places(self.double_places(places)?)
-                }
-                _ => {}
-            }
-            (self[id].kind, id) = (Kind::Modified(inner, modifier), inner);
-        }
-        Ok(())
-    }
-
-    /// Twice a count, which is 1 if it is left out.
-    fn twice(&mut self, count: Option<Id>, of: Id) -> Result<Id> {
-        let Some(count) = count else { return self.int(2, of) };
-        self.double(count).map(|()| count)
-    }
-
-    fn double(&mut self, id: Id) -> Result<()> {
-        if let Some(n) = self.literal(id).and_then(|n| n.checked_mul(2)) {
-            self[id].kind = Kind::Number(Number::Int(n));
-            return Ok(());
-        }
-        let (span, two, old) = (self[id].span, self.int(2, id)?, self.copy(id)?);
-        let is_forgiving = self.rules().meaning.quantities == Quantities::Forgiving;
-        let is_signed = is_forgiving && !matches!(self[old].kind, Kind::Round(_) | Kind::Call(..));
-        let count = match (&self.rules().meaning.quantities, &self[old].kind) {
-            (Quantities::Strict, _) => self.bracketed(old),
-            (_, &Kind::Round(inner)) => Kind::Call("round".into(), vec![inner]),
-            _ => Kind::Call("round".into(), vec![old]),
-        };
-        let count = self.add(count, span)?;
-        // Parentheses would take away the sign that a count gives its term.
-        let twice = Kind::Binary(Op::Multiply, two, count);
-        self[id].kind = if is_signed { twice } else { Kind::Round(self.add(twice, span)?) };
-        Ok(())
-    }
-
-    /// The two places that each place becomes among twice the dice.
-    fn double_places(&mut self, list: Id) -> Result<Vec<Id>> {
-        let is_list = matches!(self[list].kind, Kind::List(_) | Kind::Places(_));
-        let mut places = Vec::new();
-        for place in if is_list { self[list].kind.children().to_vec() } else { vec![list] } {
-            let Some(n) = self.literal(place).and_then(|n| n.checked_mul(2)) else {
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    "a critical hit cannot double a computed place",
-                )
-                .at(self[place].span));
-            };
-            places.extend([self.int(n - 1, place)?, self.int(n, place)?]);
-        }
-        Ok(places)
     }
 }

@@ -55,6 +55,8 @@ pub(super) fn parse(
         comment: None,
         comment_span: Span::NONE,
         audience: lexer.audience,
+        defended: Vec::new(),
+        fixed: None,
     };
     if let Some((range, marked)) = lexer.comment {
         let comment = plain.verbatim(range.start + usize::from(marked)..range.end).trim();

@@ -60,8 +60,8 @@ pub(super) fn subtotals(
             pending.push((child, weight, around.len()));
         }
     }
-    // A script that the roll calls may add to the same label.
-    let has_scripts = ast.ids().any(|id| ast.view().is_users_call(id));
+    // A script that the roll calls may add to the same label, and so does a defence.
+    let has_scripts = !ast.defended.is_empty() || ast.ids().any(|id| ast.view().is_users_call(id));
     let subtotal = |(name, recorded): &(Arc<str>, Value)| {
         let sum = match (sums.get(&**name), recorded.as_number()) {
             (Some((added, _, true)), _) if !has_scripts => added.clone(),

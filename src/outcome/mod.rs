@@ -183,7 +183,11 @@ impl Outcome {
         let recorded = &self.record.labels[..];
         let labels = match self.roll.ast() {
             Some(ast) if !recorded.is_empty() && !labels::are_as_recorded(ast) => {
-                self.subtotals.get_or_init(|| labels::subtotals(ast, &self.tree(), recorded))
+                self.subtotals.get_or_init(|| {
+                    // What defences take from the total is in the record, and is no factor of any term.
+                    let total = ast.defended.is_empty().then_some(&self.total);
+                    labels::subtotals(ast, &tree::build(ast, &self.record, total).0, recorded)
+                })
             }
             _ => recorded,
         };

@@ -1,7 +1,8 @@
 //! Reading a compiled roll term by term, and making another from it.
 
 use super::{Node, NodeKind, unrolled};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result, variant};
+use crate::notation::Edit;
 use crate::roll::Roll;
 
 impl Roll {
@@ -27,13 +28,47 @@ impl Roll {
     /// ```
     pub fn rewrite(&self, mut replace: impl FnMut(&Node<'_>) -> Option<String>) -> Result<Roll> {
         let tree = self.tree();
-        let terms = tree
-            .iter()
-            .flat_map(Node::walk)
-            .filter(|node| !matches!(node.kind(), NodeKind::Modifier | NodeKind::List));
+        let terms =
+            tree.iter().flat_map(Node::walk).enumerate().filter(|(_, node)| node.kind().is_term());
+        let pairs = terms.filter_map(|(place, term)| Some((place.to_string(), replace(term)?)));
+        self.edited(&Edit::Rewrite(pairs.collect()))
+    }
+
+    /// This roll with a change made. Its text stays as it was.
+    ///
+    /// ```
+    /// use lambdice::{CriticalRule, Edit, Engine};
+    ///
+    /// let mut engine = Engine::new();
+    /// let damage = engine.compile("2d6 + 3")?.edited(&Edit::Critical(CriticalRule::AddMax))?;
+    /// engine.set_faces([1, 5]);
+    /// assert_eq!(engine.roll(&damage)?.to_string(), "(2d6 (1, 5) + 12) + 3 = 21");
+    /// # Ok::<(), lambdice::Error>(())
+    /// ```
+    pub fn edited(&self, edit: &Edit) -> Result<Roll> {
+        let Edit::Rewrite(pairs) = edit else { return self.with_tree_edited(edit) };
+        let tree = self.tree();
+        let nodes: Vec<_> = tree.iter().flat_map(Node::walk).collect();
+        let mut texts = vec![None; nodes.len()];
+        for (name, text) in pairs {
+            let Ok(place) = name.parse::<usize>() else {
+                let kind: NodeKind = variant("a kind of term", name)?;
+                for (own, _) in texts.iter_mut().zip(&nodes).filter(|(_, node)| node.kind() == kind)
+                {
+                    own.get_or_insert(text);
+                }
+                continue;
+            };
+            if !nodes.get(place).is_some_and(|node| node.kind().is_term()) {
+                return Err(Error::value(format!("the roll has no term at place {place}")));
+            }
+            texts[place] = Some(text);
+        }
         let replacements: Vec<_> =
-            terms.filter_map(|term| Some((term.id, replace(term)?))).collect();
-        self.changed(None, |ast| {
+            (nodes.iter().zip(texts).filter(|(node, _)| node.kind().is_term()))
+                .filter_map(|(node, text)| Some((node.id, text?)))
+                .collect();
+        self.changed(Some(edit), |ast| {
             replacements.iter().rev().try_for_each(|(id, text)| ast.replace(*id, text))?;
             ast.finish().map(|()| !replacements.is_empty())
         })

@@ -18,7 +18,7 @@ use crate::number::Number;
 use crate::scheme::value::Value;
 
 /// What a [`Node`] is, and so what its children are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeKind {
@@ -66,6 +66,11 @@ impl NodeKind {
     /// The name used in JSON, such as `"dice"`.
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether it stands where a number could, so that a [rewrite](crate::Roll::rewrite) can replace it.
+    pub fn is_term(self) -> bool {
+        !matches!(self, NodeKind::Modifier | NodeKind::List)
     }
 }
 

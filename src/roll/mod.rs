@@ -13,12 +13,11 @@ use self::errors::{explain, place};
 use crate::base::error::{Error, NamedText, Result, Span};
 use crate::language::{Direct, dice_text, language, totalled};
 use crate::notation::ast::Ast;
-use crate::notation::edit::Edit;
 use crate::notation::lower::{LOCALS, Sexps, lower};
 use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
-use crate::notation::{Audience, Dialect, Query, ReadOptions, warnings};
+use crate::notation::{Audience, Dialect, Edit, Fixed, Query, ReadOptions, warnings};
 use crate::programs::{self, FrontEnd, Program};
 use crate::scheme::code::Unit;
 use crate::scheme::expand::{self, Options};
@@ -319,8 +318,17 @@ impl Roll {
     }
 
     pub(crate) fn lowered(&self, ast: &Ast, in_procedure: bool) -> Result<lexpr::Value> {
+        self.check_exportable()?;
         let is_lent = &|name: &str| language().find_lent(name).is_some();
         lower(ast, &Sexps { rename: &scheme_name, is_lent, in_procedure }, self.is_lenient())
+    }
+
+    pub(crate) fn check_exportable(&self) -> Result<()> {
+        if !matches!(self.ast().and_then(|ast| ast.fixed), Some(Fixed::Max | Fixed::Min)) {
+            return Ok(());
+        }
+        let message = "a roll whose dice all show their highest or lowest face cannot be exported";
+        Err(Error::new(crate::ErrorKind::Unsupported, message).with_hint("roll it for its total"))
     }
 
     pub(crate) fn is_lenient(&self) -> bool {
@@ -368,6 +376,8 @@ impl Roll {
             .ast()
             .ok_or_else(|| Error::new(crate::ErrorKind::Internal, "a program has no code"))?;
         self.misfits(&self.0.scopes, false).next().map_or(Ok(()), Err)?;
+        // An average rolls nothing that a breakdown could show.
+        let recorded = recorded && ast.fixed != Some(Fixed::Average);
         let forms = Direct { recorded, unlabelled: !recorded, ..Direct::default() };
         let (form, options) =
             (lower(ast, &forms, self.is_lenient())?, options.for_text(self.text().len()));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::errors::place;
 use super::{Body, Context, Inner, Roll};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::language::language;
 use crate::notation::ast::{Ast, Kind, Node};
-use crate::notation::edit::Edit;
 use crate::notation::names::{Answering, Assumed, Names, Written};
+use crate::notation::{CriticalRule, Edit};
 use crate::scheme::expand::Options;
 use crate::scheme::scope::Scopes;
 
@@ -60,7 +60,7 @@ impl Roll {
         let context = Context { reading: self.0.reading, scopes: &self.0.scopes, options, names };
         let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
         let mut edits = self.0.inputs.iter().flat_map(|inputs| &inputs.edits);
-        edits.try_fold(roll, |roll, &edit| roll.edited(edit)).map(Some)
+        edits.try_fold(roll, |roll, edit| roll.with_tree_edited(edit)).map(Some)
     }
 
     /// The roll, read again with a number as the answer to each query. Otherwise an export would have
@@ -81,28 +81,33 @@ impl Roll {
     /// This roll with its first single d20 rolled twice, and the better kept.
     /// A d20 that has a keep or a drop is passed over. If there is none, the roll gets a warning.
     pub fn advantage(&self) -> Result<Roll> {
-        self.edited(Edit::Advantage)
+        self.with_tree_edited(&Edit::Advantage)
     }
 
     /// As [`advantage`](Roll::advantage), keeping the worse.
     pub fn disadvantage(&self) -> Result<Roll> {
-        self.edited(Edit::Disadvantage)
+        self.with_tree_edited(&Edit::Disadvantage)
     }
 
     /// This roll as the damage of a critical hit: each pool has twice the dice, and keeps or drops
     /// twice as many. Dice that compute a count or a size stay as they are, and so do a script's own.
     pub fn critical(&self) -> Result<Roll> {
-        self.edited(Edit::Critical)
+        self.with_tree_edited(&Edit::Critical(CriticalRule::DoubleDice))
     }
 
-    fn edited(&self, edit: Edit) -> Result<Roll> {
+    /// The edits that it has had, in order.
+    pub(crate) fn edits(&self) -> &[Edit] {
+        self.0.inputs.as_ref().map_or(&[], |inputs| &inputs.edits)
+    }
+
+    pub(crate) fn with_tree_edited(&self, edit: &Edit) -> Result<Roll> {
         self.changed(Some(edit), |ast| edit.apply(ast))
     }
 
     /// A copy with its tree changed. `change` says whether it found anything to do.
     pub(crate) fn changed(
         &self,
-        edit: Option<Edit>,
+        edit: Option<&Edit>,
         change: impl FnOnce(&mut Ast) -> Result<bool>,
     ) -> Result<Roll> {
         let mut inner = Inner::clone(&self.0);
@@ -110,14 +115,20 @@ impl Roll {
         let inputs = inputs.get_or_insert_default();
         let is_changed = match body {
             Body::Dice(ast) => change(ast).map_err(|error| place(error, text, origin.as_ref()))?,
+            Body::Program(_) if matches!(edit, Some(Edit::Against(_) | Edit::Fixed(_))) => {
+                let message =
+                    "defences and fixed results are for dice notation, and not for a program";
+                return Err(Error::new(ErrorKind::Unsupported, message)
+                    .with_hint("load the script, and call it from a roll"));
+            }
             Body::Program(_) => false,
         };
         let hint = "only dice notation can be changed, and not a script or program";
         let hint = matches!(body, Body::Program(_)).then_some(hint);
-        let warning = edit.filter(|_| !is_changed).map(|edit| edit.warning());
+        let warning = edit.filter(|_| !is_changed).and_then(Edit::warning);
         warnings.extend(warning.map(|warning| hint.into_iter().fold(warning, Error::with_hint)));
-        inputs.edits.extend(edit);
-        inputs.is_fixed |= edit.is_none() && is_changed;
+        inputs.edits.extend(edit.cloned());
+        inputs.is_fixed |= matches!(edit, None | Some(Edit::Rewrite(_))) && is_changed;
         if is_changed {
             inner.units = Default::default();
         }

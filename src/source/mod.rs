@@ -22,6 +22,7 @@ use crate::base::text::filled_lines;
 use crate::emit::Export;
 use crate::engine::{Engine, Output, Ran};
 use crate::message::Message;
+use crate::notation::{CriticalRule, Edit};
 use crate::programs::{self, FrontEnd};
 use crate::roll::{Body, Origin, Roll};
 use crate::scheme::value::Value;
@@ -72,9 +73,8 @@ pub struct Source {
     compiled: Option<Roll>,
     /// The name of the one roll that is wanted.
     pick: Option<String>,
-    advantage: bool,
-    disadvantage: bool,
-    critical: bool,
+    /// What is done to each roll, in order.
+    edits: Vec<Edit>,
 }
 
 impl From<Roll> for Source {
@@ -126,14 +126,24 @@ impl Source {
 
     /// Gives each roll [advantage](Roll::advantage), [disadvantage](Roll::disadvantage), or with both neither.
     #[must_use]
-    pub fn with_advantage(self, advantage: bool, disadvantage: bool) -> Source {
-        Source { advantage, disadvantage, ..self }
+    pub fn with_advantage(mut self, advantage: bool, disadvantage: bool) -> Source {
+        self.edits.retain(|edit| !matches!(edit, Edit::Advantage | Edit::Disadvantage));
+        self.edits.splice(0..0, Edit::of_sides(advantage, disadvantage));
+        self
     }
 
     /// Makes each roll the damage of a [critical hit](Roll::critical).
     #[must_use]
-    pub fn with_critical(self, critical: bool) -> Source {
-        Source { critical, ..self }
+    pub fn with_critical(mut self, critical: bool) -> Source {
+        self.edits.retain(|edit| !matches!(edit, Edit::Critical(_)));
+        self.with_edits(critical.then_some(Edit::Critical(CriticalRule::DoubleDice)))
+    }
+
+    /// Makes some more changes to each roll, in order.
+    #[must_use]
+    pub fn with_edits(mut self, edits: impl IntoIterator<Item = Edit>) -> Source {
+        self.edits.extend(edits);
+        self
     }
 
     /// What it is, as this engine reads it.
@@ -353,14 +363,7 @@ impl Source {
             return Err(Error::new(ErrorKind::Syntax, format!("{name} has no rolls in it")));
         }
         for Output { roll, .. } in &mut rolls.all {
-            match (self.advantage, self.disadvantage) {
-                (true, false) => *roll = roll.advantage()?,
-                (false, true) => *roll = roll.disadvantage()?,
-                _ => {}
-            }
-            if self.critical {
-                *roll = roll.critical()?;
-            }
+            *roll = self.edits.iter().try_fold(roll.clone(), |roll, edit| roll.edited(edit))?;
         }
         rolls.steps += self.text.len() as u64;
         Ok(rolls)

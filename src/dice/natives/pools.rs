@@ -6,6 +6,7 @@ use crate::base::error::{Error, Remedy, Span};
 use crate::base::sorting::Arrange;
 use crate::dice::arguments::{self, Pick, bound, group_of, selector};
 use crate::dice::change::{Change, Reading, Verb};
+use crate::dice::hand::End;
 use crate::dice::handle::{self, View, is_pool, rolled};
 use crate::dice::inquiry::Inquiry;
 use crate::dice::operate::{self, change, face_list, read, store};
@@ -48,6 +49,10 @@ pub(super) const TABLE: &[Native] = &[
     native("group", 0, MANY, |rt, a| {
         let group = group_of(rt, a)?;
         Ok(rt.heap.foreign(Arc::new(group)))
+    }),
+    native("%fix-dice", 1, 1, |rt, a| {
+        rt.table().fix_dice(if a[0] == Word::FALSE { End::Lowest } else { End::Highest });
+        Ok(Word::UNSPECIFIED)
     }),
     native("answer", 1, 1, |rt, a| {
         let prompt = rt.text(a[0])?;

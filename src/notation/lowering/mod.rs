@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::forms::{Forms, Nothing, Sexps};
 use self::meaning::{Meaning, Quantities, Total, View};
-use super::ast::{Ast, Id, Kind, Modifier, Op};
+use super::ast::{Ast, Fixed, Id, Kind, Modifier, Op};
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::deeper;
 use crate::number::Number;
@@ -59,7 +59,7 @@ pub(super) fn lower<F: Forms>(
         meaning,
         own,
         forms,
-        root: ast.bare(ast.root),
+        root: if ast.defended.is_empty() { ast.bare(ast.root) } else { Id::MAX },
         fractional: false,
         inexact: false,
         depth: 0,
@@ -70,12 +70,15 @@ pub(super) fn lower<F: Forms>(
     let span = ast[ast.root].span;
     let repeats =
         if meaning.quantities == Quantities::Forgiving { lowering.repeats()? } else { Vec::new() };
-    let form = if view.is_users_call(ast.root) {
+    let form = if view.is_users_call(ast.root) && ast.defended.is_empty() {
         // A script may answer with any value.
         let value = lowering.argument(ast.root)?;
         lowering.call(if meaning.total == Total::Exact { "result" } else { "whole" }, [value], span)
     } else {
-        let value = lowering.number(ast.root)?;
+        let value = match ast.defended[..] {
+            [] => lowering.number(ast.root)?,
+            _ => lowering.damage()?,
+        };
         match meaning.total {
             Total::Truncated if lowering.fractional => lowering.call("whole", [value], span),
             Total::Natural if lowering.fractional => {
@@ -87,6 +90,7 @@ pub(super) fn lower<F: Forms>(
         }
     };
     let form = if repeats.is_empty() { form } else { lowering.let_star(repeats, form, span) };
+    let form = ast.fixed.into_iter().fold(form, |form, fixed| lowering.fixed(fixed, form, span));
     let constant = matches!(ast[ast.root].kind, Kind::Number(_) | Kind::Nothing);
     Ok(if lenient && !constant {
         lowering.call("lenient", [lowering.lambda([], form, span)], span)
@@ -268,6 +272,36 @@ impl<'a, F: Forms> Lowering<'a, F> {
             }
         }
         Ok(bindings)
+    }
+
+    /// The whole roll, as the damage that gets past its target's defences.
+    #[cold]
+    fn damage(&mut self) -> Result<F::Form> {
+        let (ast, forms, span) = (self.ast, self.forms, self.ast[self.ast.root].span);
+        let (summands, mut amounts) = (ast.summands()?, Vec::new());
+        for own in &summands {
+            let amount = self.number(own.id)?;
+            amounts.push(if own.is_subtracted { self.call("-", [amount], span) } else { amount });
+        }
+        let defences = ast.defended.iter().map(|(label, ways)| {
+            let ways = ways.iter().map(|way| forms.symbol(way));
+            forms.list([forms.string(label)].into_iter().chain(ways), span)
+        });
+        let types = summands.iter().map(|own| {
+            own.label.map_or_else(|| forms.no(), |label| forms.string(&ast.defended[label].0))
+        });
+        let lists = [forms.list(defences, span), forms.list(types, span)];
+        let lists = lists.map(|list| self.call("quote", [list], span));
+        Ok(self.call("typed-damage", lists.into_iter().chain(amounts), span))
+    }
+
+    #[cold]
+    fn fixed(&self, fixed: Fixed, roll: F::Form, span: Span) -> F::Form {
+        if fixed == Fixed::Average {
+            return self.call("whole-mean", [self.call("odds", [roll], span)], span);
+        }
+        let fix = self.call("%fix-dice", [self.forms.truth(fixed == Fixed::Max)], span);
+        self.call("begin", [fix, roll], span)
     }
 
     /// A term as a number, with the sign of its count.
