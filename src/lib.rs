@@ -43,6 +43,8 @@ pub mod report;
 mod roll;
 mod scheme;
 mod source;
+#[cfg(feature = "serde")]
+mod stored;
 
 pub use crate::base::error::{Error, ErrorKind, Remedy, Result};
 pub use crate::base::limits::{Interrupt, Limits};
@@ -65,10 +67,20 @@ pub mod internal {
     pub use crate::notation::edit::Switches;
     #[cfg(feature = "serde")]
     pub use crate::{
+        engine::Vars,
         protocol::answer::{Answer, scheme_object},
+        protocol::responder::{Call, Responder},
         protocol::{json::write_line, members::json_members, request::Request, roll::Detail},
+        protocol::{roll::Rolled, totals::Totals},
         report::figures::{counted, fitted},
     };
+
+    /// An exact number as its numerator and its denominator in hexadecimal, which takes no time however long they are.
+    pub fn hexadecimal(value: &crate::Value) -> Option<(String, String)> {
+        let number = value.as_number().filter(crate::number::Number::is_exact)?;
+        let (top, bottom) = number.to_ratio()?.into_parts();
+        Some((format!("{top:x}"), format!("{bottom:x}")))
+    }
 
     /// Whether a file's name ends as a program's does.
     pub fn is_program_file(name: &str) -> bool {

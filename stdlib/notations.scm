@@ -99,10 +99,11 @@
         (subtotal #f)
         defences))
 
-;; The mean of a distribution, rounded down. A tail that was cut leaves the mean
+;; The mean of what a thunk rolls, rounded down. A tail that was cut leaves the mean
 ;; a little short, so one that is within a millionth of a whole number is that number.
-(define (whole-mean distribution)
-  (let* ((mishaps (%mishaps distribution))
+(define (whole-mean thunk)
+  (let* ((distribution (%solve (lambda () (result (thunk)))))
+         (mishaps (%mishaps distribution))
          (failure (find car mishaps)))
     (when failure
       (error (string-append "this roll has no average, since it can fail: " (car failure))))

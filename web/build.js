@@ -1,13 +1,11 @@
 // Bundles the site into dist/. Given a port, it then serves that folder.
 
-import { cpSync, rmSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { rmSync } from "node:fs";
 
 import { context } from "esbuild";
 
 process.chdir(import.meta.dirname);
 rmSync("dist", { recursive: true, force: true });
-cpSync(fileURLToPath(import.meta.resolve("lambdice/lambdice.wasm")), "dist/wasm/lambdice_bg.wasm");
 const site = await context({
   entryPoints: ["src/index.html", "src/icon.svg", "src/style.css", "src/main.ts", "src/worker.ts"],
   loader: { ".html": "copy", ".svg": "copy", ".txt": "text", ".md": "text" },

@@ -7,4 +7,5 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ["table/*.js"], languageOptions: { globals: globals.browser } },
 ];

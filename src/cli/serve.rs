@@ -19,6 +19,9 @@ pub struct Args {
     /// Answer with an error any request that takes longer, unless it has a `timeout_ms` of its own
     #[arg(long, value_name = "N", value_parser = options::count)]
     timeout_ms: Option<u64>,
+    /// The most engines that requests may name at once
+    #[arg(long, value_name = "N", default_value_t = Server::MAX_ENGINES)]
+    max_engines: usize,
     #[command(flatten)]
     setup: Setup,
 }
@@ -29,6 +32,7 @@ pub fn run(args: &Args) -> Result<()> {
     args.setup.load(&mut engine)?;
     let mut server = Server::new(engine);
     server.set_limits(None, args.setup.max_steps, args.setup.max_memory);
+    server.set_max_engines(args.max_engines);
     server.set_timeout(args.timeout_ms.map(Duration::from_millis));
     args.seed.inspect(|&seed| server.set_seed(seed));
 

@@ -17,6 +17,7 @@ use crate::scheme::ir::{Ir, Key, key_name};
 use crate::scheme::reader::read_all;
 use crate::scheme::scope::Scopes;
 use crate::scheme::syntax::{Kind, Syntax};
+use crate::scheme::variables::Need;
 use crate::scheme::word::Word;
 
 /// The most faults that checking one script reports by leaving the faulty form out and starting again.
@@ -130,7 +131,7 @@ impl Engine {
                 && !defined.contains(key)
                 && !left_out.contains(key_name(key))
                 && self.vm.global(key).is_none()
-                && !matches!(self.vm.rt.variable(key_name(key)), Ok(Some(_)))
+                && !matches!(self.vm.rt.variable(key_name(key), Need::Any), Ok(Some(_)))
             {
                 let error = Error::unbound(key_name(key)).at(*span);
                 problems.push(error);

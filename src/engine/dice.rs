@@ -36,7 +36,7 @@ impl Wanted {
         Some(self.0.shape.listed()?.iter().map(|&face| self.0.shape.face(face)).collect())
     }
 
-    fn check(&self, faces: &[i64]) -> Result<()> {
+    pub(crate) fn check(&self, faces: &[i64]) -> Result<()> {
         let Shortage { shape, count } = &self.0;
         let numbered = shape.palette().map(|_| Shape::Sides(shape.sides() as i64));
         let fits = |face| match (&numbered, shape.listed()) {
@@ -188,6 +188,18 @@ impl Engine {
         (self.vm.rt.host.record, self.vm.rt.host.dealer.draws) = (record, draws);
         give(&mut supply, faces);
         self.turn(roll, supply, |this, _| this.vm.retry().unwrap_or_else(|| Err(idle())))
+    }
+
+    /// Gives up the roll that is waiting, as an engine of its own, and goes on as a fork.
+    #[cfg(feature = "serde")]
+    pub(crate) fn set_aside(&mut self) -> Engine {
+        let suspended = self.hands.as_mut().and_then(|hands| hands.suspended.take());
+        let mut twin = self.fork();
+        twin.vm.rt.interrupt = self.interrupt();
+        self.swap_surroundings(&mut twin);
+        std::mem::swap(&mut self.recent, &mut twin.recent);
+        self.hands = Some(Box::new(Hands { ask: None, suspended }));
+        std::mem::replace(self, twin)
     }
 
     fn turn(

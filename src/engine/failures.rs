@@ -11,8 +11,8 @@ use crate::roll::Roll;
 /// One way that a roll fails.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    error: Error,
-    draws: Option<Vec<i64>>,
+    pub(crate) error: Error,
+    pub(crate) draws: Option<Vec<i64>>,
 }
 
 impl Failure {

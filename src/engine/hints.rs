@@ -1,13 +1,16 @@
 //! Hints for a name that is not defined.
 
 use super::Engine;
+use super::sheet::Held;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::sorting::Arrange;
 use crate::base::text::{listed, nearest};
 use crate::language::declarations::Declarations;
 use crate::language::games;
 use crate::notation::has_game_commands;
+use crate::notation::names::Names;
 use crate::scheme::builtins::Meaning;
+use crate::scheme::variables::Need;
 
 /// Names that people try, and what to write in their place in Scheme and in dice text.
 const ELSEWHERE: [(&str, &str, &str); 7] = [
@@ -57,8 +60,8 @@ fn is_in_scheme(error: &Error) -> bool {
 impl Engine {
     /// Says why a script cannot see a variable, if that holds dice text.
     fn explain_text(&self, error: Error) -> Error {
-        let Some(name) = error.unbound_name().filter(|name| self.sheet.stored(name).is_some())
-        else {
+        let is_text = |name: &&str| matches!(self.held(name, Need::Any), Some(Held::Text(_)));
+        let Some(name) = error.unbound_name().filter(is_text) else {
             return error;
         };
         let message = format!("`{name}` holds dice text, which a script or program cannot use");
@@ -160,7 +163,7 @@ impl Engine {
         let in_scheme = is_in_scheme(&error);
         let is_plain = |own: &&str| own.len() < 80 && !own.contains(['\0', '%']);
         let own = || self.vm.scopes.get(0).names.keys().map(|name| &**name);
-        let given = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
+        let given = self.all().into_iter().map(|(name, _)| name);
         let standard = self.vm.language.names().filter(|_| in_scheme).map(|name| name as &str);
         let spelt = |name: &str| if in_scheme { name.to_owned() } else { name.replace('-', "_") };
         let known = own().chain(given).take(10_000).chain(standard).filter(is_plain);

@@ -9,7 +9,6 @@ use crate::emit::{Export, Script};
 use crate::programs::outputs::Mentions;
 use crate::scheme::ir::Ir;
 use crate::scheme::runtime::HostFunction;
-use crate::scheme::value::Value;
 
 const WARNINGS: usize = 10;
 
@@ -123,8 +122,8 @@ impl Engine {
 
     /// An export that has this engine's scripts and variables.
     pub fn export(&self) -> Export {
-        let variables = self.vm.rt.variables.iter();
-        let variables = variables.map(|(name, value)| (name.into(), Value::of(value.clone())));
+        let variables = self.all_held().into_iter();
+        let variables = variables.filter_map(|(name, held)| Some((name, held.value()?.clone())));
         Export::of_engine(self.history.scripts(), variables.collect())
     }
 }

@@ -8,6 +8,7 @@ mod failures;
 mod function;
 mod hints;
 mod history;
+mod loan;
 mod messages;
 mod outputs;
 mod reading;
@@ -24,10 +25,17 @@ pub use self::dice::{Turn, Wanted};
 #[cfg(feature = "report")]
 pub use self::failures::Failure;
 pub use self::function::{Argument, Function, Returned};
+#[cfg(feature = "serde")]
+pub use self::loan::Vars;
 pub use self::outputs::Output;
 pub(crate) use self::outputs::Ran;
 pub use self::rolling::Rollable;
 use self::sheet::Sheet;
+#[cfg(feature = "serde")]
+pub(crate) use self::{
+    loan::{Found, Given, Loan},
+    sheet::{Held, entries as sheet_entries},
+};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::{Interrupt, Limits};
 use crate::base::platform::Instant;
@@ -51,7 +59,6 @@ pub struct Engine {
     shared_bytes: usize,
     history: history::History,
     hands: Option<Box<dice::Hands>>,
-
     outputs: thunks::Thunks,
     recent: recent::Recent,
 }
@@ -134,6 +141,11 @@ impl Engine {
         self.vm.rt.interrupt.clone()
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn share_interrupt(&mut self, interrupt: Interrupt) {
+        self.vm.rt.interrupt = interrupt;
+    }
+
     /// Makes every call fail with [`ErrorKind::Interrupted`] once this long has passed from now, until it is set again.
     pub fn set_deadline(&mut self, from_now: Option<Duration>) {
         let deadline = from_now.and_then(|from_now| Instant::now().checked_add(from_now));
@@ -154,7 +166,7 @@ impl Engine {
     /// The bytes that it holds, garbage included.
     #[cfg(feature = "serde")]
     pub(crate) fn bytes(&self) -> usize {
-        self.vm.bytes()
+        self.vm.bytes() + self.vm.rt.variables.bytes()
     }
 
     /// Collects garbage at every chance, and has exact odds take every shortcut however small the question.

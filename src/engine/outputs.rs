@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::script::{Expanded, Keep, drew_dice};
+use super::sheet::Held;
 use super::thunks::Named;
 use crate::base::error::{Error, NamedText, Result};
+use crate::notation::names::Names;
 use crate::notation::{Dialect, ReadOptions};
 use crate::programs::outputs::defer_forms_after;
 use crate::programs::{self, FrontEnd, Program};
@@ -14,6 +16,7 @@ use crate::scheme::ir::{Ir, Key};
 use crate::scheme::scope::{Binding, PRIVATE, USER_PREFIX};
 use crate::scheme::syntax::{Kind, Syntax};
 use crate::scheme::value::Value;
+use crate::scheme::variables::Need;
 
 /// A program with outputs may work out odds as it runs, so its top level gets this many times the steps of a roll.
 const STEPS_FACTOR: u64 = 10;
@@ -115,9 +118,11 @@ impl Engine {
             scopes.uncover(crate::language::emitted_names());
         }
         // As in dice text, a variable of the host's comes before an earlier script's definition.
-        for (variable, _) in self.vm.rt.variables.iter() {
+        for (variable, _) in self.all() {
             for spelling in [variable.to_owned(), format!("{USER_PREFIX}{variable}")] {
-                if matches!(scopes.get(0).names.get(&*spelling), Some(Binding::Global(_))) {
+                if matches!(scopes.get(0).names.get(&*spelling), Some(Binding::Global(_)))
+                    && matches!(self.held(variable, Need::Any), Some(Held::Value(..)))
+                {
                     let binding = Binding::Global(format!("{variable}\0variable").into());
                     scopes.get_mut(0).bind(spelling.into(), binding);
                 }
@@ -142,7 +147,7 @@ impl Engine {
             if let Ir::CallBuiltin(builtin, operands, span) = ir
                 && let [Ir::Const(Syntax { kind: Kind::String(prompt), .. })] = &operands[..]
                 && self.vm.language.name(*builtin) == "answer"
-                && self.sheet.stored(prompt).is_some()
+                && matches!(self.held(prompt, Need::Variable), Some(Held::Text(_)))
             {
                 let hint = "answer an exported query with a number, or give the answer when you compile it";
                 return Err(self.suggest_name(Error::unbound(prompt).at(*span)).with_hint(hint));

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::Engine;
-use super::sheet::Sheet;
+use super::sheet::{Held, Sheet};
 use crate::base::error::{Error, Result};
 use crate::notation::names::{Names, Written};
 use crate::notation::{Dialect, ReadOptions};
 use crate::roll::{Context, Roll};
 use crate::scheme::value::Value;
-use crate::scheme::variables::Variables;
+use crate::scheme::variables::{Need, Variables};
 
 /// All that decides how an engine reads text, to be put back after a request has changed it.
 #[derive(Clone)]
@@ -48,10 +48,45 @@ impl Engine {
     /// Binds a variable to a value, or to dice text if that is a string.
     #[cfg(feature = "report")]
     pub(crate) fn bind(&mut self, name: &str, value: &Value) {
-        match value.as_str() {
-            Some(text) => self.set_text(name, text),
-            None => self.set_var(name, value.clone()),
+        self.hold(name, Held::of(value.clone()), false);
+    }
+
+    /// Binds a variable, which may be a line of a sheet.
+    pub(crate) fn hold(&mut self, name: &str, held: Held, is_loaded: bool) {
+        match held {
+            Held::Text(text) => {
+                self.vm.rt.variables.unset(name);
+                self.sheet.set(name, text);
+            }
+            Held::Value(value, spelling) => {
+                self.set_var(name, value);
+                spelling.into_iter().for_each(|spelling| self.sheet.set_spelling(name, spelling));
+            }
         }
+        if is_loaded {
+            self.sheet.set_loaded(name);
+        }
+    }
+
+    /// What a name holds, if it is bound or lent.
+    pub(super) fn held(&self, name: &str, need: Need) -> Option<Held> {
+        let (variables, bound) = (&self.vm.rt.variables, self.vm.rt.variables.get(name));
+        match self.sheet.loan().filter(|_| variables.is_lent(name)) {
+            Some(loan) => loan.find(name, need, bound),
+            None => self.sheet.held(name, bound),
+        }
+    }
+
+    /// Each variable that is bound or lent, or that a function has given.
+    pub(crate) fn all_held(&self) -> Vec<(String, Held)> {
+        let held = |(name, _): (&str, _)| Some((name.to_owned(), self.held(name, Need::Any)?));
+        let asked = self.sheet.loan().into_iter().flat_map(|loan| loan.found.all());
+        asked.chain(self.all().into_iter().filter_map(held)).collect()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn reading(&mut self) -> &mut ReadOptions {
+        &mut self.reading
     }
 
     pub(crate) fn settings(&self) -> Settings {
@@ -87,17 +122,7 @@ impl Engine {
     /// # Ok::<(), lambdice::Error>(())
     /// ```
     pub fn set_text(&mut self, name: &str, text: &str) {
-        let Some(value) =
-            Value::number(text).ok().or_else(|| text.parse::<bool>().ok().map(Value::from))
-        else {
-            self.vm.rt.variables.unset(name);
-            return self.sheet.set(name, text);
-        };
-        let is_plain = value.to_string() == text;
-        self.set_var(name, value);
-        if !is_plain {
-            self.sheet.set_spelling(name, text.trim());
-        }
+        self.hold(name, Held::read(text), false);
     }
 
     /// Asks a callback for the text of each variable that is not bound, before [`on_var`](Engine::on_var) is asked.
@@ -109,8 +134,7 @@ impl Engine {
     /// If a line has no name, or repeats one, nothing is bound. `name` is for error messages.
     pub fn load_sheet(&mut self, name: &str, text: &str) -> Result<()> {
         for (name, text) in super::sheet::entries(name, text)? {
-            self.set_text(name, text);
-            self.sheet.set_loaded(name);
+            self.hold(name, Held::read(text), true);
         }
         Ok(())
     }
@@ -118,6 +142,35 @@ impl Engine {
     /// What [`set_var`](Engine::set_var) bound a name to.
     pub fn var(&self, name: &str) -> Option<Value> {
         self.vm.rt.variables.get(name).cloned().map(Value::of)
+    }
+
+    /// Forgets a variable, whether it is bound to a value or to text.
+    pub fn unset_var(&mut self, name: &str) {
+        self.vm.assigned.append(&mut self.outputs.assigned);
+        self.sheet.forget(name);
+        self.vm.rt.variables.unset(name);
+        self.sweep_slots();
+    }
+
+    /// Forgets the variables that pass a test of their name and of whether they are from a sheet.
+    #[cfg(feature = "serde")]
+    pub(crate) fn unset_vars(&mut self, test: impl Fn(&str, bool) -> bool) {
+        let names = self.all().into_iter().filter(|&(name, is_loaded)| test(name, is_loaded));
+        let names: Vec<String> = names.map(|(name, _)| name.into()).collect();
+        names.iter().for_each(|name| self.unset_var(name));
+    }
+
+    /// The text that would bind a variable to what it holds.
+    #[cfg(feature = "serde")]
+    pub(crate) fn written(&self, name: &str) -> String {
+        self.held(name, Need::Any).map(|held| held.written()).unwrap_or_default()
+    }
+
+    /// Gives up the slots of names that have no value, once they are many.
+    pub(super) fn sweep_slots(&mut self) {
+        if self.vm.rt.variables.is_littered() {
+            self.vm.set_variables(&self.vm.rt.variables.clone());
+        }
     }
 
     /// Forgets every variable that has been bound, to a value or to text.
@@ -136,7 +189,7 @@ impl Engine {
     /// Compiles text in the engine's dialect. What a roll in [`Dialect::Scheme`] defines is its own.
     pub fn compile(&mut self, text: &str) -> Result<Roll> {
         self.vm.rt.interrupt.clear();
-        let roll = self.read(text)?;
+        let roll = self.read(text, &[])?;
         roll.compile(false, self.vm.options()).map_err(|error| self.explain(&roll, error))?;
         Ok(roll)
     }
@@ -188,32 +241,35 @@ impl Names for Engine {
     }
 
     fn stamp(&self) -> Option<u64> {
-        (!self.sheet.is_open()).then_some(self.sheet.stamp)
+        (!self.sheet.is_open() && self.sheet.loan().is_none()).then_some(self.sheet.stamp)
     }
 
     fn text(&self, name: &str) -> Option<Arc<str>> {
-        let asked =
-            || (self.sheet.is_open() && self.var(name).is_none()).then(|| self.sheet.ask(name))?;
-        self.sheet.stored(name).cloned().or_else(asked)
+        match self.held(name, Need::Variable) {
+            Some(Held::Text(text)) => Some(text),
+            Some(Held::Value(..)) => None,
+            None => self.sheet.ask(name),
+        }
     }
 
     fn value(&self, name: &str) -> Option<Written> {
-        let asked = || self.vm.rt.variables.resolver.as_ref()?(name).map(Value::of);
-        let value = self.var(name).or_else(asked)?;
-        let text = self.sheet.spelling(name).or(value.as_str());
-        let text = text.map_or_else(|| value.to_string(), str::to_owned);
-        Some(Written { text, is_number: value.as_f64().is_some() })
+        let asked = || self.vm.rt.variables.resolver.as_ref()?(name);
+        let held = self.held(name, Need::Variable).filter(|held| held.value().is_some());
+        let held = held.or_else(|| Some(Held::Value(Value::of(asked()?), None)))?;
+        Some(Written { is_number: held.value()?.as_f64().is_some(), text: held.written() })
     }
 
     fn knows(&self, name: &str) -> bool {
-        let (names, variables) = (&self.vm.scopes.get(0).names, &self.vm.rt.variables);
-        variables.get(name).is_some()
-            || self.sheet.stored(name).is_some()
+        let names = &self.vm.scopes.get(0).names;
+        self.held(name, Need::Any).is_some()
             || [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name))
     }
 
     fn all(&self) -> Vec<(&str, bool)> {
-        let names = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
-        names.map(|name| (name, self.sheet.is_loaded(name))).collect()
+        let own = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
+        let own = own.map(|name| (name, self.sheet.is_loaded(name)));
+        let lent = self.sheet.loan().into_iter().flat_map(|loan| loan.names());
+        let mut seen = foldhash::HashSet::default();
+        lent.chain(own).filter(|(name, _)| seen.insert(*name)).collect()
     }
 }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::Engine;
 use crate::base::error::Result;
+use crate::notation::Edit;
 use crate::roll::Roll;
 use crate::scheme::scope::Scopes;
 
@@ -21,29 +22,55 @@ const CODE_BYTES: usize = 16 << 10;
 pub(super) struct Recent {
     /// By the hash of a text and of how it was read.
     rolls: HashMap<u64, Option<Roll>>,
+    /// Whether a program is one roll, by the same hash.
+    #[cfg(feature = "serde")]
+    singles: HashMap<u64, bool>,
     /// The definitions that they were all compiled with.
     scopes: Option<Scopes>,
 }
 
 impl Engine {
-    /// The roll of a text, just as if it had been read anew.
-    pub(super) fn read(&mut self, text: &str) -> Result<Roll> {
-        let Recent { rolls, scopes } = &mut self.recent;
-        if !scopes.as_ref().is_some_and(|scopes| scopes.same(&self.vm.scopes)) {
-            rolls.clear();
-            *scopes = Some(self.vm.scopes.clone());
+    fn key(&mut self, text: &str, edits: &[Edit]) -> u64 {
+        if !self.recent.scopes.as_ref().is_some_and(|scopes| scopes.same(&self.vm.scopes)) {
+            self.recent = Recent { scopes: Some(self.vm.scopes.clone()), ..Recent::default() };
         }
-        let key = rolls.hasher().hash_one((text, self.reading));
+        self.recent.rolls.hasher().hash_one((text, self.reading, edits))
+    }
+
+    /// Whether a text is one roll, and not a program with outputs or tables, or one that cannot be read.
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_one_roll(&mut self, text: &str) -> bool {
+        let Some(front_end) = crate::programs::of_dialect(self.dialect()) else { return true };
+        let key = self.key(text, &[]);
+        self.recent.singles.get(&key).copied().unwrap_or_else(|| {
+            let text = crate::base::error::NamedText::new(None, text);
+            let is_one = !front_end.is_self_contained()
+                && (self.top_level(front_end, &text, false))
+                    .is_ok_and(|own| !own.has_outputs() && !own.has_tables());
+            if self.recent.singles.len() >= ROLLS {
+                self.recent.singles.clear();
+            }
+            self.recent.singles.insert(key, is_one);
+            is_one
+        })
+    }
+
+    /// The roll of a text with some edits made, just as if it had been read anew.
+    pub(crate) fn read(&mut self, text: &str, edits: &[Edit]) -> Result<Roll> {
+        let key = self.key(text, edits);
         let known = self.recent.rolls.get(&key);
         if let Some(Some(roll)) = known
-            && roll.is_roll_of(text, self.context())
             && self.is_current(roll)
+            && roll.is_roll_of(text, self.context())
+            && roll.edits() == edits
         {
             return Ok(roll.clone());
         }
-        let is_known = known.is_some();
+        // A rewritten roll does not follow its variables.
+        let is_known = known.is_some() && !edits.iter().any(|own| matches!(own, Edit::Rewrite(_)));
         let roll =
             Roll::new(text, self.context(), None).map_err(|error| self.suggest_command(error))?;
+        let roll = edits.iter().try_fold(roll, |roll, edit| roll.edited(edit))?;
         let rolls = &mut self.recent.rolls;
         if rolls.len() >= 2 * ROLLS {
             rolls.retain(|_, roll| roll.is_some());

@@ -14,6 +14,9 @@ use crate::scheme::runtime::Console;
 use crate::scheme::value::Value;
 use crate::scheme::vm::Stop;
 
+/// How many totals are rolled between two looks at the interrupt.
+const BETWEEN_CHECKS: usize = 256;
+
 /// What an engine can roll: text in its dialect, or a [`Roll`].
 pub trait Rollable: sealed::Rollable {}
 
@@ -50,6 +53,11 @@ impl Engine {
     #[inline]
     pub fn roll(&mut self, roll: &(impl Rollable + ?Sized)) -> Result<Outcome> {
         let roll = self.resolve(roll)?;
+        self.roll_resolved(roll)
+    }
+
+    #[inline]
+    pub(crate) fn roll_resolved(&mut self, roll: Roll) -> Result<Outcome> {
         let total = self.evaluate(&roll, Mode::Recorded);
         let record = Table::take_record(&mut self.vm.rt);
         self.outcome(roll, total?, record)
@@ -84,13 +92,46 @@ impl Engine {
         }
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn total_resolved(&mut self, roll: &Roll) -> Result<Value> {
+        self.evaluate(roll, Mode::Plain)
+    }
+
     #[inline(never)]
     fn total_once_read(&mut self, roll: Result<&Roll, &str>) -> Result<Value> {
         let roll = match roll {
             Ok(stale) => self.current(stale),
-            Err(text) => self.read(text),
+            Err(text) => self.read(text, &[]),
         }?;
         self.evaluate(&roll, Mode::Plain)
+    }
+
+    /// Rolls for the total so many times, and hands each to `each`. Every roll has the limits to itself.
+    ///
+    /// ```
+    /// let mut sum = 0;
+    /// lambdice::Engine::new().totals("3d1", 1000, |total| Ok(sum += total.as_i64().unwrap()))?;
+    /// assert_eq!(sum, 3000);
+    /// # Ok::<(), lambdice::Error>(())
+    /// ```
+    pub fn totals(
+        &mut self,
+        roll: &(impl Rollable + ?Sized),
+        times: usize,
+        mut each: impl FnMut(Value) -> Result<()>,
+    ) -> Result<()> {
+        let roll = self.resolve(roll)?;
+        roll.compile(false, self.vm.options()).map_err(|error| self.explain(&roll, error))?;
+        for done in 0..times {
+            if done % BETWEEN_CHECKS == 0 {
+                self.vm.rt.interrupt.check()?;
+            }
+            self.undo_call();
+            self.vm.begin();
+            Table::begin(&mut self.vm.rt, Mode::Plain);
+            each(self.evaluate_begun(&roll, Mode::Plain)?)?;
+        }
+        Ok(())
     }
 
     /// Solves a roll for the exact chance of each result. The engine is left as it was.
@@ -157,7 +198,7 @@ impl Engine {
         match roll.get() {
             Ok(roll) if self.is_current(roll) => Ok(roll.clone()),
             Ok(roll) => self.current(roll),
-            Err(text) => self.read(text),
+            Err(text) => self.read(text, &[]),
         }
     }
 
@@ -178,11 +219,16 @@ impl Engine {
     /// Forgets the last call's interrupt, its output and what it assigned to variables. This comes before any text
     /// is read, so that an interrupt that arrives while reading still counts.
     #[inline]
-    pub(super) fn wake(&mut self) {
+    pub(crate) fn wake(&mut self) {
         if self.shares_budget {
             return;
         }
         self.vm.rt.interrupt.clear();
+        self.undo_call();
+    }
+
+    #[inline]
+    fn undo_call(&mut self) {
         self.vm.undo_assignments();
         if let Console::Buffer(text) = &mut self.vm.rt.console {
             text.clear();
@@ -223,6 +269,11 @@ impl Engine {
     #[inline(always)]
     pub(super) fn evaluate(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         self.begin(mode)?;
+        self.evaluate_begun(roll, mode)
+    }
+
+    #[inline(always)]
+    fn evaluate_begun(&mut self, roll: &Roll, mode: Mode) -> Result<Value> {
         let result = match roll.compiled(mode == Mode::Recorded) {
             Some(unit) if roll.private_scopes().is_none() && !self.vm.overfull => {
                 let entry = self.vm.link(unit)?;

@@ -6,11 +6,56 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
+use super::loan::Loan;
 use crate::base::error::{Error, NamedText, Result};
 use crate::base::limits::check_file_size;
 use crate::base::text::{excerpt, filled_lines};
+use crate::scheme::syntax::Syntax;
+use crate::scheme::value::Value;
 
 type Resolver = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
+/// The stamp during a loan, which no roll has.
+const LENT: u64 = u64::MAX - 1;
+
+/// What a variable holds.
+#[derive(Clone, Debug)]
+pub(crate) enum Held {
+    /// With how it was written, where splicing it plainly would lose something, as with `+3`.
+    Value(Value, Option<Box<str>>),
+    Text(Arc<str>),
+}
+
+impl Held {
+    /// A string is dice text.
+    pub fn of(value: Value) -> Held {
+        value.as_str().map(Held::read).unwrap_or(Held::Value(value, None))
+    }
+
+    /// Text that is a number, `true` or `false` is that value.
+    pub fn read(text: &str) -> Held {
+        match Value::number(text).ok().or_else(|| text.parse::<bool>().ok().map(Value::from)) {
+            Some(value) if value.to_string() == text => Held::Value(value, None),
+            Some(value) => Held::Value(value, Some(text.trim().into())),
+            None => Held::Text(text.into()),
+        }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let Held::Value(value, _) = self { Some(value) } else { None }
+    }
+
+    /// The text from which it can be [read](Held::read) again.
+    pub fn written(&self) -> String {
+        match self {
+            Held::Value(_, Some(spelling)) => spelling.to_string(),
+            Held::Value(value, None) => {
+                value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+            }
+            Held::Text(text) => text.to_string(),
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Sheet {
@@ -18,6 +63,8 @@ pub(super) struct Sheet {
     resolver: Option<Resolver>,
     /// Two sheets with one stamp hold the same texts. An empty one has 0.
     pub stamp: u64,
+    /// The loan that comes before it, and the stamp that it has without that.
+    lent: Option<(Arc<Loan>, u64)>,
     /// The stamp while there are no texts. It changes when a script is replaced.
     edition: u64,
 }
@@ -25,7 +72,6 @@ pub(super) struct Sheet {
 #[derive(Clone, Default)]
 struct Entries {
     texts: HashMap<Box<str>, Arc<str>>,
-    /// How a number was written, where splicing it plainly would lose something, as with `+3`.
     spellings: HashMap<Box<str>, Box<str>>,
     /// The names that came from a sheet file.
     loaded: HashSet<Box<str>>,
@@ -38,7 +84,7 @@ pub(super) fn new_stamp() -> u64 {
 }
 
 /// The name and the text of each line of a sheet. The texts are not read until a roll uses them.
-pub(super) fn entries<'a>(name: &str, text: &'a str) -> Result<Vec<(&'a str, &'a str)>> {
+pub(crate) fn entries<'a>(name: &str, text: &'a str) -> Result<Vec<(&'a str, &'a str)>> {
     check_file_size(text)?;
     let mut names = HashSet::default();
     let entry = |line: Range<usize>| {
@@ -69,11 +115,34 @@ impl Sheet {
     }
 
     fn restamp(&mut self) {
-        self.stamp = if self.has_texts() { new_stamp() } else { self.edition };
+        let stamp = if self.has_own_texts() { new_stamp() } else { self.edition };
+        *self.lent.as_mut().map_or(&mut self.stamp, |(_, own)| own) = stamp;
+    }
+
+    pub fn lend(&mut self, loan: Option<Arc<Loan>>) {
+        let own = self.lent.take().map_or(self.stamp, |(_, own)| own);
+        self.stamp = if loan.is_some() { LENT } else { own };
+        self.lent = loan.map(|loan| (loan, own));
+    }
+
+    pub fn loan(&self) -> Option<&Loan> {
+        self.lent.as_ref().map(|(loan, _)| &**loan)
+    }
+
+    /// What a name holds, given the value that it is bound to.
+    pub fn held(&self, name: &str, bound: Option<&Syntax>) -> Option<Held> {
+        let value = |bound: &Syntax| {
+            Held::Value(Value::of(bound.clone()), self.entries.spellings.get(name).cloned())
+        };
+        bound.map(value).or_else(|| self.entries.texts.get(name).cloned().map(Held::Text))
     }
 
     #[inline]
     pub fn has_texts(&self) -> bool {
+        self.lent.is_some() || self.has_own_texts()
+    }
+
+    fn has_own_texts(&self) -> bool {
         !self.entries.texts.is_empty() || self.resolver.is_some()
     }
 
@@ -82,16 +151,8 @@ impl Sheet {
         self.resolver.is_some()
     }
 
-    pub fn stored(&self, name: &str) -> Option<&Arc<str>> {
-        self.entries.texts.get(name)
-    }
-
     pub fn ask(&self, name: &str) -> Option<Arc<str>> {
         self.resolver.as_ref()?(name).map(Arc::from)
-    }
-
-    pub fn spelling(&self, name: &str) -> Option<&str> {
-        self.entries.spellings.get(name).map(|spelling| &**spelling)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -102,14 +163,14 @@ impl Sheet {
         self.entries.loaded.contains(name)
     }
 
-    pub fn set(&mut self, name: &str, text: &str) {
+    pub fn set(&mut self, name: &str, text: Arc<str>) {
         self.forget(name);
-        Arc::make_mut(&mut self.entries).texts.insert(name.into(), text.into());
+        Arc::make_mut(&mut self.entries).texts.insert(name.into(), text);
         self.restamp();
     }
 
-    pub fn set_spelling(&mut self, name: &str, text: &str) {
-        Arc::make_mut(&mut self.entries).spellings.insert(name.into(), text.into());
+    pub fn set_spelling(&mut self, name: &str, text: Box<str>) {
+        Arc::make_mut(&mut self.entries).spellings.insert(name.into(), text);
     }
 
     pub fn set_loaded(&mut self, name: &str) {
@@ -135,6 +196,7 @@ impl Sheet {
     }
 
     pub fn clear(&mut self) {
+        self.lend(None);
         self.entries = Arc::default();
         self.restamp();
     }

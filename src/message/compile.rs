@@ -87,23 +87,16 @@ impl Compiler<'_> {
             Context { reading: ReadOptions { comments, ..self.context.reading }, ..self.context };
         let (text, range) = (&self.text[slot.range.clone()], slot.range.clone());
         let (source, spliced) = (self.source.clone(), self.spliced.clone());
+        let label = slot.label.clone().map(|label| &self.text[label]);
         let origin = Some(Origin { source, start: range.start, spliced });
         let roll = if notation::rules(context.reading.dialect, context.reading.markers).is_none() {
             Roll::new(text, context, origin)
         } else {
             let mut reader = context.reader();
-            let read = match &self.spliced {
-                Some(spliced) => {
-                    reader.read_spliced(text, &spliced.parts(range.clone()).collect::<Vec<_>>())
-                }
-                None => reader.read(text),
-            };
+            let parts =
+                self.spliced.as_ref().map(|own| own.parts(range.clone()).collect::<Vec<_>>());
+            let read = reader.read_in_message(text, parts.as_deref(), label);
             self.looked_up.extend(reader.lookup.seen().into_iter().map(str::to_owned));
-            let read = read.map_err(warnings::within_message).and_then(|mut read| {
-                read.warnings = read.warnings.into_iter().map(warnings::within_message).collect();
-                let label = slot.label.clone().map(|label| &self.text[label]);
-                label.into_iter().try_for_each(|label| read.ast.label(label)).map(|()| read)
-            });
             let more = reader.lookup.spent.saturating_sub(text.len());
             self.lookup.spend(more).and_then(|()| Roll::of_read(text, read, None, context, origin))
         };
@@ -149,7 +142,7 @@ impl Compiler<'_> {
             self.warnings.push(self.place(warning.with_hint("join terms with +, -, * or /")));
         }
         self.placed.push(Placed {
-            roll: roll.sent(slot.line, audience),
+            roll: roll.sent(slot.line, audience, label),
             is_inline: slot.is_inline,
             line_start: earlier.start,
             results: earlier.end..earlier.end + count,

@@ -69,6 +69,11 @@ impl MessageOutcome {
         &self.rolls
     }
 
+    /// The [draws](Outcome::draws) of all its rolls, which make the same message again.
+    pub fn draws(&self) -> Vec<i64> {
+        self.rolls.iter().flat_map(Outcome::draws).copied().collect()
+    }
+
     /// Its lines, in order. Secret ones are among them.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         self.lines.iter().map(|content| Line { message: self, content })

@@ -36,6 +36,11 @@ pub(crate) struct Ast {
 /// What a roll gives in place of drawing dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Fixed {
     /// Each die shows its highest face, and sets off nothing more.

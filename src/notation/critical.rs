@@ -11,6 +11,11 @@ use crate::number::Number;
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum CriticalRule {
     /// Each pool has twice the dice, and keeps or drops twice as many: `4d6 + 3`.

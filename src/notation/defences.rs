@@ -12,6 +12,11 @@ const PRODUCTS: usize = 100;
 
 /// What a target does to damage of some types. A type applies to each label that has all of its words, in any case.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Defences {
     /// It takes half of these, rounded down.
     pub resist: Vec<String>,

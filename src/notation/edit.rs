@@ -15,6 +15,11 @@ use crate::number::Number;
 
 /// A change to a roll that is already written. [`Roll::edited`](crate::Roll::edited) makes one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Edit {
     /// See [`Roll::advantage`](crate::Roll::advantage).

@@ -15,7 +15,7 @@ pub(crate) const NAMES: &str = "
     keep-bottom keep-exactly keep-indices keep-top label lambda lenient let* list list-ref lowest math-acos
     math-acosh math-asin math-asinh math-atan2 math-atanh math-cbrt math-clamp math-clz32 math-cosh math-expm1
     math-fround math-hypot math-imul math-log math-log10 math-log1p math-log2 math-random math-sign math-sinh
-    math-sqrt math-tanh math-trunc max min negative? not odd? odds or penetrate pow quote quotient-or-zero remainder-or-zero reroll
+    math-sqrt math-tanh math-trunc max min negative? not odd? or penetrate pow quote quotient-or-zero remainder-or-zero reroll
     reroll-each reroll-once reroll-up-to result roll roll-or-none round-half-up run-command sin sort-down sort-up
     string->number subtract-to-zero successes table-total tan together top-face total total-at-indices total-by
     truncate-mod typed-damage whole whole-mean with-rerolls zero?";

@@ -175,6 +175,22 @@ impl<'a> Reader<'a> {
         Ok(read)
     }
 
+    /// Reads a roll of a message, which may have had its variables put in, and may have a label after it.
+    pub fn read_in_message(
+        &mut self,
+        text: &str,
+        parts: Option<&[(Span, &Part)]>,
+        label: Option<&str>,
+    ) -> Result<Read> {
+        let read = match parts {
+            Some(parts) => self.read_spliced(text, parts),
+            None => self.read(text),
+        };
+        let mut read = read.map_err(warnings::within_message)?;
+        read.warnings = read.warnings.into_iter().map(warnings::within_message).collect();
+        label.into_iter().try_for_each(|label| read.ast.label(label)).map(|()| read)
+    }
+
     /// Reads a roll whose variables have been put in, at the places of `parts`.
     pub fn read_spliced(&mut self, text: &str, parts: &[(Span, &Part)]) -> Result<Read> {
         // A fault inside a variable must be found here, to be said to be in that variable.

@@ -48,7 +48,8 @@ pub(crate) struct Part {
     pub role: Role,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Role {
     Text,
     Number,

@@ -75,6 +75,11 @@ impl OddsOptions {
     }
 
     #[cfg(feature = "serde")]
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    #[cfg(feature = "serde")]
     pub(crate) fn memory(&self) -> u64 {
         self.memory
     }
@@ -123,14 +128,14 @@ pub(super) fn lacks_field(name: &str) -> String {
 /// The exact distribution of a roll. Its outcomes, its errors and what is unresolved add up to 1.
 #[derive(Clone, Debug)]
 pub struct Odds {
-    outcomes: Vec<(Value, UBig)>,
-    errors: BTreeMap<String, UBig>,
+    pub(crate) outcomes: Vec<(Value, UBig)>,
+    pub(crate) errors: BTreeMap<String, UBig>,
     /// Errors as the solver met them, each with its place.
-    raised: Vec<Error>,
-    total: UBig,
-    is_rounded: bool,
+    pub(crate) raised: Vec<Error>,
+    pub(crate) total: UBig,
+    pub(crate) is_rounded: bool,
     /// The steps that solving it took, and the bytes that it holds.
-    cost: (u64, usize),
+    pub(crate) cost: (u64, usize),
 }
 
 impl Odds {

@@ -234,12 +234,12 @@ pub(crate) fn simulate(
 /// How often each result came up.
 #[derive(Clone, Debug)]
 pub struct Estimate {
-    outcomes: Vec<(Value, u64)>,
-    errors: BTreeMap<String, u64>,
-    starts: HashMap<String, (u64, u128)>,
-    shift: u32,
+    pub(crate) outcomes: Vec<(Value, u64)>,
+    pub(crate) errors: BTreeMap<String, u64>,
+    pub(crate) starts: HashMap<String, (u64, u128)>,
+    pub(crate) shift: u32,
     /// The mean and the deviation, if every result is a number.
-    moments: (Option<f64>, Option<f64>),
+    pub(crate) moments: (Option<f64>, Option<f64>),
 }
 
 impl Estimate {

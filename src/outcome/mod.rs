@@ -2,6 +2,7 @@
 
 mod crit;
 mod dice;
+mod errors;
 mod labels;
 mod remarks;
 mod render;

@@ -165,6 +165,15 @@ impl Style {
         fitted.unwrap_or_else(|| "…".chars().take(room).collect())
     }
 
+    /// Escaped text, with an ellipsis for what does not fit.
+    pub(crate) fn within(self, escaped: String, room: usize) -> String {
+        match room.checked_sub(1) {
+            _ if escaped.chars().count() <= room => escaped,
+            Some(room) => [self.cut(&escaped, room), "…"].concat(),
+            None => String::new(),
+        }
+    }
+
     /// At most `room` characters of escaped text, with no escape cut in two.
     pub(crate) fn cut(self, escaped: &str, room: usize) -> &str {
         let head = &escaped[..escaped.char_indices().nth(room).map_or(escaped.len(), |(at, _)| at)];

@@ -1,11 +1,17 @@
 //! What a request comes to, and how that is written.
 
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use super::json::{List, write_line};
 use super::request::{Format, Request};
-use super::roll::Detail;
+use super::roll::{Detail, Rolled, Unrolled};
+use super::saved::{Recipe, Saved};
+use super::totals::Totals;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::engine::{Found, Wanted};
 use crate::message::MessageOutcome;
 use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
@@ -13,25 +19,45 @@ use crate::report::{Chance, Page, Report};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
 use crate::source::Rolls;
+use crate::stored;
 
 /// What a request comes to, before it is written.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a roll is by far the most common")]
 pub enum Answer {
-    /// From `roll`.
-    Roll(Outcome),
-    /// From `roll` with `times`, or of several rolls: each with its name, and the warnings of the whole.
-    Rolls(Vec<(Option<String>, Outcome)>, Vec<Error>),
+    /// From `roll`, `audit`, or the last turn.
+    Roll(Rolled),
+    /// From `roll` with `times`, or of several rolls, with the warnings of the whole.
+    Rolls(Vec<Rolled>, Vec<Error>),
+    /// From `total`.
+    Total(Value),
+    /// From `totals`.
+    Totals(Totals),
+    /// From `start` or `resume`: a ticket, and the dice that it is for.
+    Wants(u64, Wanted),
+    /// From `restore`.
+    Saved(Arc<Saved>),
     /// From `message`.
-    Message(MessageOutcome),
+    Message(Box<MessageOutcome>, Option<Arc<Found>>),
     /// From `odds` or `sim`.
-    Report(Report),
+    Report(Box<Report>),
     /// From `compile`: the Scheme, and its warnings.
     Scheme(String, Vec<Error>),
     /// From `inspect`.
-    Inspected(Rolls),
+    Inspected(Box<Rolls>),
     /// From `load`: the value of the script's last form.
     Loaded(Value),
+    /// From `stream`.
+    Stream(Option<u128>),
+    /// From `version`.
+    Version,
+    /// From a request that only changes something.
+    Done,
+}
+
+fn other_kind() -> Error {
+    Error::new(ErrorKind::Request, "this is another kind of answer")
 }
 
 impl Answer {
@@ -45,59 +71,140 @@ impl Answer {
 
     /// What the command would print, in the `format` of this request.
     pub fn to_text(&self, request: &Request) -> Result<String> {
+        let detail = request.detail();
         Ok(match self {
-            Answer::Roll(outcome) => request.detail().text_of_roll(outcome),
-            Answer::Rolls(all, _) => {
-                let lines = all.iter().map(|(_, outcome)| request.detail().text_of_roll(outcome));
-                lines.collect::<Vec<_>>().join("\n")
-            }
-            Answer::Message(message) => {
-                request.detail().text_of_message(message, &request.audience()?)
-            }
+            Answer::Roll(_) | Answer::Rolls(..) | Answer::Saved(_) => self.render(detail),
+            Answer::Message(message, _) => detail.text_of_message(message, &request.audience()?),
             Answer::Report(report) => match (report.view(request.view()?)?, request.format) {
                 (page, Format::Csv) => page.csv().to_string(),
                 (page, Format::Svg) => page.svg()?,
                 (page, _) => page.text(),
             },
             Answer::Scheme(scheme, _) => scheme.clone(),
-            Answer::Inspected(..) => String::new(),
-            Answer::Loaded(value) => value.to_string(),
+            Answer::Loaded(value) | Answer::Total(value) => value.to_string(),
+            _ => String::new(),
         })
+    }
+
+    /// The breakdown of each of its outcomes, a line each.
+    pub fn render(&self, detail: Detail) -> String {
+        match self {
+            Answer::Roll(rolled) => detail.text_of_roll(&rolled.outcome),
+            Answer::Saved(saved) => saved.render(detail),
+            _ => self.outcomes().map(|own| detail.text_of_roll(own)).collect::<Vec<_>>().join("\n"),
+        }
     }
 
     /// What may not be as the asker meant it.
     pub fn warnings(&self) -> Vec<Error> {
         match self {
-            Answer::Roll(outcome) => outcome.warnings().cloned().collect(),
+            Answer::Roll(rolled) => rolled.outcome.warnings().cloned().collect(),
+            Answer::Saved(saved) => saved.warnings(),
             Answer::Rolls(_, warnings) | Answer::Scheme(_, warnings) => warnings.clone(),
-            Answer::Message(message) => message.warnings().to_vec(),
+            Answer::Message(message, _) => message.warnings().to_vec(),
             Answer::Report(report) => report.warnings().into_iter().cloned().collect(),
             Answer::Inspected(rolls) => rolls.warnings().cloned().collect(),
-            Answer::Loaded(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
     pub(super) fn outcomes(&self) -> Box<dyn Iterator<Item = &Outcome> + '_> {
         match self {
-            Answer::Roll(outcome) => Box::new([outcome].into_iter()),
-            Answer::Rolls(all, _) => Box::new(all.iter().map(|(_, outcome)| outcome)),
-            Answer::Message(message) => Box::new(message.rolls().iter()),
+            Answer::Roll(rolled) => Box::new([&rolled.outcome].into_iter()),
+            Answer::Rolls(all, _) => Box::new(all.iter().map(|rolled| &rolled.outcome)),
+            Answer::Message(message, _) => Box::new(message.rolls().iter()),
             _ => Box::new([].into_iter()),
         }
+    }
+
+    /// Each of its outcomes.
+    pub fn rolls(&self) -> Vec<Rolled> {
+        match self {
+            Answer::Roll(rolled) => vec![rolled.clone()],
+            Answer::Rolls(all, _) => all.clone(),
+            Answer::Message(message, found) => {
+                let all = message.rolls().iter().cloned();
+                all.map(|outcome| Rolled { outcome, name: None, found: found.clone() }).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its outcome, if it has just one.
+    #[inline]
+    pub fn into_roll(self) -> Result<Rolled> {
+        let all = match self {
+            Answer::Roll(rolled) => return Ok(rolled),
+            other => other.rolls(),
+        };
+        let message = format!("this has {} results, not one", all.len());
+        let only = <[Rolled; 1]>::try_from(all).map(|[only]| only);
+        only.map_err(|_| Error::value(message).with_hint("use rolls()"))
     }
 
     /// An answer for each outcome, or for each distribution.
     pub fn parts(&self) -> Vec<Answer> {
         match self {
-            Answer::Report(report) => report.split().map(Answer::Report).collect(),
-            _ => self.outcomes().cloned().map(Answer::Roll).collect(),
+            Answer::Report(report) => report.split().map(Box::new).map(Answer::Report).collect(),
+            _ => self.rolls().into_iter().map(Answer::Roll).collect(),
         }
+    }
+
+    /// The result of a roll, or the value of a script.
+    pub fn value(&self) -> Result<Value> {
+        match self {
+            Answer::Roll(rolled) => Ok(rolled.outcome.total().clone()),
+            Answer::Saved(saved) => saved.total(),
+            Answer::Total(value) | Answer::Loaded(value) => Ok(value.clone()),
+            _ => Err(other_kind()),
+        }
+    }
+
+    /// The text that an outcome's spans point into.
+    pub fn expr(&self) -> Option<&str> {
+        match self {
+            Answer::Roll(rolled) => Some(rolled.outcome.roll().text()),
+            Answer::Saved(saved) => Some(saved.expr()),
+            _ => None,
+        }
+    }
+
+    /// One member of an outcome's object, as JSON.
+    pub fn member(&self, name: &str) -> Option<String> {
+        match self {
+            Answer::Roll(rolled) => rolled.member(name),
+            Answer::Saved(saved) => saved.member(name).map(str::to_owned),
+            _ => None,
+        }
+    }
+
+    /// An outcome or a report as text that can be kept.
+    pub fn save(&self) -> Result<String> {
+        match self {
+            Answer::Roll(rolled) => Ok(Saved::of(rolled)?.to_json()),
+            Answer::Saved(saved) => Ok(saved.to_json()),
+            Answer::Report(report) => Ok(report.save()),
+            _ => Err(other_kind()),
+        }
+    }
+
+    /// Reads an outcome that [`save`](Answer::save) wrote.
+    pub fn restore_outcome(text: &str) -> Result<Answer> {
+        Ok(Answer::Saved(Arc::new(Saved::parse(text)?)))
+    }
+
+    /// Reads a report that [`save`](Answer::save) wrote.
+    pub fn restore_report(text: &str) -> Result<Answer> {
+        Ok(Answer::Report(Box::new(Report::restore(text)?)))
     }
 
     /// An answer for each field of a distribution, by name.
     pub fn fields(&self) -> Vec<(String, Answer)> {
         let Answer::Report(report) = self else { return Vec::new() };
-        report.fields().map(|(name, own)| (name.to_owned(), Answer::Report(own))).collect()
+        report
+            .fields()
+            .map(|(name, own)| (name.to_owned(), Answer::Report(Box::new(own))))
+            .collect()
     }
 
     /// The chance that a request's `at_least` or `at_most` asks of a distribution.
@@ -109,23 +216,42 @@ impl Answer {
 
     /// The roll that `inspect` compiled, if there was just one.
     pub fn only_roll(&self) -> Result<&Roll> {
-        match self {
-            Answer::Inspected(Rolls { all, are_parts: false, .. }) if all.len() == 1 => {
-                Ok(&all[0].roll)
-            }
-            Answer::Inspected(Rolls { all, warnings, .. })
-                if all.is_empty() && !warnings.is_empty() =>
-            {
-                Err(warnings[0].clone())
-            }
-            _ => Err(Error::value("this is not one roll").with_hint("give its text instead")),
-        }
+        if let Answer::Inspected(rolls) = self { rolls.only() } else { Err(other_kind()) }
+    }
+
+    /// The fields of a request that read the text of that roll as that roll.
+    pub fn recipe(&self) -> Result<String> {
+        Ok(stored::write(&Recipe::of(self.only_roll()?)))
+    }
+
+    /// What `inspect` would give of that roll, with the edits of a request made.
+    pub fn edited(&self, request: &Request) -> Result<Answer> {
+        let Answer::Inspected(rolls) = self else { return Err(other_kind()) };
+        let roll = request
+            .meant
+            .edits
+            .iter()
+            .try_fold(rolls.only()?.clone(), |own, edit| own.edited(edit))?;
+        let mut rolls = rolls.clone();
+        rolls.all[0].roll = roll;
+        Ok(Answer::Inspected(rolls))
     }
 
     /// All that can fail does so here, before anything is written.
     pub(super) fn body(&self, request: &Request) -> Result<Body<'_>> {
-        let Answer::Report(report) = self else {
-            return Ok(Body::Other(self, request.detail(), request.audience()?));
+        let report = match self {
+            Answer::Report(report) => report,
+            Answer::Saved(saved) => {
+                let text = serde_json::value::to_raw_value(&saved.render(request.detail()));
+                let text =
+                    text.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
+                return Ok(Body::Saved(saved, text, request.detail().tree));
+            }
+            _ => {
+                let wanted = if request.save { self.parts() } else { Vec::new() };
+                let saved = wanted.iter().map(Answer::save).collect::<Result<_>>()?;
+                return Ok(Body::Other(self, request.detail(), request.audience()?, saved));
+            }
         };
         let page = report.view(request.view()?)?;
         let svg = (request.format == Format::Svg).then(|| page.svg()).transpose()?;
@@ -134,8 +260,14 @@ impl Answer {
 }
 
 pub(super) enum Body<'a> {
-    Odds { page: Box<Page<'a>>, csv: bool, svg: Option<String> },
-    Other(&'a Answer, Detail, Audience),
+    Odds {
+        page: Box<Page<'a>>,
+        csv: bool,
+        svg: Option<String>,
+    },
+    Saved(&'a Saved, Box<RawValue>, bool),
+    /// With each of its outcomes saved, if that was asked for.
+    Other(&'a Answer, Detail, Audience, Vec<String>),
 }
 
 /// The object of `compile`.
@@ -157,17 +289,23 @@ struct Repeated<'a, T> {
 }
 
 #[derive(Serialize)]
-struct Inspected<'a> {
+struct Inspected<'a, 'b> {
     kind: &'a str,
     variables: Vec<&'a str>,
     queries: &'a [Query],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tree: Option<Unrolled<'a, 'b>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<&'a Error>,
 }
 
 #[derive(Serialize)]
-struct Loaded {
-    ok: bool,
+struct Wants {
+    ticket: u64,
+    count: usize,
+    sides: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    faces: Option<Vec<Value>>,
 }
 
 #[derive(Serialize)]
@@ -180,10 +318,11 @@ struct Solved<'a, One, All> {
     text: Option<std::fmt::Arguments<'a>>,
 }
 
-impl Serialize for Body<'_> {
+impl<'a> Serialize for Body<'a> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (answer, detail, audience) = match self {
-            Body::Other(answer, detail, audience) => (answer, detail, audience),
+        let (answer, detail, audience, saved) = match self {
+            Body::Other(answer, detail, audience, saved) => (answer, detail, audience, saved),
+            Body::Saved(saved, text, tree) => return saved.object(text, *tree).serialize(out),
             Body::Odds { page, csv, svg } => {
                 let (is_plural, table) = (page.report.is_plural(), page.csv());
                 let text = svg.as_ref().map_or(&table as &dyn std::fmt::Display, |svg| svg);
@@ -195,23 +334,42 @@ impl Serialize for Body<'_> {
                 .serialize(out);
             }
         };
-        match answer {
-            Answer::Roll(outcome) => detail.roll(outcome, None, "").serialize(out),
+        let roll = |(at, rolled): (usize, &'a Rolled)| {
+            detail.saved_roll(&rolled.outcome, rolled.name.as_deref(), "", saved.get(at))
+        };
+        match *answer {
+            Answer::Roll(rolled) => roll((0, rolled)).serialize(out),
             Answer::Rolls(all, warnings) => {
-                let rolls =
-                    || all.iter().map(|(name, outcome)| detail.roll(outcome, name.as_deref(), ""));
-                Repeated { rolls: List(rolls), warnings }.serialize(out)
+                let rolls = List(|| all.iter().enumerate().map(roll));
+                Repeated { rolls, warnings }.serialize(out)
             }
-            Answer::Message(message) => detail.message(message, audience, "").serialize(out),
+            Answer::Total(total) => out.collect_map([("total", total)]),
+            Answer::Totals(totals) => out.collect_map([("totals", totals)]),
+            Answer::Wants(ticket, wanted) => {
+                let (count, sides, faces) = (wanted.count(), wanted.sides(), wanted.faces());
+                out.collect_map([("wants", Wants { ticket: *ticket, count, sides, faces })])
+            }
+            Answer::Message(message, _) => {
+                detail.saved_message(message, audience, "", saved).serialize(out)
+            }
             Answer::Scheme(scheme, warnings) => scheme_object(scheme, warnings).serialize(out),
-            Answer::Inspected(rolls) => Inspected {
-                kind: rolls.kind().name(),
-                variables: rolls.variables(),
-                queries: rolls.queries(),
-                warnings: rolls.warnings().collect(),
+            Answer::Inspected(rolls) => {
+                let (roll, next) = (rolls.only().ok().filter(|_| detail.tree), Default::default());
+                let tree = roll.and_then(Roll::tree);
+                let object = Inspected {
+                    kind: rolls.kind().name(),
+                    variables: rolls.variables(),
+                    queries: rolls.queries(),
+                    tree: tree.as_ref().map(|tree| Unrolled(tree, &next)),
+                    warnings: rolls.warnings().collect(),
+                };
+                object.serialize(out)
             }
-            .serialize(out),
-            Answer::Report(_) | Answer::Loaded(_) => Loaded { ok: true }.serialize(out),
+            Answer::Stream(state) => {
+                out.collect_map([("stream", state.map(|own| own.to_string()))])
+            }
+            Answer::Version => out.collect_map([("version", env!("CARGO_PKG_VERSION"))]),
+            _ => out.collect_map([("ok", true)]),
         }
     }
 }

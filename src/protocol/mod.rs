@@ -13,12 +13,20 @@
 //! ```
 
 pub(crate) mod answer;
+mod guard;
 pub(crate) mod json;
 pub(crate) mod members;
 mod odds;
+mod op;
 mod reply;
 pub(crate) mod request;
+pub(crate) mod responder;
 pub(crate) mod roll;
+mod saved;
 mod server;
+mod settings;
+mod slot;
+pub(crate) mod totals;
+mod turns;
 
 pub use self::server::Server;

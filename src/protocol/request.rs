@@ -3,7 +3,9 @@
 //! The `id` is recovered from whatever part of the line can be read. A field that is misspelt, repeated or of the wrong
 //! type is an error, since ignoring it would give a different roll than the client asked for.
 
+use std::cell::RefCell;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -11,31 +13,24 @@ use serde::de::value::MapDeserializer;
 use serde_json::value::RawValue;
 
 use super::members::json_members;
+use super::op::Op;
 use super::roll::Detail;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::nearest;
-use crate::notation::{Audience, Dialect};
+use crate::engine::{Given, Held, sheet_entries};
+use crate::notation::edit::Switches;
+use crate::notation::{Audience, CriticalRule, Defences, Dialect, Edit, Fixed, ReadOptions};
 use crate::outcome::Style;
 use crate::report::figures::fitted;
 use crate::report::{Question, Sweep, View};
-use crate::roll::Roll;
 use crate::scheme::value::Value;
 use crate::source::Source;
 
-/// The size of any field but `expr`.
+/// The size of any field but `expr` and `saved`.
 const FIELD_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Op {
-    Roll,
-    Message,
-    Compile,
-    Inspect,
-    Odds,
-    Sim,
-    Load,
-}
+/// How many requests a thread keeps parsed, and the size of the longest.
+const KEPT: usize = 64;
+const KEPT_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +41,13 @@ pub(super) enum Format {
     Html,
     Csv,
     Svg,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = r#"expected true, false or a rule, such as "add-max""#)]
+enum Critical {
+    Switch(bool),
+    Rule(String),
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -70,29 +72,41 @@ type Written = Option<Box<RawValue>>;
 #[serde(default, deny_unknown_fields)]
 pub struct Request {
     id: Written,
-    op: Option<Op>,
-    expr: Option<String>,
+    pub(super) op: Option<Op>,
+    pub(super) engine: Option<String>,
+    pub(super) expr: Option<String>,
     script: bool,
     lines: bool,
     message: bool,
     any: bool,
-    pick: Option<String>,
+    pub(super) pick: Option<String>,
     dialect: Option<String>,
     pub(super) seed: Option<u64>,
     pub(super) dice: Option<Vec<i64>>,
     vars: Written,
-    pub(super) sheet: Option<String>,
-    pub(super) comments: Option<bool>,
-    pub(super) lenient: Option<bool>,
-    pub(super) markers: Option<bool>,
+    sheet: Option<String>,
+    comments: Option<bool>,
+    lenient: Option<bool>,
+    markers: Option<bool>,
     advantage: Option<Advantage>,
     disadvantage: bool,
-    critical: bool,
+    critical: Option<Critical>,
+    fixed: Option<Fixed>,
+    spread_labels: bool,
+    resist: Vec<String>,
+    immune: Vec<String>,
+    vulnerable: Vec<String>,
+    rewrite: Written,
+    edits: Vec<Edit>,
     pub(super) times: Option<usize>,
     timeout_ms: Option<u64>,
     pub(super) format: Format,
     max_length: Option<usize>,
     tree: bool,
+    /// Whether each outcome is to be saved too.
+    pub save: bool,
+    pub(super) saved: Option<String>,
+    pub(super) ticket: Option<u64>,
     audience: Option<String>,
     to: Option<String>,
     pub(super) standalone: bool,
@@ -112,11 +126,27 @@ pub struct Request {
     rows: Option<usize>,
     pub(super) name: Option<String>,
     pub(super) game: Option<String>,
+    pub(super) stream: Option<String>,
+    pub(super) max_dice: Option<u64>,
+    pub(super) max_steps: Option<u64>,
+    pub(super) max_memory: Option<u64>,
+    pub(super) unset: Vec<String>,
     #[serde(skip)]
-    compiled: Option<Roll>,
+    pub(super) meant: Meant,
 }
 
-fn invalid(message: impl Into<String>) -> Error {
+/// What some fields come to, found once however often a request is run.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Meant {
+    dialect: Option<Dialect>,
+    /// Its variables win over its sheet.
+    pub given: Option<Arc<Given>>,
+    /// The variables that are null.
+    pub unbound: Vec<String>,
+    pub edits: Vec<Edit>,
+}
+
+pub(super) fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Request, message)
 }
 
@@ -178,15 +208,32 @@ impl Request {
     /// The bytes in the longest request: room for the largest script, with its quotes and newlines escaped.
     pub const LINE_BYTES: usize = 32 << 20;
 
-    /// Reads a JSON object. Whether its fields make sense together is found when it is run.
+    /// Reads a JSON object.
     pub fn parse(json: &str) -> Result<Request> {
         Request::read(json.as_bytes()).1
     }
 
-    /// The same request, about a roll that is compiled already in place of its `expr`.
-    #[must_use]
-    pub fn with_roll(self, roll: Roll) -> Request {
-        Request { compiled: Some(roll), ..self }
+    /// Reads the options of a package's call. The same few come again and again, so they are kept.
+    pub fn options(json: &str) -> Result<Arc<Request>> {
+        thread_local! {
+            static PARSED: RefCell<foldhash::HashMap<Box<str>, Arc<Request>>> = RefCell::default();
+        }
+        if let Some(known) = PARSED.with_borrow(|parsed| parsed.get(json).cloned()) {
+            return Ok(known);
+        }
+        let request = Arc::new(Request::parse(json)?);
+        if request.id.is_some() || request.engine.is_some() || request.expr.is_some() {
+            return Err(invalid("`id`, `engine` and `expr` are for a server, and are no options"));
+        }
+        if json.len() <= KEPT_BYTES && request.dice.is_none() && request.ticket.is_none() {
+            PARSED.with_borrow_mut(|parsed| {
+                if parsed.len() >= KEPT {
+                    parsed.clear();
+                }
+                parsed.insert(json.into(), request.clone());
+            });
+        }
+        Ok(request)
     }
 
     /// The line's `id`, if it has one that can be read, and its request.
@@ -200,8 +247,8 @@ impl Request {
             // Among more fields than a request has, one is sure to be refused.
             fields.extend((raw.get() != "null" && fields.len() < 100).then_some((key, raw)));
         });
-        let too_long =
-            fields.iter().find(|(key, raw)| raw.get().len() > FIELD_BYTES && key != "expr");
+        let too_long = (fields.iter())
+            .find(|(key, raw)| raw.get().len() > FIELD_BYTES && key != "expr" && key != "saved");
         let request = if line.len() > Request::LINE_BYTES {
             Err(Error::limit("the request is over the limit of 32 MiB for a line"))
         } else if str::from_utf8(line).is_err() {
@@ -219,7 +266,7 @@ impl Request {
                 fitted(key, 40)
             )))
         } else {
-            Request::of_fields(&fields)
+            Request::of_fields(&fields).and_then(|request| request.checked(&fields))
         };
         (id, request)
     }
@@ -243,20 +290,88 @@ impl Request {
         })
     }
 
-    pub(super) fn expr(&self) -> &str {
-        self.expr.as_deref().unwrap_or_default()
+    /// The request with its meaning found, if its fields make sense together.
+    fn checked(mut self, fields: &[(String, &RawValue)]) -> Result<Request> {
+        if let Some(op) = self.op {
+            let is_set = |raw: &RawValue| !matches!(raw.get(), "false" | "[]");
+            op.check(fields.iter().filter(|(_, raw)| is_set(raw)).map(|(key, _)| &**key))?;
+            self.check_together(op)?;
+        }
+        let dialect = self.dialect.as_deref().map(str::parse).transpose().map_err(as_invalid)?;
+        let (mut given, mut unbound) = (Given::default(), Vec::new());
+        for (name, text) in sheet_entries("<sheet>", self.sheet.as_deref().unwrap_or_default())? {
+            given.insert(name.into(), (Held::read(text), true));
+        }
+        let value = |key: &str, name, raw: &RawValue| {
+            Ok((name, (raw.get() != "null").then(|| setting(key, raw)).transpose()?))
+        };
+        for (name, value) in each("vars", &self.vars, value)? {
+            match value {
+                Some(value) => drop(given.insert(name.into(), (Held::of(value), false))),
+                None => unbound.push(name),
+            }
+        }
+        let given = (!given.is_empty()).then(|| Arc::new(given));
+        self.meant = Meant { dialect, given, unbound, edits: self.all_edits()? };
+        Ok(self)
     }
 
-    pub(super) fn dialect(&self) -> Result<Option<Dialect>> {
-        self.dialect.as_deref().map(str::parse).transpose().map_err(as_invalid)
+    fn check_together(&self, op: Op) -> Result<()> {
+        let fault = if self.game.is_some() && self.expr.is_some() {
+            "`game` goes with `load`, in place of `expr`"
+        } else if self.kinds() > 1 {
+            "`expr` is only one of `script`, `lines`, `message` and `any`"
+        } else if self.seed.is_some() && self.dice.is_some() {
+            "`dice` goes in place of `seed`"
+        } else if self.seed.is_some() && self.stream.is_some() {
+            "`stream` goes in place of `seed`"
+        } else if !op.solves() && matches!(self.format, Format::Csv | Format::Svg) {
+            "the formats csv and svg go with `odds` or `sim`"
+        } else if self.epsilon.is_some_and(|chance| chance <= 0.0 || chance >= 1.0) {
+            "`epsilon` must be above 0 and below 1"
+        } else {
+            return self.audience().and(self.view()).map(drop);
+        };
+        Err(invalid(fault))
     }
 
-    pub(super) fn timeout(&self) -> Option<Duration> {
+    fn all_edits(&self) -> Result<Vec<Edit>> {
+        let text = |key: &str, name, raw: &RawValue| {
+            Ok((name, String::deserialize(raw).map_err(|_| must_be(key, "a string"))?))
+        };
+        let pairs = each("rewrite", &self.rewrite, text)?;
+        let switches = Switches {
+            sides: self.sides(),
+            critical: match &self.critical {
+                Some(Critical::Rule(name)) => Some(name.parse().map_err(as_invalid)?),
+                Some(Critical::Switch(true)) => Some(CriticalRule::default()),
+                _ => None,
+            },
+            spread_labels: self.spread_labels,
+            defences: Defences {
+                resist: self.resist.clone(),
+                immune: self.immune.clone(),
+                vulnerable: self.vulnerable.clone(),
+            },
+            fixed: self.fixed,
+        };
+        let rewrite = (!pairs.is_empty()).then_some(Edit::Rewrite(pairs));
+        Ok(self.edits.iter().cloned().chain(rewrite).chain(switches.edits()).collect())
+    }
+
+    /// How text is read, given how it would be otherwise.
+    pub(super) fn reading(&self, usual: ReadOptions) -> ReadOptions {
+        ReadOptions {
+            dialect: self.meant.dialect.unwrap_or(usual.dialect),
+            comments: self.comments.unwrap_or(usual.comments),
+            lenient: self.lenient.unwrap_or(usual.lenient),
+            markers: self.markers.unwrap_or(usual.markers),
+        }
+    }
+
+    /// The time that it may take.
+    pub fn timeout(&self) -> Option<Duration> {
         self.timeout_ms.map(Duration::from_millis)
-    }
-
-    pub(super) fn vars(&self) -> Result<Vec<(String, Value)>> {
-        each("vars", &self.vars, |key, name, raw| Ok((name, setting(key, raw)?)))
     }
 
     /// How many of the fields that say what `expr` is are true.
@@ -273,9 +388,9 @@ impl Request {
         )
     }
 
-    pub(super) fn source(&self) -> Source {
-        let (name, expr) = (|otherwise| self.name.as_deref().unwrap_or(otherwise), self.expr());
-        let source = match &self.compiled {
+    pub(super) fn source(&self, expr: &str, compiled: Option<&crate::roll::Roll>) -> Source {
+        let name = |otherwise| self.name.as_deref().unwrap_or(otherwise);
+        let source = match compiled {
             Some(roll) => roll.clone().into(),
             None if self.script => Source::program(name("<script>"), expr),
             None if self.lines => Source::lines(name("<lines>"), expr),
@@ -284,14 +399,12 @@ impl Request {
             None => Source::roll(expr),
         };
         let source = self.pick.as_deref().into_iter().fold(source, Source::pick);
-        let (advantage, disadvantage) = self.sides();
-        source.with_advantage(advantage, disadvantage).with_critical(self.critical)
+        source.with_edits(self.meant.edits.iter().cloned())
     }
 
-    pub(super) fn question(&self) -> Result<Question> {
+    pub(super) fn question(&self, source: Source) -> Result<Question> {
         let rivals = self.versus.iter().flatten().map(String::as_str);
-        let question =
-            rivals.fold(Question::new(self.source()).nested(self.nested), Question::versus);
+        let question = rivals.fold(Question::new(source).nested(self.nested), Question::versus);
         let question = self.field.as_deref().into_iter().fold(question, Question::field);
         let given = |question: Question, text: &String| text.parse().map(|own| question.given(own));
         let question = self.given.iter().try_fold(question, given)?;
@@ -299,7 +412,7 @@ impl Request {
     }
 
     /// How to write rolls.
-    pub(super) fn detail(&self) -> Detail {
+    pub fn detail(&self) -> Detail {
         let style = match self.format {
             Format::Markdown => Style::Markdown,
             Format::Html => Style::Html,
@@ -325,45 +438,5 @@ impl Request {
     pub(super) fn audience(&self) -> Result<Audience> {
         Audience::named(self.audience.as_deref().unwrap_or("all"), self.to.as_deref())
             .map_err(as_invalid)
-    }
-
-    /// The operation, if the fields make sense together.
-    pub(super) fn op(&self) -> Result<Op> {
-        let missing = "`op` is missing: give roll, message, compile, inspect, odds, sim or load";
-        let op = self.op.ok_or_else(|| invalid(missing))?;
-        let solves = matches!(op, Op::Odds | Op::Sim);
-        let changes_rolls = self.sides() != (false, false) || self.critical;
-        let fault = if self.game.is_some() && (op != Op::Load || self.expr.is_some()) {
-            "`game` goes with `load`, in place of `expr`"
-        } else if self.game.is_none() && self.expr.is_none() {
-            "`expr` is missing"
-        } else if self.kinds() > 1 {
-            "`expr` is only one of `script`, `lines`, `message` and `any`"
-        } else if self.dice.is_some()
-            && (!matches!(op, Op::Roll | Op::Message) || self.seed.is_some())
-        {
-            "`dice` goes with `roll` or `message`, in place of `seed`"
-        } else if !solves && (self.sweep.is_some() || self.versus.is_some()) {
-            "`sweep` and `versus` go with `odds` or `sim`"
-        } else if !solves && self.field.is_some() {
-            "`field` goes with `odds` or `sim`; a roll's reply has all of its `fields`"
-        } else if !solves && (self.nested || !self.given.is_empty()) {
-            "`nested` and `given` go with `odds` or `sim`"
-        } else if self.pick.is_some() && matches!(op, Op::Message | Op::Load) {
-            "`pick` does not go with `message` or `load`"
-        } else if self.times.is_some() && op != Op::Roll {
-            "`times` goes with `roll`"
-        } else if matches!(op, Op::Message | Op::Load) && (changes_rolls || self.kinds() > 0) {
-            "`advantage`, `critical`, `script`, `lines`, `message` and `any` do not go with `message` or `load`"
-        } else if (self.audience.is_some() || self.to.is_some()) && op != Op::Message {
-            "`audience` and `to` go with `message`"
-        } else if !solves && matches!(self.format, Format::Csv | Format::Svg) {
-            "the formats csv and svg go with `odds` or `sim`"
-        } else if self.epsilon.is_some_and(|chance| chance <= 0.0 || chance >= 1.0) {
-            "`epsilon` must be above 0 and below 1"
-        } else {
-            return self.audience().and(self.view()).map(|_| op);
-        };
-        Err(invalid(fault))
     }
 }

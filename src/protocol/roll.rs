@@ -1,14 +1,59 @@
 //! The objects of a roll and of a message.
 
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
 
 use super::json::{List, Members, parts, span};
 use crate::base::error::Error;
 use crate::dice::pool::Mark;
+use crate::engine::Found;
 use crate::message::{Line, MessageOutcome};
 use crate::notation::Audience;
 use crate::outcome::{Die, Node, Outcome, Pool, Style};
 use crate::scheme::value::Value;
+
+/// An outcome, with what else it takes to save it.
+#[derive(Clone, Debug)]
+pub struct Rolled {
+    /// The outcome.
+    pub outcome: Outcome,
+    /// That of its line or output.
+    pub name: Option<String>,
+    /// The variables that its call read.
+    pub(super) found: Option<Arc<Found>>,
+}
+
+impl Rolled {
+    /// Whether it is so small that writing it takes no time to speak of.
+    pub fn is_slight(&self) -> bool {
+        let Rolled { outcome, .. } = self;
+        outcome.bytes() + outcome.total().size() + 64 * outcome.roll().text().len() < 32 << 10
+    }
+
+    /// One member of its object as JSON, with none of the others made.
+    pub fn member(&self, name: &str) -> Option<String> {
+        use crate::stored::write;
+        let outcome = &self.outcome;
+        Some(match name {
+            "fields" => write(&parts(outcome.total())),
+            "warnings" => write(&List(|| outcome.warnings())),
+            "crit" => write(&outcome.crit().name()),
+            "notes" => write(&List(|| outcome.notes())),
+            "comment" => write(&outcome.comment()),
+            "labels" => write(&Members(|| outcome.labels())),
+            "pools" => write(&List(|| outcome.pools())),
+            "draws" => write(&outcome.draws()),
+            "audience" => write(&outcome.audience().name()),
+            "to" => write(&outcome.audience().to()),
+            "line" => write(&outcome.roll().line()),
+            "tree" => write(&outcome.tree()),
+            "forgiven" => write(&outcome.is_forgiven()),
+            "name" => write(&self.name),
+            _ => return None,
+        })
+    }
+}
 
 /// How rolls are written.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +77,16 @@ impl Detail {
         name: Option<&'a str>,
         output: &'a str,
     ) -> impl Serialize {
+        self.saved_roll(outcome, name, output, None)
+    }
+
+    pub(super) fn saved_roll<'a>(
+        self,
+        outcome: &'a Outcome,
+        name: Option<&'a str>,
+        output: &'a str,
+        saved: Option<&'a String>,
+    ) -> impl Serialize {
         RollObject {
             total: outcome.total(),
             fields: parts(outcome.total()),
@@ -48,6 +103,7 @@ impl Detail {
             warnings: outcome.warnings().collect(),
             forgiven: outcome.is_forgiven(),
             name,
+            saved,
             output,
         }
     }
@@ -59,6 +115,17 @@ impl Detail {
         audience: &Audience,
         output: &'a str,
     ) -> impl Serialize + use<'a> {
+        self.saved_message(message, audience, output, &[])
+    }
+
+    pub(super) fn saved_message<'a>(
+        self,
+        message: &'a MessageOutcome,
+        audience: &Audience,
+        output: &'a str,
+        saved: &'a [String],
+    ) -> impl Serialize + use<'a> {
+        let roll = move |(at, roll)| self.saved_roll(roll, None, "", saved.get(at));
         let line = move |line: Line<'a>| LineObject {
             command: line.command(),
             audience: Addressed::to(line.audience()),
@@ -67,7 +134,8 @@ impl Detail {
         };
         MessageObject {
             text: self.text_of_message(message, audience),
-            rolls: List(move || message.rolls().iter().map(move |roll| self.roll(roll, None, ""))),
+            rolls: List(move || message.rolls().iter().enumerate().map(roll)),
+            draws: message.draws(),
             template: message.lines().find_map(|line| self.template(line)),
             lines: List(move || message.lines().map(line)),
             warnings: message.warnings(),
@@ -95,11 +163,17 @@ impl Detail {
         heading + &Detail { max_length, ..self }.text_of_roll(outcome)
     }
 
-    pub(super) fn text_of_roll(self, outcome: &Outcome) -> String {
+    /// A roll's breakdown.
+    pub fn text_of_roll(self, outcome: &Outcome) -> String {
         match self.max_length {
             Some(length) => outcome.render_within(self.style, length),
             None => outcome.render(self.style),
         }
+    }
+
+    /// An error for chat.
+    pub fn text_of_error(self, error: &Error) -> String {
+        error.render_within(self.style, self.max_length.unwrap_or(usize::MAX))
     }
 
     pub(super) fn text_of_message(self, message: &MessageOutcome, audience: &Audience) -> String {
@@ -111,6 +185,7 @@ impl Detail {
 struct MessageObject<'a, Rolls, Lines> {
     text: String,
     rolls: Rolls,
+    draws: Vec<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     template: Option<Template<'a>>,
     lines: Lines,
@@ -187,6 +262,8 @@ struct RollObject<'a, Fields, Labels, Pools> {
     forgiven: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved: Option<&'a String>,
     #[serde(skip_serializing_if = "str::is_empty")]
     output: &'a str,
 }
@@ -252,6 +329,42 @@ impl Serialize for Node<'_> {
             pools: self.pools(),
             mark: Mark { success: self.success(), failure: self.failure() },
             children: self.children(),
+        }
+        .serialize(out)
+    }
+}
+
+/// A node of a roll that has not been made, with the place that the next one has in a walk of the tree.
+pub(super) struct Unrolled<'a, 'b>(pub &'a Node<'b>, pub &'a std::cell::Cell<usize>);
+
+impl Serialize for Unrolled<'_, '_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Object<'a, Children> {
+            kind: &'a str,
+            span: Option<[usize; 2]>,
+            value: Option<&'a Value>,
+            notation: String,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            place: Option<usize>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            name: Option<&'a str>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            operators: &'a [&'a str],
+            children: Children,
+        }
+
+        let Unrolled(node, next) = *self;
+        let place = next.replace(next.get() + 1);
+        Object {
+            kind: node.kind().name(),
+            span: span(node.span()),
+            value: node.value(),
+            notation: node.to_string(),
+            place: node.kind().is_term().then_some(place),
+            name: node.name(),
+            operators: node.operators(),
+            children: List(|| node.children().iter().map(|child| Unrolled(child, next))),
         }
         .serialize(out)
     }

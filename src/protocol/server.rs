@@ -1,39 +1,40 @@
-//! Answers requests with one engine.
-//!
-//! Every setting is put back after each request, so only loaded definitions outlive one. A request can name no file.
+//! Answers lines of JSON, with an engine for each tenant.
 
-use std::any::Any;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::answer::Answer;
+use super::guard::internal;
 use super::json::{fields, write_line};
+use super::op::Op;
 use super::reply::Bounded;
-use super::request::{Op, Request};
-use crate::base::error::{Error, ErrorKind, Result};
+use super::request::{Format, Request, invalid};
+use super::responder::{Call, Responder};
+use crate::base::error::{Error, Result};
 use crate::base::platform::Instant;
-use crate::dice::supply::Supply;
-use crate::emit::Export;
+use crate::base::text::grouped;
 use crate::engine::Engine;
-use crate::odds::{OddsOptions, SimOptions};
-use crate::source::Rolls;
 
 /// The bytes that a reply may take however little memory is left.
 const LEAST_REPLY: usize = 4 << 20;
-/// The most rolls in one reply.
-const ROLLS: usize = 10_000;
+/// The bytes in the name of an engine.
+const NAME_BYTES: usize = 256;
 
 /// Answers the requests of `docs/reference/protocol.md`. Its engine's settings are their defaults.
 #[derive(Debug)]
 pub struct Server {
-    engine: Engine,
-    odds: OddsOptions,
-    timeout: Option<Duration>,
-    next_seed: Option<u64>,
+    unnamed: Responder,
+    /// What that was before the first request, and so what each tenant starts as.
+    template: Option<Responder>,
+    tenants: HashMap<String, Responder>,
+    most_tenants: usize,
+    /// Whether a request may set limits above the template's.
+    is_trusting: bool,
 }
 
 #[derive(Serialize)]
@@ -47,57 +48,66 @@ struct Reply<'a, Body> {
 
 #[derive(Serialize)]
 struct Failed {
+    error: Shown,
+}
+
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
     error: Error,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
 }
 
 impl Server {
+    /// How many named engines there may be, unless [`set_max_engines`](Server::set_max_engines) says otherwise.
+    pub const MAX_ENGINES: usize = 1000;
+
     /// A server with this engine's settings, limits and scripts.
     pub fn new(engine: Engine) -> Server {
-        Server { engine, odds: OddsOptions::default(), timeout: None, next_seed: None }
+        Server::around(Responder::new(engine))
+    }
+
+    fn around(unnamed: Responder) -> Server {
+        let (template, tenants, is_trusting) = Default::default();
+        Server { unnamed, template, tenants, most_tenants: Server::MAX_ENGINES, is_trusting }
     }
 
     /// Gives each request that has no `seed` or `dice` a seed derived from this one, and not the engine's own dice.
     pub fn set_seed(&mut self, seed: u64) {
-        self.next_seed = Some(seed);
+        self.unnamed.next_seed = Some(seed);
     }
 
     /// Sets the time that a request without `timeout_ms` may take.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
-        self.timeout = timeout;
+        self.unnamed.timeout = timeout;
     }
 
     /// Changes those of the engine's limits that are given. Steps and memory also replace the budget of exact odds.
     pub fn set_limits(&mut self, dice: Option<u64>, steps: Option<u64>, memory: Option<u64>) {
-        let old = self.engine.limits();
-        let limits =
-            old.with_dice(dice.unwrap_or(old.dice())).with_steps(steps.unwrap_or(old.steps()));
-        self.engine.set_limits(limits.with_memory(memory.unwrap_or(old.memory())));
-        self.odds = steps.into_iter().fold(self.odds, OddsOptions::with_steps);
-        self.odds = memory.into_iter().fold(self.odds, OddsOptions::with_memory);
+        self.unnamed.set_limits(dice, steps, memory);
     }
 
-    /// Makes a request's dialect, variables, sheet, switches, seed and timeout the defaults.
-    #[doc(hidden)]
-    pub fn configure(&mut self, request: &Request) -> Result<()> {
-        request.seed.inspect(|&seed| self.engine.set_seed(seed));
-        self.timeout = request.timeout().or(self.timeout);
-        settle(&mut self.engine, request)
+    /// Sets how many named engines there may be at once.
+    pub fn set_max_engines(&mut self, most: usize) {
+        self.most_tenants = most;
     }
 
-    /// The engine, through which the defaults can be changed and host functions registered.
+    /// Whether `configure` may raise a limit above the server's own. It may not at first.
+    pub fn set_trusting(&mut self, is_trusting: bool) {
+        self.is_trusting = is_trusting;
+    }
+
+    /// The engine of requests that name none, through which the defaults can be changed and host functions registered.
+    /// A named engine starts as this one was before the first request.
     pub fn engine(&mut self) -> &mut Engine {
-        &mut self.engine
+        self.unnamed.engine()
     }
 
-    /// Works with the engine as a request would: within the timeout, and with a panic as an error.
-    #[doc(hidden)]
-    pub fn with_engine<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
-        within(&mut self.engine, self.timeout, work)
-    }
-
-    /// A server like this one, with a [fork](Engine::fork) of its engine.
+    /// A server like this one, with a [fork](Engine::fork) of its engine and no named ones.
     pub fn fork(&self) -> Server {
-        Server { engine: self.engine.fork(), next_seed: None, ..*self }
+        let Server { most_tenants, is_trusting, .. } = *self;
+        Server { most_tenants, is_trusting, ..Server::around(self.unnamed.fork()) }
     }
 
     /// Writes the one line that answers this one, whatever it holds. Only writing can fail.
@@ -105,170 +115,122 @@ impl Server {
     pub fn answer(&mut self, line: &[u8], mut out: impl Write) -> io::Result<()> {
         let began = Instant::now();
         let (id, request) = Request::read(line);
-        let answered = request.and_then(|request| {
-            let timeout = request.timeout().or(self.timeout);
-            let deadline = timeout.and_then(|timeout| began.checked_add(timeout));
-            let left = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
-            Ok((self.run_within(left, &request, |_| {})?, request, deadline))
+        let (id, mut output) = (id.as_deref(), String::new());
+        let reply = request.as_ref().map_err(Error::clone).and_then(|request| {
+            catch_unwind(AssertUnwindSafe(|| self.reply(id, request, began, &mut output)))
+                .unwrap_or_else(|panic| Err(internal(&*panic)))
         });
-        let (id, output) = (id.as_deref(), &*self.engine.take_output());
-        let write = || {
-            let (answer, request, deadline) = answered?;
-            let reply =
-                Bounded::new(self.room_for_reply(&answer), deadline, self.engine.interrupt());
-            reply.line(&Reply { id, body: answer.body(&request)?, output })
+        let error = match reply {
+            Ok(reply) => return out.write_all(&reply),
+            Err(error) => error,
         };
-        match catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(|panic| Err(internal(&*panic))) {
-            Ok(reply) => out.write_all(&reply),
-            Err(error) => {
-                write_line(out, &Reply { id, body: Failed { error: with_fields(error) }, output })
-            }
-        }
+        let is_for_chat = |own: &Request| {
+            matches!(own.format, Format::Markdown | Format::Html)
+                || own.detail().max_length.is_some()
+        };
+        let text = request.ok().filter(is_for_chat).map(|own| own.detail().text_of_error(&error));
+        let body = Failed { error: Shown { error: with_fields(error), text } };
+        write_line(out, &Reply { id, body, output: &output })
     }
 
-    /// The bytes that an answer has left of the limit on memory.
-    fn room_for_reply(&self, answer: &Answer) -> usize {
-        let limit = self.engine.limits().memory_bytes();
-        let (limit, held) = match answer {
-            Answer::Report(report) => {
-                (usize::try_from(self.odds.memory()).unwrap_or(usize::MAX), report.cost.1)
-            }
-            _ => (limit, answer.outcomes().map(|outcome| outcome.bytes()).sum()),
-        };
-        limit.saturating_sub(held + self.engine.bytes()).max(limit / 4).max(LEAST_REPLY)
-    }
-
-    /// Does what a request asks. `progress` is told what share of `odds` or `sim` is done.
-    /// A panic is an error of kind [`Internal`](ErrorKind::Internal), and loaded scripts outlive it.
+    /// The reply to a request that no server could be given.
     #[doc(hidden)]
-    pub fn run(
-        &mut self,
-        request: &Request,
-        progress: impl Fn(f64) + Send + Sync + 'static,
-    ) -> Result<Answer> {
-        self.run_within(request.timeout().or(self.timeout), request, progress)
+    pub fn refusal(error: Error) -> Vec<u8> {
+        let body = Failed { error: Shown { error, text: None } };
+        crate::stored::write(&Reply { id: None, body, output: "" }).into_bytes()
     }
 
-    fn run_within(
+    fn reply(
         &mut self,
-        timeout: Option<Duration>,
+        id: Option<&RawValue>,
         request: &Request,
-        progress: impl Fn(f64) + Send + Sync + 'static,
-    ) -> Result<Answer> {
-        let op = request.op()?;
-        let seed = if request.dice.is_some() {
-            None
+        began: Instant,
+        output: &mut String,
+    ) -> Result<Vec<u8>> {
+        let text = text_of(request)?;
+        let dropped = request.engine.as_ref().filter(|_| request.op == Some(Op::Drop));
+        let (responder, answer) = if let Some(name) = dropped {
+            self.tenants.remove(name);
+            (&mut self.unnamed, Ok(Answer::Done))
         } else {
-            request.seed.or_else(|| self.derived_seed())
+            let responder = self.responder(request)?;
+            let answer =
+                responder.run(&Call { waited: began.elapsed(), ..Call::new(request, text) });
+            (responder, answer)
         };
-        let settings = self.engine.settings();
-        let has_dice = seed.is_some() || request.dice.is_some();
-        let supply = has_dice.then(|| self.engine.swap_supply(Supply::Unseeded));
-        seed.inspect(|&seed| self.engine.set_seed(seed));
-        request.dice.iter().for_each(|faces| self.engine.set_faces(faces.clone()));
+        *output = responder.take_output();
+        let answer = answer?;
+        let deadline =
+            request.timeout().or(responder.timeout).and_then(|all| began.checked_add(all));
+        Bounded::new(room_for_reply(responder, &answer), deadline, responder.engine.interrupt())
+            .line(&Reply { id, body: answer.body(request)?, output })
+    }
 
-        let odds = self.odds;
-        let answer = within(&mut self.engine, timeout, |engine| {
-            settle(engine, request)?;
-            let answer = match op {
-                Op::Roll => roll(engine, request)?,
-                Op::Message => Answer::Message(engine.message(request.expr())?),
-                Op::Compile => compile(engine, request)?,
-                Op::Inspect => Answer::Inspected(request.source().inspect(engine)?),
-                Op::Odds => {
-                    let options = request.epsilon.into_iter().fold(odds, OddsOptions::with_epsilon);
-                    Answer::Report(request.question()?.solve(engine, &options, progress)?)
-                }
-                Op::Sim => simulate(engine, request, seed, progress)?,
-                Op::Load => Answer::Loaded(match &request.game {
-                    Some(game) => engine.load_game(game)?.into(),
-                    None => {
-                        engine.load(request.name.as_deref().unwrap_or("<load>"), request.expr())?
-                    }
-                }),
-            };
-            if request.dice.is_some() {
-                engine.check_faces_used()?;
-            }
-            Ok(answer)
-        });
-        self.engine.set_settings(settings);
-        if let Some(supply) = supply {
-            self.engine.swap_supply(supply);
+    /// The responder that a request names, if it may do what that asks.
+    fn responder(&mut self, request: &Request) -> Result<&mut Responder> {
+        let Server { unnamed, template, tenants, .. } = self;
+        let template = template
+            .get_or_insert_with(|| Responder { next_seed: unnamed.next_seed, ..unnamed.fork() });
+        if !self.is_trusting {
+            check_limits(request, template)?;
         }
-        answer
-    }
-
-    fn derived_seed(&mut self) -> Option<u64> {
-        // A long stride, so that servers with neighbouring seeds do not repeat each other's rolls.
-        let next = self.next_seed?.wrapping_mul(6_364_136_223_846_793_005);
-        self.next_seed.replace(next.wrapping_add(1_442_695_040_888_963_407))
+        let Some(name) = &request.engine else { return Ok(unnamed) };
+        if name.len() > NAME_BYTES {
+            return Err(Error::limit("over the limit of 256 bytes for the name of an engine"));
+        }
+        if tenants.len() >= self.most_tenants && !tenants.contains_key(name) {
+            let most = grouped(self.most_tenants as u64);
+            return Err(Error::limit(format!("over the limit of {most} named engines"))
+                .with_hint("`drop` one that is no longer needed"));
+        }
+        Ok(tenants.entry(name.clone()).or_insert_with(|| {
+            let mix = |seed: u64, byte: u8| (seed ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            let next_seed =
+                template.next_seed.map(|seed| name.bytes().chain([0xff]).fold(seed, mix));
+            let mut tenant = Responder { next_seed, ..template.fork() };
+            tenant.engine.share_interrupt(unnamed.engine.interrupt());
+            tenant
+        }))
     }
 }
 
-fn within<T>(
-    engine: &mut Engine,
-    timeout: Option<Duration>,
-    work: impl FnOnce(&mut Engine) -> Result<T>,
-) -> Result<T> {
-    timeout.inspect(|_| engine.set_deadline(timeout));
-    let result = engine.guarded(work);
-    timeout.inspect(|_| engine.set_deadline(None));
-    result.unwrap_or_else(|panic| Err(internal(&*panic)))
+fn text_of(request: &Request) -> Result<&str> {
+    let (field, text) = match request.op.ok_or_else(Op::missing)? {
+        Op::Restore | Op::Audit => ("saved", &request.saved),
+        op if op.needs_expr() && request.game.is_none() => ("expr", &request.expr),
+        _ => return Ok(""),
+    };
+    text.as_deref().ok_or_else(|| invalid(format!("`{field}` is missing")))
 }
 
-/// Applies the request's settings. Its variables win over its sheet.
-fn settle(engine: &mut Engine, request: &Request) -> Result<()> {
-    request.dialect()?.inspect(|&dialect| engine.set_dialect(dialect));
-    request.comments.inspect(|&comments| engine.set_comments(comments));
-    request.lenient.inspect(|&lenient| engine.set_lenient(lenient));
-    request.markers.inspect(|&markers| engine.set_markers(markers));
-    request.sheet.iter().try_for_each(|sheet| engine.load_sheet("<sheet>", sheet))?;
-    request.vars()?.iter().for_each(|(name, value)| engine.bind(name, value));
+fn check_limits(request: &Request, template: &Responder) -> Result<()> {
+    let own = template.engine.limits();
+    let limits = [
+        ("max_dice", request.max_dice, own.dice()),
+        ("max_steps", request.max_steps, own.steps()),
+        ("max_memory", request.max_memory, own.memory()),
+    ];
+    for (name, asked, most) in limits {
+        if asked.is_some_and(|asked| asked > most) || request.unset.iter().any(|own| own == name) {
+            let most = grouped(most);
+            return Err(invalid(format!(
+                "`{name}` must be a number up to the server's own {most}"
+            )));
+        }
+    }
     Ok(())
 }
 
-fn roll(engine: &mut Engine, request: &Request) -> Result<Answer> {
-    let times = request.times.unwrap_or(1);
-    request.source().open(engine, |engine, Rolls { all, are_parts, warnings, .. }| {
-        if request.times.is_none() && request.kinds() == 0 && !are_parts {
-            return engine.roll(&all[0].roll).map(Answer::Roll);
+/// The bytes that an answer has left of the limit on memory.
+fn room_for_reply(responder: &Responder, answer: &Answer) -> usize {
+    let limit = responder.engine.limits().memory_bytes();
+    let (limit, held) = match answer {
+        Answer::Report(report) => {
+            (usize::try_from(responder.odds.memory()).unwrap_or(usize::MAX), report.cost.1)
         }
-        if all.len().saturating_mul(times) > ROLLS {
-            return Err(Error::limit("over the limit of 10,000 rolls in one request"));
-        }
-        let rolls = (0..times).flat_map(|_| &all);
-        let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
-        Ok(Answer::Rolls(rolls.map(|named| named.name.clone()).zip(outcomes).collect(), warnings))
-    })
-}
-
-fn compile(engine: &mut Engine, request: &Request) -> Result<Answer> {
-    let export = if request.standalone { engine.export().standalone(true) } else { Export::new() };
-    let export = request.seed.into_iter().fold(export, Export::seed);
-    let (scheme, warnings) = request.source().export(engine, &export)?;
-    Ok(Answer::Scheme(scheme, warnings))
-}
-
-fn simulate(
-    engine: &mut Engine,
-    request: &Request,
-
-    seed: Option<u64>,
-    progress: impl Fn(f64) + Send + Sync + 'static,
-) -> Result<Answer> {
-    // An engine with a seeded stream repeats its estimates too.
-    let seed = seed.or(engine.save_stream().map(|state| (state >> 64) as u64));
-    let options = seed.into_iter().fold(SimOptions::default(), SimOptions::with_seed);
-    let options =
-        request.trials.iter().fold(options, |options, trials| options.with_trials(trials.get()));
-    match request.question()?.simulate(engine, &options, progress)? {
-        report if report.is_interrupted() => {
-            Err(Error::new(ErrorKind::Interrupted, "stopped before all the trials were made")
-                .with_hint("ask for fewer trials, or allow more time"))
-        }
-        report => Ok(Answer::Report(report)),
-    }
+        _ => (limit, answer.outcomes().map(|outcome| outcome.bytes()).sum()),
+    };
+    limit.saturating_sub(held + responder.engine.bytes()).max(limit / 4).max(LEAST_REPLY)
 }
 
 /// Adds to an error's hint the fields that would mend it.
@@ -280,11 +242,4 @@ fn with_fields(error: Error) -> Error {
     }
     let said = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
     error.with_hint(format!("{said}send {}", fields.join(" or ")))
-}
-
-fn internal(panic: &(dyn Any + Send)) -> Error {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-    Error::new(ErrorKind::Internal, format!("internal error: {cause}"))
-        .with_hint("this is a fault in lambdice or in a host function, not in the request")
 }

@@ -9,9 +9,9 @@ const Z: f64 = 1.959_963_984_540_054;
 /// The chance of an event, with its fraction if it is exact or its 95% interval if it is sampled.
 #[derive(Clone, Debug)]
 pub struct Chance {
-    p: f64,
-    fraction: Option<String>,
-    interval: Option<(f64, f64)>,
+    pub(super) p: f64,
+    pub(super) fraction: Option<String>,
+    pub(super) interval: Option<(f64, f64)>,
 }
 
 impl Chance {

@@ -28,6 +28,8 @@ mod order;
 mod page;
 pub(crate) mod places;
 mod question;
+#[cfg(feature = "serde")]
+mod stored;
 mod summary;
 mod svg;
 mod sweep;

@@ -32,7 +32,7 @@ pub struct Report {
     /// Whether the rolls are the outputs of one program, or the rolls of one message.
     pub(super) has_outputs: bool,
     /// The warnings that belong to no one roll.
-    warnings: Vec<Error>,
+    pub(super) warnings: Vec<Error>,
     /// The steps that solving has taken so far, and the bytes that the answers hold.
     pub(crate) cost: (u64, usize),
     /// The steps that are left for finding the dice of its errors.

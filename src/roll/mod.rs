@@ -90,6 +90,9 @@ struct Inputs {
     is_stand_in: bool,
     /// The number of its line in a message, and its audience there.
     sent: Option<(usize, Audience)>,
+    /// A label that follows it there.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    later_label: Option<Box<str>>,
 }
 
 #[derive(Clone)]
@@ -257,8 +260,24 @@ impl Roll {
     }
 
     /// This roll as one on a line of a message.
-    pub(crate) fn sent(self, line: usize, audience: Audience) -> Roll {
-        self.with_inputs(|inputs| inputs.sent = Some((line, audience)))
+    pub(crate) fn sent(self, line: usize, audience: Audience, label: Option<&str>) -> Roll {
+        self.with_inputs(|inputs| {
+            (inputs.sent, inputs.later_label) = (Some((line, audience)), label.map(Box::from));
+        })
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn later_label(&self) -> Option<&str> {
+        self.0.inputs.as_ref()?.later_label.as_deref()
+    }
+
+    /// The variables that its message put into its text, if that does so.
+    #[cfg(feature = "serde")]
+    pub(crate) fn spliced_parts(
+        &self,
+    ) -> Option<impl Iterator<Item = (Span, &crate::notation::splice::Part)>> {
+        let Origin { start, spliced, .. } = self.0.origin.as_ref()?;
+        Some(spliced.as_ref()?.parts(*start..start + self.text().len()))
     }
 
     /// Who may see its result, as its command or its line of a message says.
@@ -329,6 +348,17 @@ impl Roll {
         }
         let message = "a roll whose dice all show their highest or lowest face cannot be exported";
         Err(Error::new(crate::ErrorKind::Unsupported, message).with_hint("roll it for its total"))
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn reading(&self) -> ReadOptions {
+        self.0.reading
+    }
+
+    /// The name of the file or program that it is from.
+    #[cfg(feature = "serde")]
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.0.origin.as_ref()?.source.name.as_deref()
     }
 
     pub(crate) fn is_lenient(&self) -> bool {

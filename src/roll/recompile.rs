@@ -144,7 +144,7 @@ impl Roll {
             let context = Context { reading: self.0.reading, ..context };
             let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
             return Ok(Some(match self.line() {
-                Some(line) => roll.sent(line, self.audience().clone()),
+                Some(line) => roll.sent(line, self.audience().clone(), None),
                 None => roll,
             }));
         }

@@ -9,7 +9,7 @@ use super::fields::described;
 use super::heap::{Foreign, Heap};
 use super::signature::wrong_count;
 use super::syntax::Syntax;
-use super::variables::Variables;
+use super::variables::{Need, Variables};
 use super::word::Word;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Interrupt, Limits};
@@ -434,13 +434,8 @@ impl<H: ?Sized> Runtime<H> {
     }
 
     /// What the embedding program says that a name means.
-    pub fn variable(&mut self, name: &str) -> Result<Option<Word>> {
-        self.variables
-            .get(name)
-            .cloned()
-            .or_else(|| self.variables.resolver.as_ref()?(name))
-            .map(|datum| self.heap.import(&datum))
-            .transpose()
+    pub fn variable(&mut self, name: &str, need: Need) -> Result<Option<Word>> {
+        self.variables.read(name, need).map(|datum| self.heap.import(&datum)).transpose()
     }
 
     pub fn print(&mut self, text: &str) -> Result<()> {

@@ -63,6 +63,16 @@ impl Rolls {
         Ok(())
     }
 
+    /// The roll, if there is just one.
+    #[cfg(feature = "serde")]
+    pub(crate) fn only(&self) -> Result<&Roll> {
+        match (&self.all[..], self.warnings.first()) {
+            ([only], _) if !self.are_parts => Ok(&only.roll),
+            ([], Some(warning)) => Err(warning.clone()),
+            _ => Err(Error::value("this is not one roll").with_hint("give its text instead")),
+        }
+    }
+
     /// What their source turned out to be.
     pub fn kind(&self) -> SourceKind {
         self.kind

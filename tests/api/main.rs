@@ -3,12 +3,14 @@
 mod breakdown;
 #[path = "../common/mod.rs"]
 mod common;
+mod damage;
 mod engine;
 mod hosting;
 mod limits;
 mod manual;
 mod protocol;
 mod recent;
+mod requests;
 mod sources;
 mod table_files;
 mod tables;

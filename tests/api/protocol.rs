@@ -5,7 +5,7 @@ use lambdice::protocol::Server;
 use lambdice::{Engine, SimOptions};
 use serde_json::{Value as Json, json};
 
-fn ask(server: &mut Server, request: Json) -> Json {
+pub fn ask(server: &mut Server, request: Json) -> Json {
     let mut reply = Vec::new();
     server.answer(request.to_string().as_bytes(), &mut reply).unwrap();
     assert_eq!(reply.iter().filter(|&&byte| byte == b'\n').count(), 1);

@@ -1,159 +1,156 @@
 /** The engine. Its methods turn options into a request of the library's protocol. */
 
 import { DiceError } from "./error.js";
-import { type Fields, parse, request, value } from "./json.js";
-import { errorOf, generation, guarded, release } from "./module.js";
+import { fieldOf, type Fields, parse, request, value } from "./json.js";
+import { Message } from "./message.js";
+import { generation, guarded, Handle } from "./module.js";
 import { type Odds, Report } from "./odds.js";
-import { Message, Outcome, type Viewer } from "./outcome.js";
+import { type Outcome, outcomes, restored, Wanted } from "./outcome.js";
+import { Roll } from "./roll.js";
 import type * as types from "./types.js";
+import { configured, type Functions, Lent } from "./vars.js";
 import { type Answer, Core } from "./wasm/lambdice.js";
 
-/** A compiled roll, which any engine can roll, solve or export. */
-export class Roll {
-  readonly text: string;
-  /** What the text turned out to be. */
-  readonly kind: "roll" | "lines" | "message" | "script";
-  /** The names that it needs, in order of first use. */
-  readonly variables: string[];
-  readonly queries: types.Query[];
-  readonly warnings: DiceError[];
-  readonly #compile: () => Answer;
-  #made: [number, Answer];
-
-  /** @internal */
-  constructor(text: string, compile: () => Answer) {
-    const answer = compile();
-    const fields = parse(guarded(() => answer.json("{}")));
-    this.text = text;
-    this.kind = fields.kind;
-    this.variables = fields.variables;
-    this.queries = fields.queries;
-    this.warnings = guarded(() => answer.warnings().map(errorOf));
-    this.#compile = compile;
-    this.#made = [generation, answer];
-  }
-
-  /** @internal */
-  get answer(): Answer {
-    if (guarded(() => this.#made[0] !== generation)) {
-      const answer = this.#compile();
-      this.#made = [generation, answer];
-    }
-    return this.#made[1];
-  }
-
-  /** Gives its memory back now. The garbage collector otherwise does, but not during a long loop. */
-  free(): void {
-    release(...this.#made);
-  }
-}
+/** The module's memory never shrinks, and a browser may not grant it all of its 4 GiB. */
+const MOST = { maxDice: Number.MAX_SAFE_INTEGER, maxSteps: Number.MAX_SAFE_INTEGER, maxMemory: 2 ** 30 };
 
 const textOf = (roll: string | Roll): string => {
+  if (typeof roll === "string") return roll;
   if (roll instanceof Roll) return roll.text;
-  if (typeof roll !== "string") throw new TypeError(`expected a roll as a string, not ${typeof roll}`);
-  return roll;
+  throw new TypeError(`expected a roll as a string, not ${typeof roll}`);
 };
+
+const valueOf = (crossed: number | string) => (typeof crossed === "number" ? crossed : value(parse(crossed)[0]));
+
+function only<T>(all: T[], instead: string): T {
+  if (all.length !== 1) throw new DiceError(`this has ${all.length} results, not one`, `use ${instead}`);
+  return all[0] as T;
+}
 
 /** Holds a dialect, variables, scripts, limits and a source of dice. */
 export class Engine {
-  #core = guarded(() => new Core());
-  #generation = generation;
-  /** What it was given, in order, from which it is built again if the module has been restarted. */
-  #history: ((core: Core) => unknown)[] = [];
+  #core = this.#held(guarded(() => new Core()));
+  #own?: Functions;
+  /** What it is built again from if the module is restarted: its settings, and then its scripts and functions. */
+  #settings: string[] = [];
+  #definitions = new Map<string, (core: Core) => unknown>();
+  /** When the settings take this many requests, they are written afresh. */
+  #room = 64;
   #busy = false;
 
-  constructor({ maxDice, maxSteps, maxMemory, ...settings }: types.Settings & types.Limits = {}) {
-    this.#keep((core) => core.set_limits(maxDice, maxSteps, maxMemory));
-    this.configure(settings);
+  constructor(settings?: types.EngineSettings) {
+    if (settings) this.configure(settings);
+  }
+
+  #held(first: Core): Handle<Core> {
+    return new Handle(first, () => {
+      const core = new Core();
+      this.#settings.forEach((fields) => core.run(fields, ""));
+      this.#definitions.forEach((define) => define(core));
+      return core;
+    });
   }
 
   #with<T>(work: (core: Core) => T): T {
     if (this.#busy) throw new DiceError("an engine cannot be used by a function that it is calling");
     this.#busy = true;
     try {
-      return guarded(() => {
-        if (this.#generation !== generation) {
-          this.#core = new Core();
-          this.#history.forEach((step) => step(this.#core));
-          this.#generation = generation;
-        }
-        return work(this.#core);
-      });
+      return this.#core.use(work);
     } finally {
       this.#busy = false;
     }
   }
 
-  #keep<T>(step: (core: Core) => T): T {
-    const result = this.#with(step);
-    this.#history.push(step);
+  /** Does something that lasts, in the place of whatever was done under this key. */
+  #define<T>(key: unknown[], step: (core: Core) => T): T {
+    const [result, name] = [this.#with(step), JSON.stringify(key)];
+    if (key[0] === "replace") this.#definitions.delete(name);
+    this.#definitions.set(name, step);
     return result;
   }
 
-  #run(op: string, roll: string | Roll, { progress, ...options }: Fields = {}): Answer {
-    const [fields, resolver] = request({ op, expr: textOf(roll), ...options });
-    const compiled = roll instanceof Roll ? roll.answer : undefined;
-    return this.#with((core) => core.run(fields, compiled?.copy(), resolver, progress));
+  #lent(vars?: types.Variables | null): Lent | undefined {
+    return vars || this.#own ? new Lent(vars, this.#own) : undefined;
   }
 
-  /** The reply, the text of each of its rolls, and for a message with secrets a way to write its other views. */
-  #reply(op: string, roll: string | Roll, options: Fields = {}): [Fields, (string | undefined)[], Viewer?] {
-    const { format, maxLength, tree, audience, to } = options;
-    const answer = this.#run(op, roll, options);
-    return guarded(() => {
-      const [fields, parts] = [
-        parse(answer.json(request({ format, maxLength, tree, audience, to })[0])),
-        answer.parts(),
-      ];
-      const texts = parts.map((part) => part.text());
-      parts.forEach((part) => part.free());
-      if (fields.lines && [...fields.lines, ...fields.rolls].some((one) => one.audience !== "all")) {
-        const view: Viewer = (audience, to) =>
-          guarded(() => answer.draw(request({ format, maxLength, audience, to })[0]));
-        return [fields, texts, view];
-      }
-      answer.free();
-      return [fields, texts];
+  #run<T>(op: string, roll: string | Roll, options?: Fields): T {
+    const [fields, text, vars] = [request(options, op), textOf(roll), this.#lent(options?.vars)];
+    const compiled = typeof roll === "string" ? undefined : roll.answer;
+    const progress = options?.progress ?? undefined;
+    return this.#with((core) =>
+      compiled ? core.run_compiled(fields, compiled, vars, progress) : core.run(fields, text, vars, progress),
+    );
+  }
+
+  /** Changes settings from now on. `null` unsets a setting, or a variable. */
+  configure(settings: types.EngineSettings): void {
+    const [vars, own] = configured(settings.vars, this.#own);
+    const given: Fields = { ...settings, vars };
+    for (const [name, most] of Object.entries(MOST)) given[name] &&= Math.min(Math.floor(given[name]), most);
+    const unset = Object.entries(settings).flatMap(([name, held]) => (held === null ? [fieldOf(name)] : []));
+    const fields = request({ ...given, unset }, "configure");
+    this.#with((core) => {
+      core.run(fields, "");
+      if (this.#settings.push(fields) < this.#room) return;
+      this.#settings = core.settings();
+      this.#room = 64 + 2 * this.#settings.length;
     });
-  }
-
-  /** Changes settings from now on. */
-  configure(settings: types.Settings): void {
-    const [fields, resolver] = request(settings);
-    this.#keep((core) => core.configure(fields, resolver));
+    this.#own = own;
   }
 
   /** Rolls, and records every die. */
-  roll(roll: string | Roll, options?: types.RollOptions): Outcome {
-    const text = textOf(roll);
-    if (!options && roll === text) {
-      const lines = this.#with((core) => core.roll(text));
-      const end = lines.indexOf("\n");
-      return new Outcome(parse(lines.slice(0, end)), text, lines.slice(end + 1));
-    }
-    const [fields, texts] = this.#reply("roll", roll, options);
-    if (fields.rolls?.length > 1)
-      throw new DiceError(`this has ${fields.rolls.length} results, not one`, "use rolls()");
-    return new Outcome(fields.rolls?.[0] ?? fields, texts[0]);
+  roll<T extends types.Value = number>(roll: string | Roll, options?: types.RollOptions): Outcome<T> {
+    return only(outcomes<T>(this.#run("roll", roll, options), textOf(roll)), "rolls()");
   }
 
   /** Rolls for the total alone, which is faster. */
-  total(roll: string | Roll, options?: types.RollOptions): types.Value {
-    if (options) return this.roll(roll, options).total;
-    const compiled = roll instanceof Roll ? roll.answer : undefined;
-    const total = this.#with((core) => (compiled ? core.total_of(compiled) : core.total(textOf(roll))));
-    return typeof total === "number" ? total : value(parse(total)[0]);
+  total<T extends types.Value = number>(roll: string | Roll, options?: types.RollOptions): NoInfer<T> {
+    return valueOf(this.#run("total", roll, options)) as T;
+  }
+
+  /** Many totals, as fast as they can be rolled. */
+  totals(roll: string | Roll, times: number, options?: types.RollOptions): Float64Array {
+    return this.#run("totals", roll, { ...options, times });
   }
 
   /** Rolls many times under one budget. With `script` or `lines`, rolls each output or line. */
-  rolls(roll: string | Roll, times = 1, options?: types.RollOptions): Outcome[] {
-    const [fields, texts] = this.#reply("roll", roll, { ...options, times });
-    return fields.rolls.map((one: Fields, index: number) => new Outcome(one, texts[index]));
+  rolls<T extends types.Value = number>(roll: string | Roll, times = 1, options?: types.RollOptions): Outcome<T>[] {
+    return outcomes(this.#run("roll", roll, { ...options, times }), textOf(roll));
+  }
+
+  /** Starts a roll whose faces you give later, as for physical or 3D dice. Many may wait at once. */
+  start<T extends types.Value = number>(roll: string | Roll, options: types.StartOptions = {}): Outcome<T> | Wanted<T> {
+    const { format, maxLength, tree, save, timeoutMs } = options;
+    const turn = (json: string, given: string): Outcome<T> | Wanted<T> => {
+      if (json.startsWith("[")) return only(outcomes<T>(json, given), "rolls()");
+      const [{ wants }, began] = [parse(json), generation];
+      return new Wanted(wants, (dice) => {
+        if (guarded(() => began !== generation)) throw new DiceError("this was lost when the module started afresh");
+        return turn(this.#run("resume", "", { format, maxLength, tree, save, timeoutMs, ticket: wants.ticket, dice }), "");
+      });
+    };
+    return turn(this.#run("start", roll, options), textOf(roll));
   }
 
   /** Makes the rolls of a chat message or macro, such as `I hit [[1d20+5]] for [[2d6]]!`. */
   message(text: string, options?: types.MessageOptions): Message {
-    return new Message(text, ...this.#reply("message", text, options));
+    const answer = this.#run<Answer>("message", text, options);
+    return guarded(() => new Message(text, answer, options));
+  }
+
+  /** An outcome from its `saved`, in any format. It needs no scripts. */
+  restore<T extends types.Value = number>(saved: string, options: Omit<types.Shown, "save"> = {}): Outcome<T> {
+    const answer = new Handle(this.#run<Answer>("restore", saved, options));
+    try {
+      return answer.use((own) => restored({ ...parse(own.json(request(options))), saved }, own.expr() ?? ""));
+    } finally {
+      answer.free();
+    }
+  }
+
+  /** Makes a saved roll again from its dice, and throws unless that gives all that was saved. */
+  audit<T extends types.Value = number>(saved: string, options?: Omit<types.Shown, "save">): Outcome<T> {
+    return only(outcomes<T>(this.#run("audit", saved, options), saved), "rolls()");
   }
 
   /** Reads a roll once, for rolling many times or to see what it asks for. */
@@ -163,13 +160,13 @@ export class Engine {
 
   /** The roll as Scheme. */
   export(roll: string | Roll, options?: types.ExportOptions): string {
-    return this.#reply("compile", roll, options)[0].scheme;
+    return parse(this.#run("compile", roll, options)).scheme;
   }
 
   /** The odds of several rolls: with `versus`, `script`, `lines` or `sweep`. */
   compare(roll: string | Roll, options: types.OddsOptions = {}): Report {
     const { atLeast, atMost, percentiles, order, summary, chart, rows } = options;
-    const answer = this.#run(options.trials === undefined ? "odds" : "sim", roll, options);
+    const answer = this.#run<Answer>(options.trials === undefined ? "odds" : "sim", roll, options);
     return new Report(answer, { atLeast, atMost, percentiles, order, summary, chart, rows });
   }
 
@@ -180,9 +177,7 @@ export class Engine {
 
   /** The exact chance of each result. */
   odds(roll: string | Roll, options?: types.OddsOptions): Odds {
-    const [only, ...others] = this.compare(roll, options).results;
-    if (!only || others.length) throw new DiceError(`this has ${others.length + 1} results, not one`, "use compare()");
-    return only;
+    return this.compare(roll, options).only();
   }
 
   /** The chances as estimated by rolling, a million times unless `trials` says otherwise. */
@@ -190,15 +185,9 @@ export class Engine {
     return this.odds(roll, { trials: 1_000_000, ...options });
   }
 
-  #load(fields: Fields): types.Value {
-    const [line] = request({ op: "load", ...fields });
-    const loaded = (core: Core) => {
-      const answer = core.run(line, undefined, undefined, undefined);
-      const json = answer.value();
-      answer.free();
-      return json;
-    };
-    return value(parse(this.#keep(loaded))[0]);
+  #load(op: string, source: string, options: Fields): types.Value {
+    const key = op === "replace" ? [op, options] : [op, options, source];
+    return valueOf(this.#define(key, (core) => core.run(request(options, op), textOf(source), this.#lent())));
   }
 
   /**
@@ -206,17 +195,22 @@ export class Engine {
    * If `name` ends in `.md` or `.csv`, the text is Markdown or CSV, and `table("Name")` then rolls on its tables.
    */
   load(source: string, { name = "<script>" }: { name?: string } = {}): types.Value {
-    return this.#load({ expr: source, name });
+    return this.#load("load", source, { name });
+  }
+
+  /** Gives the script of this name new text. If any script then fails, nothing changes. */
+  replace(source: string, { name }: { name: string }): void {
+    this.#load("replace", source, { name });
   }
 
   /** Loads one of `games()`. */
   loadGame(game: string): void {
-    this.#load({ game });
+    this.#load("load", "", { game });
   }
 
   /** Calls a script's procedure. */
   call(name: string, ...values: unknown[]): types.Value {
-    return value(parse(this.#with((core) => core.call(name, values)))[0]);
+    return value(parse(this.#with((core) => core.call(name, values, this.#lent())))[0]);
   }
 
   /**
@@ -224,7 +218,7 @@ export class Engine {
    * Exact odds accept only a `pure` one, whose result depends on its arguments alone.
    */
   register(name: string, body: (...values: never[]) => unknown, { pure = false }: { pure?: boolean } = {}): void {
-    this.#keep((core) => core.register(name, body, pure));
+    this.#define(["register", name], (core) => core.register(name, body, pure));
   }
 
   /** What scripts printed during the last call. */
@@ -232,17 +226,24 @@ export class Engine {
     return this.#with((core) => core.take_output());
   }
 
+  /** How far its seeded dice have got, to be given as `stream`. Dice with no seed have none. */
+  saveStream(): string | null {
+    return parse(this.#run("stream", "")).stream;
+  }
+
   /** An engine with the same settings and scripts, and a future of its own. It is cheap to make. */
   copy(): Engine {
     const twin = new Engine();
     twin.#core.free();
-    twin.#core = this.#with((core) => core.copy());
-    twin.#history = [...this.#history];
+    twin.#core = twin.#held(this.#with((core) => core.copy()));
+    twin.#own = this.#own;
+    twin.#settings = [...this.#settings];
+    twin.#definitions = new Map(this.#definitions);
     return twin;
   }
 
   /** Gives its memory back now. The garbage collector otherwise does, but not during a long loop. */
   free(): void {
-    release(this.#generation, this.#core);
+    this.#core.free();
   }
 }

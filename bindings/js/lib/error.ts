@@ -1,5 +1,7 @@
-import { type Fields, indices } from "./json.js";
-import type { Span } from "./types.js";
+import { type Fields, indices, request } from "./json.js";
+import { start } from "./load.js";
+import type { Shown, Span } from "./types.js";
+import { render_error } from "./wasm/lambdice.js";
 
 /**
  * What went wrong, where, and what to type instead. Warnings are of this type too, but are not thrown.
@@ -23,6 +25,14 @@ export class DiceError extends Error {
   constructor(message: string, hint: string | null = null) {
     super(message);
     this.hint = hint;
+  }
+
+  /** The message and the hint, for chat. What they quote of a player's text stays text. */
+  render(format: Shown["format"] = "text", { maxLength }: Pick<Shown, "maxLength"> = {}): string {
+    start();
+    if (!["text", "markdown", "html"].includes(format)) throw new TypeError(`there is no format ${format}`);
+    const room = maxLength === undefined ? undefined : Math.min(Math.max(Math.floor(maxLength), 0), 2 ** 30);
+    return render_error(this.hint ? `${this.message} (${this.hint})` : this.message, request({ format, maxLength: room }));
   }
 
   /** @internal */

@@ -1,6 +1,6 @@
 /** JavaScript's values to and from the library's JSON. */
 
-import type { Parts, Resolver, Setting, Settings, Span, Value, VariableTable } from "./types.js";
+import type { Parts, Span, Value } from "./types.js";
 
 /** An object of the protocol. The classes that wrap one give it types. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -19,6 +19,13 @@ export function parse(text: string): Fields {
   return JSON.parse(marked, (_, held) => (typeof held?.["\0"] === "string" ? BigInt(held["\0"]) : held));
 }
 
+/** A copy that `JSON.stringify` can write: each bigint is its digits. */
+export function plain(fields: Fields): Record<string, unknown> {
+  return JSON.parse(JSON.stringify(fields, digits));
+}
+
+const digits = (_: string, held: unknown) => (typeof held === "bigint" ? String(held) : held);
+
 /** A value of the protocol, where a fraction is a string. */
 export function value(field: Value): Value {
   const parts = typeof field === "string" && FRACTION.exec(field);
@@ -27,8 +34,9 @@ export function value(field: Value): Value {
 
 /** The `fields` of a result. */
 export function parts(fields: Fields): Parts {
-  const part = (held: Value | Fields) => (typeof held === "object" ? parts(held) : value(held));
-  return Object.fromEntries(Object.entries(fields).map(([name, held]) => [name, part(held)]));
+  const all = { ...fields };
+  for (const name in all) all[name] = typeof all[name] === "object" ? parts(all[name]) : value(all[name]);
+  return all;
 }
 
 /** A span of UTF-8 bytes as indices of `text`. */
@@ -39,33 +47,28 @@ export function indices(text: string | undefined, span: Span | null): Span | nul
   return [index(span[0]), index(span[1])];
 }
 
-function* flattened(table: VariableTable, prefix = ""): Generator<[string, Setting | (() => Setting)]> {
-  for (const [name, held] of table instanceof Map ? table : Object.entries(table)) {
-    if (held === null || held === undefined) continue;
-    if (typeof held === "object") yield* flattened(held, `${prefix}${name}.`);
-    else yield [prefix + name, typeof held === "boolean" ? Number(held) : held];
+/** What the protocol calls an option. */
+export const fieldOf = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+
+const keys = new Map<string, string>();
+
+function keyOf(name: string): string {
+  let key = keys.get(name);
+  if (key === undefined) {
+    key = `${JSON.stringify(fieldOf(name))}:`;
+    if (keys.size < 200) keys.set(name, key);
   }
+  return key;
 }
 
-/** The variables that are known now, and a function that asks for the others when a roll reaches them. */
-function split(vars: Settings["vars"]): [Fields | undefined, Resolver | undefined] {
-  if (!vars || typeof vars === "function") return [undefined, vars ?? undefined];
-  const all = [...flattened(vars)];
-  const lazy = new Map(all.filter((entry): entry is [string, () => Setting] => typeof entry[1] === "function"));
-  const known = Object.fromEntries(all.filter(([name]) => !lazy.has(name)));
-  return [known, lazy.size ? (name) => lazy.get(name)?.() : undefined];
-}
-
-/** Options as a request, and the function among their variables. */
-export function request({ vars, ...rest }: Fields): [string, Resolver | undefined] {
-  const [known, resolver] = split(vars);
-  const fields = { ...rest, vars: known };
-  const inner = (_: string, held: unknown) => (typeof held === "bigint" ? String(held) : held);
-  const members = Object.entries(fields)
-    .filter(([, held]) => held !== undefined)
-    .map(([name, held]) => {
-      const field = JSON.stringify(name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`));
-      return `${field}:${typeof held === "bigint" ? held : JSON.stringify(held, inner)}`;
-    });
-  return [`{${members.join(",")}}`, resolver];
+/** Options as a request. Only `configure` has variables in that: a call lends them. */
+export function request(options: Fields | undefined, op?: string): string {
+  let members = op ? `"op":"${op}"` : "";
+  for (const name in options) {
+    const held = options[name];
+    if (held === undefined || (op !== "configure" && (name === "vars" || name === "progress"))) continue;
+    const json = typeof held === "bigint" ? held : JSON.stringify(held, typeof held === "object" ? digits : undefined);
+    members += `${members && ","}${keyOf(name)}${json}`;
+  }
+  return `{${members}}`;
 }

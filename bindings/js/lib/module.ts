@@ -7,6 +7,7 @@
 
 import { DiceError } from "./error.js";
 import { parse } from "./json.js";
+import { start } from "./load.js";
 import { __wbg_reset_state, Failure } from "./wasm/lambdice.js";
 
 /** How many times the module has been started. What was made in an earlier one is gone. */
@@ -22,6 +23,7 @@ let isBroken = false;
 let depth = 0;
 
 export function guarded<T>(work: () => T): T {
+  start();
   if (isBroken && depth === 0) {
     __wbg_reset_state();
     generation += 1;
@@ -47,7 +49,34 @@ export function guarded<T>(work: () => T): T {
   }
 }
 
-/** Frees what was made in this generation, unless it has gone with the module. */
-export function release(made: number, thing: { free(): void }): void {
-  guarded(() => made === generation && thing.free());
+/** Something in the module's memory, which a restart takes with it. */
+export class Handle<T extends { free(): void }> {
+  #thing?: T;
+  #generation = generation;
+  readonly #remake?: () => T;
+
+  constructor(thing: T, remake?: () => T) {
+    this.#thing = thing;
+    this.#remake = remake;
+  }
+
+  /** This is for use inside {@link guarded}. */
+  get(): T {
+    if (!this.#thing) throw new DiceError("this has been freed");
+    if (this.#generation !== generation) {
+      if (!this.#remake) throw new DiceError("this was lost when the module started afresh", "ask for it again");
+      this.#thing = this.#remake();
+      this.#generation = generation;
+    }
+    return this.#thing;
+  }
+
+  use<R>(work: (thing: T) => R): R {
+    return guarded(() => work(this.get()));
+  }
+
+  free(): void {
+    guarded(() => this.#generation === generation && this.#thing?.free());
+    this.#thing = undefined;
+  }
 }

@@ -1,26 +1,25 @@
 /** Chances, solved or estimated. */
 
-import type { DiceError } from "./error.js";
-import { type Fields, parse, parts, request, value } from "./json.js";
-import { errorOf, generation, guarded, release } from "./module.js";
+import { DiceError } from "./error.js";
+import { type Fields, parse, parts, plain, request, value } from "./json.js";
+import { errorOf, Handle } from "./module.js";
 import type { Chance, Parts, Setting, Value, View } from "./types.js";
 import type { Answer } from "./wasm/lambdice.js";
 
 abstract class Drawn {
-  readonly #generation = generation;
   /** @internal */
-  protected readonly answer: Answer;
+  protected readonly answer: Handle<Answer>;
   /** @internal */
   protected readonly view: View;
 
   /** @internal */
   constructor(answer: Answer, view: View) {
-    this.answer = answer;
+    this.answer = new Handle(answer);
     this.view = view;
   }
 
   #draw(format: string, view?: View): string {
-    return guarded(() => this.answer.draw(request({ ...this.view, ...view, format })[0]));
+    return this.answer.use((answer) => answer.draw(request({ ...this.view, ...view, format })));
   }
 
   /** The tables and bar charts that the command prints. */
@@ -38,21 +37,26 @@ abstract class Drawn {
 
   /** What may not be as you meant it. */
   get warnings(): DiceError[] {
-    return guarded(() => this.answer.warnings().map(errorOf));
+    return this.answer.use((answer) => answer.warnings().map(errorOf));
   }
 
   toString(): string {
     return this.text();
   }
 
-  /** The protocol's object. */
+  /** @internal */
+  protected object(): Fields {
+    return parse(this.answer.use((answer) => answer.json(request(this.view))));
+  }
+
+  /** The protocol's object, in which a result that is a bigint is its digits. */
   toJSON(): Record<string, unknown> {
-    return parse(guarded(() => this.answer.json(request(this.view)[0])));
+    return plain(this.object());
   }
 
   /** Gives its memory back now. The garbage collector otherwise does, but not during a long loop. */
   free(): void {
-    release(this.#generation, this.answer);
+    this.answer.free();
   }
 }
 
@@ -62,7 +66,7 @@ export class Odds extends Drawn {
   #parts?: Record<string, Odds>;
 
   get #object(): Fields {
-    return (this.#known ??= this.toJSON());
+    return (this.#known ??= this.object());
   }
 
   get expr(): string {
@@ -94,7 +98,7 @@ export class Odds extends Drawn {
       const odds = new Odds(part, this.view);
       return [odds.#object.field, odds];
     };
-    return (this.#parts ??= Object.fromEntries(guarded(() => this.answer.fields()).map(named)));
+    return (this.#parts ??= Object.fromEntries(this.answer.use((answer) => answer.fields()).map(named)));
   }
 
   get denominator(): string | undefined {
@@ -146,13 +150,13 @@ export class Odds extends Drawn {
   /** The least total that so many of a hundred results are no greater than. */
   percentile(percent: number): Value | null {
     if (!(percent >= 0 && percent <= 100)) throw new RangeError(`a percentile is from 0 to 100, not ${percent}`);
-    return value(parse(guarded(() => this.answer.percentile(percent)))[0]);
+    return value(parse(this.answer.use((answer) => answer.percentile(percent)))[0]);
   }
 
   /** The chance of reaching a total or a word from either side, with its fraction or its interval. */
   chance(relation: "atLeast" | "atMost", total: Setting | boolean): Chance {
-    const [asked] = request({ order: this.view.order, [relation]: String(total) });
-    return parse(guarded(() => this.answer.chance(asked))) as Chance;
+    const asked = request({ order: this.view.order, [relation]: String(total) });
+    return parse(this.answer.use((answer) => answer.chance(asked))) as Chance;
   }
 
   atLeast(total: Setting | boolean): number {
@@ -178,7 +182,19 @@ export class Report extends Drawn implements Iterable<Odds> {
   #results?: Odds[];
 
   get results(): Odds[] {
-    return (this.#results ??= guarded(() => this.answer.parts().map((part) => new Odds(part, this.view))));
+    return (this.#results ??= this.answer.use((answer) => answer.parts().map((part) => new Odds(part, this.view))));
+  }
+
+  /**
+   * Its one result, for which it frees the rest of itself.
+   * @internal
+   */
+  only(): Odds {
+    const [first, count] = [this.results[0], this.results.length];
+    if (count === 1) this.#results = [];
+    this.free();
+    if (!first || count > 1) throw new DiceError(`this has ${count} results, not one`, "use compare()");
+    return first;
   }
 
   [Symbol.iterator](): Iterator<Odds> {

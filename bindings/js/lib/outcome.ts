@@ -1,154 +1,121 @@
-/** What a roll or a message came to. These hold plain data, except that a message with secrets can write other views. */
+/** What a roll came to. It is plain data, and holds nothing in the module. */
 
 import { DiceError } from "./error.js";
-import { type Fields, indices, parse, parts, value } from "./json.js";
-import type { Audience, Line, Node, Parts, Pool, Template, Value } from "./types.js";
+import { type Fields, indices, parse, parts, plain, value } from "./json.js";
+import { unpacked } from "./packed.js";
+import { tree } from "./tree.js";
+import type { Audience, Die, Node, Parts, Pool, Value } from "./types.js";
 
 /** @internal */
-export type Viewer = (audience: Audience, to?: string) => string;
+export const warningsOf = (fields: Fields, text?: string): DiceError[] =>
+  fields.warnings?.map((warning: Fields) => DiceError.from(warning, text)) ?? [];
 
-const warningsOf = (fields: Fields, text?: string): DiceError[] =>
-  (fields.warnings ?? []).map((warning: Fields) => DiceError.from(warning, text));
-
-function tree(root: Fields, text: string | undefined): Node {
-  const made: Node[] = [];
-  const pending: [Fields, Node[]][] = [[root, made]];
-  for (const [fields, siblings] of pending) {
-    const node = {
-      ...fields,
-      kind: fields.kind,
-      span: indices(text, fields.span),
-      value: value(fields.value),
-      children: [],
-    };
-    siblings.push(node);
-    for (const child of fields.children) pending.push([child, node.children]);
-  }
-  return made[0] as Node;
-}
-
-/** The result of a roll, with every die. As a string it is the line that the command prints. */
-export class Outcome {
-  readonly total: Value;
+/**
+ * The result of a roll, with every die. As a string it is the line that the command prints.
+ * `T` is the type of its total, for a roll that gives a word, a boolean or a bigint.
+ */
+export class Outcome<T extends Value = number> {
+  declare readonly total: T;
   /** The breakdown, in the `format` that was asked for. */
-  readonly text: string;
-  readonly crit: "none" | "crit" | "fail";
-  readonly comment: string | null;
+  declare readonly text: string;
+  declare readonly crit: "none" | "crit" | "fail";
+  declare readonly comment: string | null;
   /** What a roll file or `output` called it. */
-  readonly name?: string;
-  #whole: Fields | string;
-  readonly #source?: string;
+  declare readonly name?: string;
+  /** The text of its roll, which its spans are indices of. */
+  declare readonly expr: string;
+  /** The named parts of the result, if a script gave it any. */
+  declare readonly fields: Parts;
+  /** What scripts said of the roll. They may hold a player's text, unescaped. */
+  declare readonly notes: string[];
+  /** What to give as `dice` to get this outcome again. */
+  declare readonly draws: number[];
+  /** Who may see it. Its breakdown hides nothing, so send that to them alone. */
+  declare readonly audience: Audience;
+  /** Whom a whisper is for. */
+  declare readonly to?: string;
+  /** The index of its line, if it is part of a message. */
+  declare readonly line?: number;
+  /** The subtotal of each label. */
+  declare readonly labels: Record<string, number>;
+  /** Every pool, in the order rolled. */
+  declare readonly pools: Pool[];
+  /** Every part of the roll with its value, if the option `tree` asked for that. */
+  declare readonly tree?: Node;
+  /** What was typed to no effect, or forgiven. */
+  declare readonly warnings: DiceError[];
+  /** What `restore` and `audit` take, if the option `save` asked for that. */
+  declare readonly saved?: string;
+  readonly #object: Fields;
 
   /** @internal */
-  constructor(fields: Fields, source?: string, whole: Fields | string = fields) {
-    this.total = value(fields.total);
-    this.text = fields.text;
-    this.crit = fields.crit;
-    this.comment = fields.comment;
-    this.name = fields.name;
-    this.#whole = whole;
-    this.#source = source;
-  }
-
-  get #object(): Fields {
-    return typeof this.#whole === "string" ? (this.#whole = parse(this.#whole)) : this.#whole;
-  }
-
-  /** The named parts of the result, if a script gave it any. */
-  get fields(): Parts {
-    return parts(this.#object.fields ?? {});
-  }
-
-  /** What scripts said of the roll. They may hold a player's text, unescaped. */
-  get notes(): string[] {
-    return this.#object.notes;
-  }
-
-  /** What to give as `dice` to get this outcome again. */
-  get draws(): number[] {
-    return this.#object.draws;
-  }
-
-  /** Who may see it. Its breakdown hides nothing, so send that to them alone. */
-  get audience(): Audience {
-    return this.#object.audience;
-  }
-
-  /** Whom a whisper is for. */
-  get to(): string | undefined {
-    return this.#object.to;
-  }
-
-  /** The index of its line, if it is part of a message. */
-  get line(): number | undefined {
-    return this.#object.line;
-  }
-
-  /** The subtotal of each label. */
-  get labels(): Record<string, Value> {
-    return Object.fromEntries(Object.entries<Value>(this.#object.labels).map(([label, sum]) => [label, value(sum)]));
-  }
-
-  /** Every pool, in the order rolled. */
-  get pools(): Pool[] {
-    return this.#object.pools.map((pool: Pool) => ({ ...pool, span: indices(this.#source, pool.span) }));
-  }
-
-  /** Every part of the roll with its value, if the option `tree` asked for that. */
-  get tree(): Node | undefined {
-    return this.#object.tree && tree(this.#object.tree, this.#source);
-  }
-
-  /** What was typed to no effect, or forgiven. */
-  get warnings(): DiceError[] {
-    return warningsOf(this.#object, this.#source);
+  constructor(object: Fields, expr: string) {
+    this.#object = object;
+    this.total = value(object.total) as T;
+    this.text = object.text;
+    this.crit = object.crit;
+    this.comment = object.comment;
+    this.name = object.name;
+    this.expr = expr;
+    this.fields = object.fields ? parts(object.fields) : {};
+    this.notes = object.notes;
+    this.draws = object.draws;
+    this.audience = object.audience;
+    this.to = object.to;
+    this.line = object.line;
+    this.labels = parts(object.labels) as Record<string, number>;
+    this.pools = object.pools.map((pool: Pool) => {
+      const span = indices(expr, pool.span);
+      return span === pool.span ? pool : { ...pool, span };
+    });
+    this.tree = object.tree && tree(object.tree, expr);
+    this.warnings = warningsOf(object, expr);
+    this.saved = object.saved;
   }
 
   toString(): string {
     return this.text;
   }
 
-  /** The protocol's object. */
+  /** The protocol's object, in which a total that is a bigint is its digits. */
   toJSON(): Record<string, unknown> {
-    return this.#object;
+    const die = ({ success, failure, ...rest }: Die) => ({ ...rest, ...(success && { success }), ...(failure && { failure }) });
+    return plain({ ...this.#object, pools: this.#object.pools.map((pool: Pool) => ({ ...pool, dice: pool.dice.map(die) })) });
   }
 }
 
-/** A chat message or macro with its rolls made. */
-export class Message {
-  /** What everyone may see of it, unless the option `audience` asked for another view. */
-  readonly text: string;
-  /** Each roll command and outermost inline roll in order, secret ones included. */
-  readonly rolls: Outcome[];
-  /** Its lines in order, secret ones included. */
-  readonly lines: Line[];
-  readonly template?: Template;
-  readonly warnings: DiceError[];
-  readonly #object: Fields;
-  readonly #view?: Viewer;
+/** @internal */
+export function outcomes<T extends Value>(packed: string, given: string): Outcome<T>[] {
+  return parse(packed).map((one: Fields) => new Outcome<T>(...unpacked(one, given)));
+}
+
+/** @internal */
+export function restored<T extends Value>(object: Fields, expr: string): Outcome<T> {
+  for (const die of object.pools.flatMap((pool: Pool) => pool.dice)) {
+    die.success ??= false;
+    die.failure ??= false;
+  }
+  return new Outcome(object, expr);
+}
+
+/** Dice of one kind, whose faces a roll is waiting for. */
+export class Wanted<T extends Value = number> {
+  readonly count: number;
+  readonly sides: number;
+  /** The faces, unless they are 1 to `sides`. If any is no integer, answer with places in this list, from 1. */
+  readonly faces?: Value[];
+  readonly #resume: (faces: number[]) => Outcome<T> | Wanted<T>;
 
   /** @internal */
-  constructor(source: string, fields: Fields, texts: (string | undefined)[], view?: Viewer) {
-    this.#view = view;
-    this.lines = fields.lines;
-    this.text = fields.text;
-    this.rolls = fields.rolls.map((roll: Fields, index: number) => new Outcome(roll, texts[index]));
-    this.template = fields.template;
-    this.warnings = warningsOf(fields, source);
-    this.#object = fields;
+  constructor({ count, sides, faces }: Fields, resume: (faces: number[]) => Outcome<T> | Wanted<T>) {
+    this.count = count;
+    this.sides = sides;
+    this.faces = faces;
+    this.#resume = resume;
   }
 
-  /** What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`. */
-  textFor(audience: Audience, to?: string): string {
-    return this.#view?.(audience, to) ?? this.text;
-  }
-
-  toString(): string {
-    return this.text;
-  }
-
-  /** The protocol's object. */
-  toJSON(): Record<string, unknown> {
-    return this.#object;
+  /** Goes on with the roll. If the faces do not fit, this throws and the roll still waits. */
+  resume(faces: Iterable<number>): Outcome<T> | Wanted<T> {
+    return this.#resume([...faces]);
   }
 }

@@ -24,13 +24,15 @@ export interface VariableTable {
 
 export type Resolver = (name: string) => Setting | null | undefined;
 
+export type Variables = VariableTable | ReadonlyMap<string, VariableTable[string]> | Resolver;
+
 /** What an engine keeps. Each can also be given to one call. */
 export interface Settings {
   /** One of `dialects()`; `d20` at first. */
   dialect?: string;
   /** Makes the rolls the same as everywhere else. */
   seed?: number | bigint;
-  vars?: VariableTable | Resolver;
+  vars?: Variables;
   /** Lines of `name: roll`, each of which becomes a variable. */
   sheet?: string;
   /** Whether words after a roll are its comment. */
@@ -50,10 +52,31 @@ export interface Limits {
   maxMemory?: number;
 }
 
+type Unsettable<T> = { [Name in keyof T]?: T[Name] | null };
+
+/** All that an engine keeps. `null` unsets one. */
+export interface EngineSettings extends Unsettable<Settings & Limits> {
+  /** Goes on from what `saveStream` gave. */
+  stream?: string | null;
+}
+
+export type CriticalRule = "double-dice" | "add-max" | "double-roll" | "double-total";
+
 export interface ReadOptions extends Settings {
   advantage?: boolean | "advantage" | "disadvantage";
   disadvantage?: boolean;
-  critical?: boolean;
+  /** `true` is `double-dice`. */
+  critical?: boolean | CriticalRule;
+  /** Draws no dice: each shows its highest or its lowest face, or the result is the mean, rounded down. */
+  fixed?: "max" | "min" | "average";
+  /** Whether a term with no label takes the first label of its sum. */
+  spreadLabels?: boolean;
+  /** The types of damage that the target takes half of. */
+  resist?: readonly string[];
+  immune?: readonly string[];
+  vulnerable?: readonly string[];
+  /** Notation for each term of a kind, such as `{ dice: "{}ro<3" }`, where `{}` is the term. */
+  rewrite?: Record<string, string>;
   /** Whether the text is a whole program, with a result for each output. */
   script?: boolean;
   /** What errors call such a text. If that ends in `.md` or `.csv`, the program is a file of random tables. */
@@ -68,15 +91,23 @@ export interface ReadOptions extends Settings {
   any?: boolean;
 }
 
-export interface RollOptions extends ReadOptions {
-  /** The faces to replay, such as an outcome's `draws`. */
-  dice?: number[];
+/** What an outcome is to have. */
+export interface Shown {
   /** The style of `text`. What a player typed stays text in each. */
   format?: "text" | "markdown" | "html";
   /** Dice are left out of `text` until it fits. */
   maxLength?: number;
   /** Whether to give the result tree. */
   tree?: boolean;
+  /** Whether to give `saved`. */
+  save?: boolean;
+}
+
+export interface StartOptions extends ReadOptions, Shown {}
+
+export interface RollOptions extends StartOptions {
+  /** The faces to replay, such as an outcome's `draws`. */
+  dice?: number[];
 }
 
 /** Everyone; the roller and the GM; the GM alone; the roller alone; whoever a whisper is `to`; no one at the table. */
@@ -143,6 +174,9 @@ export interface Die {
   exploded: boolean;
   rerolled: boolean;
   clamped: boolean;
+  /** Whether a modifier counted it as one. */
+  success: boolean;
+  failure: boolean;
   /** Its symbol or card, where faces are not numbers. */
   face?: Value;
 }
@@ -153,6 +187,8 @@ export interface Pool {
   label: string | null;
   faces?: number[];
   dice: Die[];
+  /** If the roll sorts its dice, their places in the order to show them. */
+  sorted?: number[];
 }
 
 /** A part of a roll, with the other fields that the protocol gives a node. */
@@ -161,6 +197,10 @@ export interface Node {
   span: Span | null;
   value: Value | null;
   children: Node[];
+  /** That of a variable, a function or a modifier, or the first label. */
+  name?: string;
+  /** How it is written, in the tree of a `Roll`. */
+  notation?: string;
   [field: string]: unknown;
 }
 

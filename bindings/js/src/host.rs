@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 
 use js_sys::{Array, BigInt, Function, Reflect};
+use lambdice::internal::Vars;
 use lambdice::{Error, ErrorKind, Value};
 use wasm_bindgen::prelude::*;
 
@@ -12,8 +13,6 @@ use wasm_bindgen::prelude::*;
 const DEPTH: usize = 100;
 
 thread_local! {
-    /// Those of the call come before those of the engine.
-    static RESOLVERS: RefCell<Vec<Callback>> = const { RefCell::new(Vec::new()) };
     static THROWN: RefCell<Option<JsValue>> = const { RefCell::new(None) };
 }
 
@@ -32,14 +31,8 @@ impl From<Error> for Failure {
     }
 }
 
-/// Does an engine's work with these sources of variables. A callback may be using another engine.
-pub fn during<T>(
-    resolvers: Vec<Callback>,
-    work: impl FnOnce() -> lambdice::Result<T>,
-) -> Result<T, Failure> {
-    let outer = RESOLVERS.replace(resolvers);
-    let result = work();
-    RESOLVERS.set(outer);
+/// The result of an engine's work, unless a callback threw during that.
+pub fn settled<T>(result: lambdice::Result<T>) -> Result<T, Failure> {
     match THROWN.take() {
         Some(cause) => Err(Failure { cause, ..stopped().into() }),
         None => Ok(result?),
@@ -59,14 +52,48 @@ pub fn has_thrown() -> bool {
     THROWN.with_borrow(Option::is_some)
 }
 
-pub fn resolve(name: &str) -> Option<String> {
-    RESOLVERS.with_borrow(Vec::clone).iter().find_map(|Callback(resolver)| {
-        let answer = resolver.call1(&JsValue::UNDEFINED, &name.into()).map_err(keep).ok()?;
-        answer.as_string().or_else(|| digits(&answer))
-    })
+#[wasm_bindgen]
+extern "C" {
+    /// The class of `lib/vars.ts`.
+    pub type Lent;
+
+    #[wasm_bindgen(method, catch, js_name = get)]
+    fn member(this: &Lent, name: &str) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = names)]
+    fn members(this: &Lent) -> Result<Vec<String>, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = ask)]
+    fn asked(this: &Lent, name: &str) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = fallBack)]
+    fn own(this: &Lent, name: &str, is_needed: bool) -> Result<JsValue, JsValue>;
 }
 
-#[derive(Clone)]
+/// A small integer as itself, and anything else as text.
+fn setting(answer: Result<JsValue, JsValue>) -> Option<Value> {
+    let answer = answer.map_err(keep).ok()?;
+    answer.as_f64().map(|n| Value::from(n as i64)).or_else(|| answer.as_string().map(Value::from))
+}
+
+impl Vars for Lent {
+    fn get(&self, name: &str) -> Option<Value> {
+        setting(self.member(name))
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.members().map_err(keep).unwrap_or_default()
+    }
+
+    fn ask(&self, name: &str) -> Option<Value> {
+        setting(self.asked(name))
+    }
+
+    fn fall_back(&self, name: &str, is_needed: bool) -> Option<Value> {
+        setting(self.own(name, is_needed))
+    }
+}
+
 pub struct Callback(Function);
 
 impl Callback {

@@ -3,17 +3,18 @@
 //! Results cross as JSON. A value is in a list of one, so that it is parsed like any other field.
 
 mod host;
+mod pack;
 
-use lambdice::internal::{self, Request};
-use lambdice::protocol::Server;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lambdice::internal::{self, Call, Request, Responder, Totals};
 use lambdice::report::Distribution;
-use lambdice::{Dialect, Engine, Error, ErrorKind, Value};
+use lambdice::{Dialect, Engine, Error, ErrorKind, Roll, Value};
 use wasm_bindgen::prelude::*;
 
-use crate::host::{Callback, Failure};
-
-/// The module's memory never shrinks, and a browser may not grant it all of its 4 GiB.
-const MEMORY: u64 = 1 << 30;
+use crate::host::{Callback, Failure, Lent, settled};
+use crate::pack::packed;
 
 type Result<T> = std::result::Result<T, Failure>;
 
@@ -29,38 +30,64 @@ fn listed(value: Option<&Value>) -> String {
     serde_json::to_string(&[value]).unwrap_or_default()
 }
 
-/// A small integer as itself, which is most totals.
-fn total(value: &Value) -> JsValue {
-    match value.as_i64().map(i32::try_from) {
-        Some(Ok(small)) => small.into(),
-        _ => listed(Some(value)).into(),
-    }
+#[wasm_bindgen]
+pub fn render_error(text: &str, fields: &str) -> Result<String> {
+    Ok(Request::options(fields)?.detail().text_of_error(&Error::new(ErrorKind::Value, text)))
+}
+
+fn floats(totals: Totals) -> lambdice::Result<JsValue> {
+    let is_exact = |n: &i64| n.unsigned_abs() < 1 << 53;
+    let all = match totals {
+        Totals::Real(all) => all,
+        Totals::Whole(all) if all.iter().all(is_exact) => {
+            all.into_iter().map(|n| n as f64).collect()
+        }
+        Totals::Whole(_) => {
+            let message = "an array of numbers cannot hold a total past 2^53";
+            return Err(Error::new(ErrorKind::Value, message).with_hint("use rolls()"));
+        }
+    };
+    Ok(js_sys::Float64Array::from(&all[..]).into())
+}
+
+/// A small total as itself, totals as an array, and an [`Answer`] only for what must stay in the module. All else is JSON.
+fn crossing(answer: internal::Answer, request: &Request, given: &str) -> lambdice::Result<JsValue> {
+    use internal::Answer::*;
+    Ok(match answer {
+        Roll(rolled) => packed(&[rolled], request, given)?.into(),
+        Rolls(all, _) => packed(&all, request, given)?.into(),
+        Total(value) | Loaded(value) => match value.as_i64().map(i32::try_from) {
+            Some(Ok(small)) => small.into(),
+            _ => listed(Some(&value)).into(),
+        },
+        Totals(totals) => floats(totals)?,
+        Message(..) | Report(_) | Inspected(_) | Saved(_) => Answer(answer).into(),
+        other => other.to_json(request)?.into(),
+    })
 }
 
 #[wasm_bindgen]
-pub struct Core {
-    server: Server,
-    resolver: Option<Callback>,
-    /// Whether the engine has been told to ask for variables, which slows every roll that has some.
-    asks: bool,
-}
+pub struct Core(Responder);
 
 impl Core {
-    fn with<T>(
-        &mut self,
-        resolver: Option<js_sys::Function>,
-        work: impl FnOnce(&mut Server) -> lambdice::Result<T>,
-    ) -> Result<T> {
-        let resolvers: Vec<_> =
-            resolver.map(Callback::new).into_iter().chain(self.resolver.clone()).collect();
-        if !resolvers.is_empty() && !std::mem::replace(&mut self.asks, true) {
-            self.server.engine().on_text(host::resolve);
-        }
-        host::during(resolvers, || work(&mut self.server))
+    fn around(mut responder: Responder) -> Core {
+        responder.engine().on_poll(host::has_thrown);
+        Core(responder)
     }
 
-    fn engine<T>(&mut self, work: impl FnOnce(&mut Engine) -> lambdice::Result<T>) -> Result<T> {
-        self.with(None, |server| server.with_engine(work))
+    fn ask(
+        &mut self,
+        fields: &str,
+        (text, compiled): (&str, Option<&Roll>),
+        vars: Option<Lent>,
+        progress: Option<js_sys::Function>,
+    ) -> Result<JsValue> {
+        let request = Request::options(fields)?;
+        let vars = vars.map(|vars| Arc::new(vars) as _);
+        let progress = progress.map(Callback::new);
+        let progress = progress.map(|progress| Arc::new(move |share| progress.tell(share)) as _);
+        let call = Call { compiled, vars, progress, ..Call::new(&request, text) };
+        Ok(crossing(settled(self.0.run(&call))?, &request, text)?)
     }
 }
 
@@ -68,72 +95,54 @@ impl Core {
 impl Core {
     #[wasm_bindgen(constructor)]
     pub fn create() -> Core {
-        let mut engine = Engine::new();
-        engine.on_poll(host::has_thrown);
-        Core { server: Server::new(engine), resolver: None, asks: false }
-    }
-
-    pub fn configure(&mut self, fields: &str, resolver: Option<js_sys::Function>) -> Result<()> {
-        self.resolver = resolver.map(Callback::new).or(self.resolver.take());
-        Ok(self.server.configure(&Request::parse(fields)?)?)
-    }
-
-    pub fn set_limits(&mut self, dice: Option<f64>, steps: Option<f64>, memory: Option<f64>) {
-        let [dice, steps, memory] = [dice, steps, memory].map(|limit| limit.map(|n| n as u64));
-        self.server.set_limits(dice, steps, memory.map(|bytes| bytes.min(MEMORY)));
+        Core::around(Responder::new(Engine::new()))
     }
 
     pub fn run(
         &mut self,
         fields: &str,
-        compiled: Option<Answer>,
-        resolver: Option<js_sys::Function>,
+        text: &str,
+        vars: Option<Lent>,
         progress: Option<js_sys::Function>,
-    ) -> Result<Answer> {
-        let progress = progress.map(Callback::new);
-        let tell = move |share| progress.iter().for_each(|progress| progress.tell(share));
-        self.with(resolver, |server| {
-            let compiled = compiled.map(|answer| answer.0.only_roll().cloned()).transpose()?;
-            let request = compiled.into_iter().fold(Request::parse(fields)?, Request::with_roll);
-            server.run(&request, tell).map(Answer)
-        })
+    ) -> Result<JsValue> {
+        self.ask(fields, (text, None), vars, progress)
     }
 
-    /// Two lines: the fields as far as the breakdown, and then the whole object, which need not be parsed until it is wanted.
-    pub fn roll(&mut self, text: &str) -> Result<String> {
-        let outcome = self.engine(|engine| engine.roll(text))?;
-        let object = serde_json::to_string(&outcome).unwrap_or_default();
-        // These fields come first, and inside a string the quotes around this name would be escaped.
-        let head = object.split_once(r#","labels":"#).map_or("{", |(head, _)| head);
-        Ok([head, "}\n", &object].concat())
+    pub fn run_compiled(
+        &mut self,
+        fields: &str,
+        compiled: &Answer,
+        vars: Option<Lent>,
+        progress: Option<js_sys::Function>,
+    ) -> Result<JsValue> {
+        let roll = compiled.0.only_roll()?;
+        self.ask(fields, (roll.text(), Some(roll)), vars, progress)
     }
 
-    pub fn total(&mut self, text: &str) -> Result<JsValue> {
-        Ok(total(&self.engine(|engine| engine.total(text))?))
-    }
-
-    pub fn total_of(&mut self, compiled: &Answer) -> Result<JsValue> {
-        Ok(total(&self.engine(|engine| engine.total(compiled.0.only_roll()?))?))
-    }
-
-    pub fn call(&mut self, name: &str, values: Vec<JsValue>) -> Result<String> {
+    pub fn call(&mut self, name: &str, values: Vec<JsValue>, vars: Option<Lent>) -> Result<String> {
         let arguments = values.iter().map(host::from_js).collect::<lambdice::Result<Vec<_>>>()?;
-        Ok(listed(Some(&self.engine(|engine| engine.call(name, &arguments))?)))
+        let vars = vars.map(|vars| Arc::new(vars) as _);
+        let value =
+            self.0.with_engine(vars, Duration::ZERO, |engine| engine.call(name, &arguments));
+        Ok(listed(Some(&settled(value)?)))
     }
 
     pub fn register(&mut self, name: &str, body: js_sys::Function, pure: bool) {
         let body = Callback::new(body);
-        self.server.engine().register_variadic(name, pure, move |values| body.invoke(values));
+        self.0.engine().register_variadic(name, pure, move |values| body.invoke(values));
+    }
+
+    /// Requests that would give a new engine its settings and variables.
+    pub fn settings(&mut self) -> Vec<String> {
+        self.0.settings()
     }
 
     pub fn take_output(&mut self) -> String {
-        self.server.engine().take_output()
+        self.0.take_output()
     }
 
     pub fn copy(&mut self) -> Core {
-        let mut server = self.server.fork();
-        server.engine().on_poll(host::has_thrown);
-        Core { server, resolver: self.resolver.clone(), asks: self.asks }
+        Core::around(self.0.fork())
     }
 }
 
@@ -153,37 +162,34 @@ impl Answer {
 #[wasm_bindgen]
 impl Answer {
     pub fn json(&self, fields: &str) -> Result<String> {
-        Ok(self.0.to_json(&Request::parse(fields)?)?)
+        Ok(self.0.to_json(&*Request::options(fields)?)?)
     }
 
     pub fn draw(&self, fields: &str) -> Result<String> {
-        Ok(self.0.to_text(&Request::parse(fields)?)?)
+        Ok(self.0.to_text(&*Request::options(fields)?)?)
     }
 
-    pub fn value(&self) -> String {
-        listed(if let internal::Answer::Loaded(value) = &self.0 { Some(value) } else { None })
+    /// The outcomes of a message.
+    pub fn rolls(&self, fields: &str) -> Result<String> {
+        Ok(packed(&self.0.rolls(), &*Request::options(fields)?, "")?)
     }
 
     /// The text that an outcome's spans point into.
-    pub fn text(&self) -> Option<String> {
-        if let internal::Answer::Roll(outcome) = &self.0 {
-            Some(outcome.roll().text().to_owned())
-        } else {
-            None
-        }
+    pub fn expr(&self) -> Option<String> {
+        self.0.expr().map(str::to_owned)
+    }
+
+    pub fn edited(&self, fields: &str) -> Result<Answer> {
+        Ok(Answer(self.0.edited(&Request::parse(fields)?)?))
     }
 
     pub fn warnings(&self) -> Vec<Failure> {
         self.0.warnings().into_iter().map(Failure::from).collect()
     }
 
-    /// Each outcome of several, or each distribution of a report.
+    /// Each distribution of a report.
     pub fn parts(&self) -> Vec<Answer> {
         self.0.parts().into_iter().map(Answer).collect()
-    }
-
-    pub fn copy(&self) -> Answer {
-        Answer(self.0.clone())
     }
 
     /// The distribution of each field, in the order of the object's `fields`.

@@ -155,7 +155,9 @@ test("nothing that is typed spoils an engine", () => {
 
 test("an engine outlives a stack that overflows under it", () => {
   const engine = new Engine({ dialect: "scheme", vars: { x: 5 } });
-  engine.load("(define (two) 2)");
+  engine.load("(define (two) 1)", { name: "own" });
+  engine.replace("(define (two) 2)", { name: "own" });
+  for (let turn = 0; turn < 200; turn++) engine.configure({ vars: { y: turn } });
   const deep = `${"(+ 1 ".repeat(140)}0${")".repeat(140)}`;
   // It goes down until the stack is full, and tries on the way back up, with more room each time.
   let [refusals, levels] = [0, 0];
@@ -170,7 +172,7 @@ test("an engine outlives a stack that overflows under it", () => {
   };
   assert.equal(descend(), 140);
   assert.ok(refusals > 0);
-  assert.equal(engine.total("(+ (two) x)"), 7);
+  assert.equal(engine.total("(+ (two) x y)"), 206);
 });
 
 test("a message shows its secrets only to their audience", () => {

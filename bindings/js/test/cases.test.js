@@ -16,9 +16,9 @@ const objects = (text) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-/** A float power may differ in its last digit, and `JSON.parse` rounds what the package keeps as a bigint. */
+/** A float power may differ in its last digit, and `JSON.parse` rounds what the package keeps as digits. */
 const rounded = (object) =>
-  JSON.stringify(object, (_, held) => (/^(number|bigint)$/.test(typeof held) ? Number(held).toPrecision(13) : held));
+  JSON.stringify(object, (_, held) => (typeof held === "number" || /^-?\d{16,}$/.test(typeof held === "string" ? held : "") ? Number(held).toPrecision(13) : held));
 
 function agree(op, requests) {
   const input = requests.map((request) => `${JSON.stringify({ op, ...request })}\n`).join("");
@@ -49,10 +49,12 @@ test("odds", () =>
     objects(read("tests/cases/odds.jsonl")).map(({ expr, dialect }) => ({ expr, dialect })),
   ));
 
-test("the manual's examples give what they say", () => {
-  const blocks = [...read("docs/guides/javascript.md").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
-  const code = blocks.join("").replace(/^import (.*) from "lambdice";/gm, "const $1 = lambdice;");
-  const checked = code.replace(/^(.*); +\/\/ => (.*)$/gm, "assert.deepEqual($1, $2);");
-  assert.notEqual(checked, code);
-  new Function("lambdice", "assert", checked)(lambdice, assert);
-});
+for (const page of ["docs/guides/javascript.md", "bindings/js/README.md"]) {
+  test(`the examples of ${page} give what they say`, () => {
+    const blocks = [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+    const code = blocks.join("").replace(/^import (.*) from "lambdice";/gm, "const $1 = lambdice;");
+    const checked = code.replace(/^(.*); +\/\/ => (.*)$/gm, "assert.deepEqual($1, $2);");
+    assert.notEqual(checked, code);
+    new Function("lambdice", "assert", checked)(lambdice, assert);
+  });
+}

@@ -9,17 +9,23 @@ Fraction(1, 6)
 The functions here are the methods of one shared `Engine`. Make your own to load scripts or keep settings.
 """
 
-from ._engine import Engine, Query, Roll
+from ._engine import Engine, Wanted
 from ._errors import Error, LimitError, NotationError, TimedOut, UnboundError
 from ._native import DIALECTS, GAMES, __version__
 from ._odds import Odds, Report
-from ._outcome import Die, Line, Message, Node, Outcome, Pool
+from ._options import Audience, CriticalRule, OddsOptions, RollOptions, Style
+from ._outcome import Die, Line, Message, Outcome, Pool, restore
+from ._roll import Query, Roll
+from ._tree import Node
 from ._values import Fields
 
 _shared = Engine()
 roll = _shared.roll
 rolls = _shared.rolls
 total = _shared.total
+totals = _shared.totals
+start = _shared.start
+audit = _shared.audit
 message = _shared.message
 compile = _shared.compile
 export = _shared.export
@@ -31,6 +37,8 @@ sweep = _shared.sweep
 __all__ = [
     "DIALECTS",
     "GAMES",
+    "Audience",
+    "CriticalRule",
     "Die",
     "Engine",
     "Error",
@@ -41,21 +49,29 @@ __all__ = [
     "Node",
     "NotationError",
     "Odds",
+    "OddsOptions",
     "Outcome",
     "Pool",
     "Query",
     "Report",
     "Roll",
+    "RollOptions",
+    "Style",
     "TimedOut",
     "UnboundError",
+    "Wanted",
     "__version__",
+    "audit",
     "compare",
     "export",
     "message",
     "odds",
+    "restore",
     "roll",
     "rolls",
     "simulate",
+    "start",
     "sweep",
     "total",
+    "totals",
 ]

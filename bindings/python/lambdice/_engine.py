@@ -3,167 +3,202 @@
 from __future__ import annotations
 
 import os
+import weakref
+from array import array
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Callable, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 from . import _native
 from ._errors import Error
 from ._odds import Odds, Report
 from ._outcome import Message, Outcome
-from ._values import Resolver, Value, Variables, dumps, loads, split
+from ._roll import Roll
+from ._values import Functions, Value, Variables, flattened
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._options import (
+        EngineSettings,
+        MessageOptions,
+        OddsOptions,
+        ReadOptions,
+        RollOptions,
+        Shown,
+        SimulateOptions,
+        StartOptions,
+    )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _VIEW = ("at_least", "at_most", "percentiles", "order", "summary", "chart", "rows")
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_native.forked)
+    os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
 
 
-@dataclass(frozen=True)
-class Query:
-    """A question that a Roll20 macro asks. Answer it as a variable called `prompt`."""
+class Wanted:
+    """Dice of one kind, whose faces a roll is waiting for."""
 
-    prompt: str
-    default: str | None
-    choices: dict[str, str]
-    """A dropdown's values, by label."""
-
-
-class Roll:
-    """A compiled roll, which any engine can roll, solve or export."""
-
-    def __init__(self, text: str, answer: _native.Answer) -> None:
-        self._answer = answer
-        fields = loads(answer.json("{}"))
-        self.text = text
-        self.kind: str = fields["kind"]
-        """What the text turned out to be: `roll`, `lines`, `message` or `script`."""
-        self.variables: list[str] = fields["variables"]
-        """The names that it needs, in order of first use."""
-        self.queries = [
-            Query(query["prompt"], query["default"], {one["label"]: one["value"] for one in query["choices"]})
-            for query in fields["queries"]
-        ]
-        self.warnings: list[Error] = answer.warnings()
+    def __init__(
+        self,
+        resume: Callable[[list[int]], Outcome | Wanted],
+        count: int,
+        sides: int,
+        faces: list[Value] | None,
+    ) -> None:
+        self._resume = resume
+        self.count = count
+        self.sides = sides
+        self.faces = faces
+        """The faces, unless they are 1 to `sides`. If any is no integer, answer with places here, from 1."""
 
     def __repr__(self) -> str:
-        return f"<Roll {self.text!r}>"
+        return f"<Wanted {self.count}d{self.sides}>"
+
+    def resume(self, faces: Iterable[int]) -> Outcome | Wanted:
+        """Goes on with the roll. If the faces do not fit, this raises and the roll still waits."""
+        return self._resume(list(faces))
 
 
-def _fields(options: dict[str, Any]) -> tuple[str, Resolver | None]:
-    options["vars"], resolver = split(options.get("vars"))
-    if (timeout := options.pop("timeout", None)) is not None:
-        options["timeout_ms"] = round(timeout * 1000)
-    return dumps({field: given for field, given in options.items() if given is not None}), resolver
-
-
-def _only(answer: _native.Answer, instead: str) -> _native.Answer:
-    only, *others = answer.parts()
-    if others:
-        raise Error(f"this has {len(others) + 1} results, not one", f"use {instead}")
-    return only
+def _with_functions(own: Functions | None, variables: Variables | None) -> Functions | None:
+    """An engine's functions, once it has been given these variables."""
+    if variables is None:
+        return None
+    named, resolver = own or ({}, None)
+    if not isinstance(variables, Mapping):
+        return named, variables
+    given = dict(flattened(variables))
+    groups = tuple(f"{name}." for name, held in given.items() if held is None)
+    kept = {name: held for name, held in named.items() if name not in given and not name.startswith(groups)}
+    named = {**kept, **{name: held for name, held in given.items() if callable(held)}}
+    return (named, resolver) if named or resolver else None
 
 
 class Engine:
     """Holds a dialect, variables, scripts, limits and a source of dice. Threads may share one.
 
-    Every method that takes a roll also takes, for that call alone, the settings of `configure` and:
-
-    - `dice`: the faces to replay, such as an outcome's `draws`;
-    - `advantage`, `disadvantage`, `critical`: booleans.
+    It takes the settings of `configure`. Every method that takes a roll also takes them, for that call alone,
+    along with options such as `dice`, `advantage`, `critical`, `resist` and `max_length`.
     """
 
-    def __init__(
-        self,
-        *,
-        dialect: str = "d20",
-        seed: int | None = None,
-        vars: Variables | None = None,
-        sheet: str | None = None,
-        comments: bool = False,
-        lenient: bool = False,
-        markers: bool = False,
-        timeout: float | None = None,
-        max_dice: int | None = None,
-        max_steps: int | None = None,
-        max_memory: int | None = None,
-    ) -> None:
+    def __init__(self, **settings: Unpack[EngineSettings]) -> None:
         self._core = _native.Core()
-        self._core.set_limits(max_dice, max_steps, max_memory)
-        self.configure(dialect=dialect, comments=comments, lenient=lenient, markers=markers)
-        self.configure(seed=seed, vars=vars, sheet=sheet, timeout=timeout)
+        self._own: Functions | None = None
+        self._registered: dict[str, Callable[..., Any]] = {}
+        given: Any = {name: held for name, held in settings.items() if held is not None}
+        if given:
+            self.configure(**given)
 
-    def configure(self, **settings: Any) -> None:
-        """Changes settings from now on.
+    def configure(self, **settings: Unpack[EngineSettings]) -> None:
+        """Changes settings from now on. `None` unsets a setting, or a variable.
 
         - `dialect`: one of `DIALECTS`.
         - `seed`: makes the rolls that follow the same as everywhere else.
+        - `stream`: goes on from what `save_stream` gave.
         - `vars`: a mapping, or a function from a name to its value or `None`. A value is a number, dice text,
           a mapping (for dotted names), or a function that gives one when a roll reaches it.
         - `sheet`: lines of `name: roll`, each of which becomes a variable.
         - `comments`, `lenient`, `markers`: as the command's flags.
         - `timeout`: the seconds that one call may take.
+        - `max_dice`, `max_steps`, `max_memory`: the limits of one call.
         """
-        self._core.configure(*_fields(settings))
+        unset = [
+            "timeout_ms" if name == "timeout" else name for name, held in settings.items() if held is None
+        ]
+        variables = settings.get("vars")
+        known = None
+        if isinstance(variables, Mapping):
+            known = {name: None if callable(held) else held for name, held in flattened(variables)}
+        elif variables is not None and not callable(variables):
+            raise TypeError("`vars` must be a mapping or a function")
+        self._core.run("configure", "", {**settings, "vars": known, "unset": unset}, None)
+        if "vars" in settings:
+            self._own = _with_functions(self._own, variables)
 
-    def _run(self, op: str, roll: str | Roll, options: dict[str, Any]) -> _native.Answer:
-        progress = options.pop("progress", None)
-        text, compiled = (roll.text, roll._answer) if isinstance(roll, Roll) else (roll, None)
-        fields, resolver = _fields({"op": op, "expr": text, **options})
-        return self._core.run(fields, compiled, resolver, progress)
+    def _run(self, op: str, roll: str | Roll, options: Mapping[str, Any]) -> _native.Answer:
+        if isinstance(roll, Roll):
+            return self._core.run(op, *roll._asked(options), self._own)
+        return self._core.run(op, roll, options, self._own)
 
-    def roll(self, roll: str | Roll, **options: Any) -> Outcome:
+    def roll(self, roll: str | Roll, **options: Unpack[RollOptions]) -> Outcome:
         """Rolls, and records every die."""
-        if options:
-            return Outcome(_only(self._run("roll", roll, options), "rolls()"))
-        return Outcome(self._core.roll(roll._answer if isinstance(roll, Roll) else roll))
+        if isinstance(roll, Roll):
+            return Outcome(self._core.roll(*roll._asked(options), self._own))
+        return Outcome(self._core.roll(roll, options, self._own))
 
-    def total(self, roll: str | Roll, **options: Any) -> Any:
+    def total(self, roll: str | Roll, **options: Unpack[RollOptions]) -> Any:
         """Rolls for the total alone, which is faster."""
-        if options:
-            return self.roll(roll, **options).total
-        return self._core.total(roll._answer if isinstance(roll, Roll) else roll)
+        return self._run("total", roll, options).value()
 
-    def rolls(self, roll: str | Roll, times: int = 1, **options: Any) -> list[Outcome]:
+    def totals(self, roll: str | Roll, times: int, **options: Unpack[RollOptions]) -> array[Any]:
+        """Many totals as 64-bit integers, or as floats if any has a fraction. `numpy.asarray` takes them."""
+        return array(*self._run("totals", roll, {"times": times, **options}).totals())
+
+    def rolls(self, roll: str | Roll, times: int = 1, **options: Unpack[RollOptions]) -> list[Outcome]:
         """Rolls many times under one budget. With `script=True`, rolls each output of a program."""
         return [Outcome(part) for part in self._run("roll", roll, {"times": times, **options}).parts()]
 
-    def message(self, text: str, **options: Any) -> Message:
+    def start(self, roll: str | Roll, **options: Unpack[StartOptions]) -> Outcome | Wanted:
+        """Starts a roll whose faces you give later, as for physical or 3D dice. Many may wait at once."""
+        return self._turn(self._run("start", roll, options), options.get("timeout"))
+
+    def _turn(self, answer: _native.Answer, timeout: float | None) -> Outcome | Wanted:
+        if (wanted := answer.wanted()) is None:
+            return Outcome(answer)
+        (ticket, count, sides, faces), (style, length) = wanted, answer.shown()
+        options = {"ticket": ticket, "format": style, "max_length": length, "timeout": timeout}
+
+        def resume(dice: list[int]) -> Outcome | Wanted:
+            return self._turn(self._run("resume", "", {**options, "dice": dice}), timeout)
+
+        return Wanted(resume, count, sides, faces)
+
+    def message(self, text: str, **options: Unpack[MessageOptions]) -> Message:
         """Makes the rolls of a chat message or macro, such as `I hit [[1d20+5]] for [[2d6]]!`."""
         if "audience" in options:
             raise TypeError("give `audience` to the message's render()")
         return Message(self._run("message", text, options))
 
-    def compile(self, text: str, **options: Any) -> Roll:
+    def audit(self, saved: str | Outcome, **options: Unpack[Shown]) -> Outcome:
+        """Makes a saved roll again from its dice, and raises unless that gives all that was saved."""
+        return Outcome(self._run("audit", saved.save() if isinstance(saved, Outcome) else saved, options))
+
+    def compile(self, text: str, **options: Unpack[ReadOptions]) -> Roll:
         """Reads a roll once, for rolling many times or to see what it asks for."""
         return Roll(text, self._run("inspect", text, options))
 
-    def export(self, roll: str | Roll, *, standalone: bool = False, **options: Any) -> str:
+    def export(self, roll: str | Roll, *, standalone: bool = False, **options: Unpack[ReadOptions]) -> str:
         """The roll as Scheme. A `standalone` program has all that it needs to run in any R7RS Scheme."""
-        return str(self._run("compile", roll, {"standalone": standalone, **options}))
+        return self._run("compile", roll, {"standalone": standalone, **options}).draw("{}")
 
-    def _ask(self, roll: str | Roll, options: dict[str, Any]) -> tuple[_native.Answer, dict[str, Any]]:
-        view = {field: options.pop(field) for field in _VIEW if field in options}
-        return self._run("odds" if options.get("trials") is None else "sim", roll, options), view
+    def _ask(self, roll: str | Roll, options: Mapping[str, Any]) -> tuple[_native.Answer, dict[str, Any]]:
+        view = {field: options[field] for field in _VIEW if field in options}
+        rest = {field: given for field, given in options.items() if field not in view}
+        return self._run("odds" if options.get("trials") is None else "sim", roll, rest), view
 
-    def _one(self, roll: str | Roll, options: dict[str, Any]) -> Odds:
+    def _one(self, roll: str | Roll, options: Mapping[str, Any]) -> Odds:
         answer, view = self._ask(roll, options)
-        return Odds(_only(answer, "compare()"), view)
+        only, *others = answer.parts()
+        if others:
+            raise Error(f"this has {len(others) + 1} results, not one", "use compare()")
+        return Odds(only, view)
 
-    def odds(self, roll: str | Roll, **options: Any) -> Odds:
+    def odds(self, roll: str | Roll, **options: Unpack[OddsOptions]) -> Odds:
         """The exact chance of each result. `progress` is a function to be told the share that is done."""
         return self._one(roll, options)
 
-    def simulate(self, roll: str | Roll, trials: int = 1_000_000, **options: Any) -> Odds:
+    def simulate(self, roll: str | Roll, trials: int = 1_000_000, **options: Unpack[SimulateOptions]) -> Odds:
         """The chances as estimated by rolling, for a question too large to solve."""
         return self._one(roll, {"trials": trials, **options})
 
-    def compare(self, roll: str | Roll, *rivals: str, **options: Any) -> Report:
+    def compare(self, roll: str | Roll, *rivals: str, **options: Unpack[OddsOptions]) -> Report:
         """The odds of several rolls, or with `script=True` of each output. `trials` estimates them."""
         return Report(*self._ask(roll, {"versus": rivals, **options}))
 
-    def sweep(self, roll: str | Roll, over: Mapping[str, Iterable[Any] | str], **options: Any) -> Report:
+    def sweep(
+        self, roll: str | Roll, over: Mapping[str, Iterable[Any] | str], **options: Unpack[OddsOptions]
+    ) -> Report:
         """The odds at each value of some variables, such as `{"ac": range(10, 21)}`. Two give a grid."""
         return Report(*self._ask(roll, {"sweep": over, **options}))
 
@@ -175,30 +210,41 @@ class Engine:
         """
         return self._run("load", source, {"name": name}).value()
 
+    def replace(self, source: str, *, name: str) -> None:
+        """Gives the script of this name new text. If any script then fails, nothing changes."""
+        self._run("replace", source, {"name": name})
+
     def load_game(self, game: str) -> None:
         """Loads one of `GAMES`."""
-        self._core.run(dumps({"op": "load", "game": game}), None, None, None)
+        self._run("load", "", {"game": game})
 
     def call(self, name: str, *arguments: Any) -> Value:
         """Calls a script's procedure."""
-        return self._core.call(name, list(arguments))
+        return self._core.call(name, list(arguments), self._own)
 
     def register(self, name: str, function: Function, *, pure: bool = False) -> Function:
         """Lets rolls and scripts call a function. Dice arrive as their total.
 
         Exact odds accept only a `pure` one, whose result depends on its arguments alone.
         """
-        self._core.register(name, function, pure)
+        # A bound method is made anew at each mention, so it takes an object of our own to refer to it weakly.
+        held = partial(function)
+        self._core.register(name, weakref.ref(held), pure)
+        self._registered[name] = held
         return function
 
     def take_output(self) -> str:
         """What scripts printed during the last call."""
         return self._core.take_output()
 
+    def save_stream(self) -> str | None:
+        """How far its seeded dice have got, to be given as `stream`. Dice with no seed have none."""
+        return self._core.save_stream()
+
     def copy(self) -> Engine:
         """An engine with the same settings and scripts, and a future of its own. It is cheap to make."""
         twin = Engine.__new__(Engine)
-        twin._core = self._core.copy()
+        twin._core, twin._own, twin._registered = self._core.copy(), self._own, dict(self._registered)
         return twin
 
     __copy__ = copy

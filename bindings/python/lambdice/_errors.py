@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from ._native import render_error
+
+if TYPE_CHECKING:
+    from ._options import Style
 
 
 class Error(Exception):
@@ -29,6 +34,10 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return f"{self.message} ({self.hint})" if self.hint else self.message
+
+    def render(self, style: Style = "text", *, max_length: int | None = None) -> str:
+        """The message and the hint, for chat. What they quote of a player's text stays text."""
+        return render_error(str(self), style, max_length)
 
 
 class NotationError(Error):

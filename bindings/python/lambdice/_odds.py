@@ -6,11 +6,26 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from html import escape
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from ._errors import Error
-from ._native import Answer
-from ._values import Number, Value, dumps, exact, loads
+from ._native import Answer, restore_report
+from ._values import Fields, Number, Value, dumps, exact, loads, value
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._options import View
+
+_FIGURES = ("mean", "deviation", "least", "median", "most")
+
+
+def _unpickled(kind: type[_Drawn], saved: str, view: dict[str, Any]) -> _Drawn:
+    return kind(restore_report(saved), view)
+
+
+def _cell(result: Any) -> Any:
+    return float(result) if isinstance(result, Fraction) else result
 
 
 class _Drawn:
@@ -23,28 +38,49 @@ class _Drawn:
     def __str__(self) -> str:
         return self.text()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (type(self), self._answer.save(), self._view)
+
     def _repr_html_(self) -> str:
         try:
             return self.svg()
         except Error:
             return f"<pre>{escape(self.text())}</pre>"
 
-    def text(self, **view: Any) -> str:
+    def text(self, **view: Unpack[View]) -> str:
         """The tables and bar charts that the command prints."""
         return self._answer.draw(dumps({**self._view, **view})).rstrip("\n")
 
-    def csv(self, **view: Any) -> str:
+    def csv(self, **view: Unpack[View]) -> str:
         """Comma-separated values."""
         return self._answer.draw(dumps({**self._view, **view, "format": "csv"}))
 
-    def svg(self, **view: Any) -> str:
+    def svg(self, **view: Unpack[View]) -> str:
         """A chart."""
         return self._answer.draw(dumps({**self._view, **view, "format": "svg"}))
 
-    def to_dict(self, **view: Any) -> dict[str, Any]:
+    def to_dict(self, **view: Unpack[View]) -> dict[str, Any]:
         """The protocol's object."""
         fields: dict[str, Any] = loads(self._answer.json(dumps({**self._view, **view})))
         return fields
+
+    def to_pandas(self, **view: Unpack[View]) -> Any:
+        """A `DataFrame` with the `roll`, each swept variable, and a row for each `value` and its chance `p`.
+
+        With `summary`, `at_least`, `at_most` or `percentiles`, it has a row of figures for each roll instead.
+        """
+        import pandas
+
+        asked = {**self._view, **view}
+        by_roll = any(asked.get(one) is not None for one in ("at_least", "at_most", "percentiles"))
+        rows = []
+        for odds in (Odds(part, asked) for part in self._answer.parts()):
+            owner = {"roll": odds.name or odds.expr}
+            for row in [odds._figures()] if by_roll or asked.get("summary") else odds._rows():
+                # A variable called `p` must not take the place of the chance.
+                swept = {f"vars.{n}" if n in row or n in owner else n: held for n, held in odds.vars.items()}
+                rows.append({name: _cell(cell) for name, cell in {**owner, **swept, **row}.items()})
+        return pandas.DataFrame(rows)
 
     @property
     def warnings(self) -> list[Error]:
@@ -76,6 +112,22 @@ class Odds(_Drawn):
             return [entry["p"] for entry in self._object[field]]
         whole = exact(self._object["denominator"])
         return [Fraction(exact(entry["weight"]), whole) for entry in self._object[field]]
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for result, share in self.outcomes.items():
+            parts = dict(result) if isinstance(result, Fields) else {}
+            named = {
+                f"fields.{name}" if name in ("value", "p", "roll") else name: parts[name] for name in parts
+            }
+            yield {"value": str(result) if parts else result, **named, "p": share}
+
+    def _figures(self) -> dict[str, Any]:
+        whole = self.to_dict()
+        return {
+            **{figure: value(whole[figure]) for figure in _FIGURES},
+            **{f"p{one['percent']:g}": value(one["value"]) for one in whole.get("percentiles", [])},
+            **{asked: whole[asked]["p"] for asked in ("at_least", "at_most") if asked in whole},
+        }
 
     def _chance(self, relation: str, target: Number | str) -> Fraction | float:
         p, fraction = self._answer.chance(dumps({"order": self._view.get("order"), relation: target}))

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from ._errors import Error, characters
-from ._native import Answer
+from ._native import Answer, restore_outcome
+from ._options import Audience, Style
+from ._tree import Node, tree
 from ._values import Fields, Value, dumps, loads, value
-
-Style = Literal["text", "markdown", "html"]
-Audience = Literal["all", "gm", "blind", "self", "whisper", "none"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,9 @@ class Die:
     clamped: bool
     face: Any = None
     """Its symbol or card, where faces are not numbers."""
+    success: bool = False
+    """Whether a modifier counted it as one."""
+    failure: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,28 +38,10 @@ class Pool:
     label: str | None
     span: tuple[int, int] | None
     dice: list[Die]
-
-
-@dataclass(frozen=True)
-class Node:
-    """A part of a roll with its value. Index it for the other fields that the protocol gives a node."""
-
-    kind: str
-    value: Any
-    span: tuple[int, int] | None
-    children: list[Node]
-    fields: dict[str, Any]
-
-    def __getitem__(self, field: str) -> Any:
-        return self.fields[field]
-
-    def walk(self) -> Iterator[Node]:
-        """This node and all below it, each before its children."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.children))
+    faces: list[int] | None = None
+    """Those of its dice, unless they are 1 to `sides`."""
+    sorted: list[int] | None = None
+    """If the roll sorts its dice, their places in the order to show them."""
 
 
 @dataclass(frozen=True)
@@ -73,18 +56,6 @@ class Line:
     template: dict[str, Any] | None = None
 
 
-def _tree(root: dict[str, Any], text: str | None) -> Node:
-    """Without recursion, since a long sum nests deeper than Python's stack."""
-    made: list[Node] = []
-    pending = [(root, made)]
-    while pending:
-        fields, siblings = pending.pop()
-        node = Node(fields["kind"], value(fields["value"]), characters(text, fields["span"]), [], fields)
-        siblings.append(node)
-        pending.extend((child, node.children) for child in reversed(fields["children"]))
-    return made[0]
-
-
 class _Shown:
     __slots__ = ("_answer",)
 
@@ -92,21 +63,29 @@ class _Shown:
         self._answer = answer
 
     def __str__(self) -> str:
-        return str(self._answer)
+        return self.render()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.render(max_length=200)}>"
+        return f"<{type(self).__name__} {self.render('text', max_length=200)}>"
 
     def _repr_html_(self) -> str:
         return self.render("html", max_length=20_000)
 
-    def render(self, style: Style = "text", *, max_length: int | None = None) -> str:
-        """The breakdown. Dice are left out until it fits `max_length`. What a player typed stays text."""
-        return self._answer.draw(dumps({"format": style, "max_length": max_length}))
+    def _fields(self, style: Style | None = None, max_length: int | None = None, **others: Any) -> str:
+        own_style, own_length = self._answer.shown()
+        length = own_length if max_length is None else max_length
+        return dumps({"format": style or own_style, "max_length": length, **others})
+
+    def render(self, style: Style | None = None, *, max_length: int | None = None) -> str:
+        """The breakdown. Dice are left out until it fits `max_length`. What a player typed stays text.
+
+        Both are at first what the call gave as `format` and `max_length`, or else plain text of any length.
+        """
+        return self._answer.render(style, max_length)
 
     def to_dict(self, *, tree: bool = False) -> dict[str, Any]:
-        """The protocol's object, which `json.dumps` can save."""
-        fields: dict[str, Any] = loads(self._answer.json(dumps({"tree": tree})))
+        """The protocol's object."""
+        fields: dict[str, Any] = loads(self._answer.json(self._fields(tree=tree)))
         return fields
 
     @property
@@ -123,6 +102,13 @@ class Outcome(_Shown):
     def __int__(self) -> int:
         return int(self.total)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.save(), *self._answer.shown())
+
+    def save(self) -> str:
+        """JSON from which `restore` gives it back, and which `Engine.audit` can check."""
+        return self._answer.save()
+
     @property
     def total(self) -> Any:
         """An `int`, a `Fraction`, or whatever else a script answered with."""
@@ -137,66 +123,90 @@ class Outcome(_Shown):
     @property
     def notes(self) -> list[str]:
         """What scripts said of the roll. They may hold a player's text, unescaped."""
-        notes: list[str] = self.to_dict()["notes"]
+        notes: list[str] = self._answer.member("notes")
         return notes
 
     @property
     def crit(self) -> Literal["none", "crit", "fail"]:
         """Whether the roll's d20 showed its best or its worst, or what a script marked it as."""
-        crit: Literal["none", "crit", "fail"] = self.to_dict()["crit"]
+        crit: Literal["none", "crit", "fail"] = self._answer.member("crit")
         return crit
 
     @property
     def comment(self) -> str | None:
         """The comment after the roll."""
-        comment: str | None = self.to_dict()["comment"]
+        comment: str | None = self._answer.member("comment")
         return comment
 
     @property
     def audience(self) -> Audience:
         """Who may see it. Its breakdown hides nothing, so send that to them alone."""
-        audience: Audience = self.to_dict()["audience"]
+        audience: Audience = self._answer.member("audience")
         return audience
 
     @property
     def to(self) -> str | None:
         """Whom a whisper is for."""
-        return self.to_dict().get("to")
+        to: str | None = self._answer.member("to")
+        return to
 
     @property
     def line(self) -> int | None:
         """The index of its line, if it is part of a message."""
-        return self.to_dict().get("line")
+        line: int | None = self._answer.member("line")
+        return line
+
+    @property
+    def name(self) -> str | None:
+        """What a roll file or `output` called it."""
+        name: str | None = self._answer.member("name")
+        return name
+
+    @property
+    def expr(self) -> str:
+        """The text of its roll, which its spans are indices of."""
+        return self._answer.expr() or ""
 
     @property
     def labels(self) -> dict[str, Value]:
         """The subtotal of each label."""
-        return {label: value(subtotal) for label, subtotal in self.to_dict()["labels"].items()}
+        return {label: value(subtotal) for label, subtotal in self._answer.member("labels").items()}
 
     @property
     def draws(self) -> list[int]:
         """What to give as `dice` to get this outcome again."""
-        draws: list[int] = self.to_dict()["draws"]
+        draws: list[int] = self._answer.member("draws")
         return draws
 
     @property
     def pools(self) -> list[Pool]:
         """Every pool, in the order rolled."""
-        known, text = Die.__dataclass_fields__, self._answer.text()
+        text = self.expr
         return [
             Pool(
                 pool["sides"],
                 pool["label"],
                 characters(text, pool["span"]),
-                [Die(**{field: die[field] for field in die if field in known}) for die in pool["dice"]],
+                [Die(**die) for die in pool["dice"]],
+                pool.get("faces"),
+                pool.get("sorted"),
             )
-            for pool in self.to_dict()["pools"]
+            for pool in self._answer.member("pools")
         ]
 
     @property
     def tree(self) -> Node:
         """Every part of the roll with its value, from which to draw a breakdown of your own."""
-        return _tree(self.to_dict(tree=True)["tree"], self._answer.text())
+        return tree(self._answer.member("tree"), self.expr)
+
+
+def restore(saved: str, *, format: Style | None = None, max_length: int | None = None) -> Outcome:
+    """An outcome from what its `save` gave. It needs no engine and no scripts."""
+    return Outcome(restore_outcome(saved, format, max_length))
+
+
+def _unpickled(saved: str, style: Style, max_length: int | None) -> Outcome:
+    return restore(saved, format=style, max_length=max_length)
 
 
 class Message(_Shown):
@@ -206,16 +216,19 @@ class Message(_Shown):
 
     def render(
         self,
-        style: Style = "text",
+        style: Style | None = None,
         *,
         max_length: int | None = None,
         audience: Audience = "all",
         to: str | None = None,
     ) -> str:
         """What an audience may see of it, with the secrets marked. `to` goes with `"whisper"`."""
-        return self._answer.draw(
-            dumps({"format": style, "max_length": max_length, "audience": audience, "to": to})
-        )
+        return self._answer.draw(self._fields(style, max_length, audience=audience, to=to))
+
+    @property
+    def draws(self) -> list[int]:
+        """What to give as `dice` to get this message again."""
+        return [face for roll in self.rolls for face in roll.draws]
 
     @property
     def lines(self) -> list[Line]:

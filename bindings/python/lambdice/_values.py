@@ -8,13 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational
-from typing import Any, Callable, Union
+from typing import Any, Callable, Optional, Union
+
+from ._native import read_number
 
 Number = Union[int, float, Fraction, Decimal]
 Value = Union[int, bool, float, Fraction, str, tuple[Any, ...], "Fields", None]
 Resolver = Callable[[str], Union[Number, str, None]]
 Variables = Union[Mapping[str, Any], Resolver]
+Functions = tuple[dict[str, Callable[[], Any]], Optional[Resolver]]
+"""An engine's variables that are functions, and its function for any name."""
 
+_LONG = re.compile(r"\d{600}")
 _EXACT = re.compile(r"-?\d+([./]\d+)?")
 
 
@@ -39,6 +44,9 @@ class Fields(Mapping[str, Any]):
     def __hash__(self) -> int:
         return hash(frozenset(self._parts.items()))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fields, (list(self._parts.items()), self._text)
+
     def __str__(self) -> str:
         return self._text
 
@@ -46,11 +54,24 @@ class Fields(Mapping[str, Any]):
         return f"Fields({self._parts})"
 
 
+@Rational.register
+class _Reduced:
+    """`Fraction` takes one of these as it is, and would spend seconds on reducing two long numbers."""
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator, self.denominator = numerator, denominator
+
+
+def from_hexadecimal(top: str, bottom: str) -> int | Fraction:
+    if bottom == "1":
+        return int(top, 16)
+    return Fraction(_Reduced(int(top, 16), int(bottom, 16)))  # type: ignore[call-overload,no-any-return]
+
+
 def exact(digits: str) -> int | Fraction:
-    """Reads `3`, `0.5` or `1/3`. `int` alone refuses over 4,300 digits, which odds can have."""
-    top, _, bottom = digits.partition("/")
-    number = Fraction(Decimal(top)) / int(Decimal(bottom or "1"))
-    return number.numerator if number.denominator == 1 else number
+    """Reads `3`, `0.5` or `1/3`, however long."""
+    number: int | Fraction = read_number(digits)
+    return number
 
 
 def digits(number: Number) -> str:
@@ -66,7 +87,7 @@ def value(field: Any) -> Any:
 
 
 def loads(text: str) -> Any:
-    return json.loads(text, parse_int=lambda number: int(number if len(number) < 600 else Decimal(number)))
+    return json.loads(text, parse_int=exact if _LONG.search(text) else None)
 
 
 def _plain(thing: object) -> object:
@@ -81,22 +102,18 @@ def _plain(thing: object) -> object:
     raise TypeError(f"expected a number, text or a list of them, not {type(thing).__name__}")
 
 
-def dumps(fields: Mapping[str, Any]) -> str:
+def dumps(fields: object) -> str:
     return json.dumps(fields, default=_plain)
 
 
-def _flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, held in variables.items():
         if isinstance(held, Mapping):
-            yield from _flattened(held, f"{prefix}{name}.")
-        elif held is not None:
+            yield from flattened(held, f"{prefix}{name}.")
+        else:
             yield f"{prefix}{name}", int(held) if isinstance(held, bool) else held
 
 
-def split(variables: Variables | None) -> tuple[dict[str, Any] | None, Resolver | None]:
-    """The variables that are known now, and a function that asks for the others when a roll reaches them."""
-    if not isinstance(variables, Mapping):
-        return None, variables
-    known = dict(_flattened(variables))
-    lazy = {name: known.pop(name) for name, held in list(known.items()) if callable(held)}
-    return known, (lambda name: lazy[name]() if name in lazy else None) if lazy else None
+def names(variables: Mapping[str, Any]) -> list[str]:
+    """The variables that hold a number or text."""
+    return [name for name, held in flattened(variables) if isinstance(held, (str, float, Rational, Decimal))]

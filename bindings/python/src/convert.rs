@@ -9,7 +9,7 @@ use pyo3::types::{PyBool, PyFloat, PyList, PyString, PyTuple};
 /// A list that holds itself would otherwise be followed for ever.
 const DEPTH: usize = 100;
 
-fn helper<'py>(py: Python<'py>, module: &str, name: &str) -> PyResult<Bound<'py, PyAny>> {
+pub fn helper<'py>(py: Python<'py>, module: &str, name: &str) -> PyResult<Bound<'py, PyAny>> {
     py.import(module)?.getattr(name)
 }
 
@@ -27,13 +27,13 @@ pub fn to_python(py: Python<'_>, value: &Value) -> PyResult<Py<PyAny>> {
         let arguments = (parts.collect::<PyResult<Vec<_>>>()?, value.to_string());
         return Ok(helper(py, "lambdice._values", "Fields")?.call1(arguments)?.unbind());
     }
+    if let Some(digits) = lambdice::internal::hexadecimal(value) {
+        return Ok(helper(py, "lambdice._values", "from_hexadecimal")?.call1(digits)?.unbind());
+    }
     match (value.as_bool(), value.as_str(), value.as_f64()) {
         (Some(truth), ..) => truth.into_py_any(py),
         (_, Some(text), _) => text.into_py_any(py),
-        (.., Some(float)) if *value == Value::from(float) => float.into_py_any(py),
-        (.., Some(_)) => {
-            Ok(helper(py, "lambdice._values", "exact")?.call1((value.to_string(),))?.unbind())
-        }
+        (.., Some(float)) => float.into_py_any(py),
         _ if value.is_unspecified() => Ok(py.None()),
         _ => value.to_string().into_py_any(py),
     }
@@ -70,6 +70,16 @@ pub fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
     let py = number.py();
     let digits: String = helper(py, "lambdice._values", "digits")?.call1((number,))?.extract()?;
     Value::number(&digits).map_err(|error| raised(py, &error))
+}
+
+/// Reads a number such as `3`, `0.5` or `1/3`. Python itself takes seconds over a long one, or refuses it.
+#[pyfunction]
+pub fn read_number(py: Python<'_>, digits: &str) -> PyResult<Py<PyAny>> {
+    to_python(py, &py.detach(|| Value::number(digits)).map_err(|error| raised(py, &error))?)
+}
+
+pub fn loads(py: Python<'_>, json: &str) -> PyResult<Py<PyAny>> {
+    Ok(helper(py, "lambdice._values", "loads")?.call1((json,))?.unbind())
 }
 
 pub fn exception(py: Python<'_>, error: &Error) -> PyResult<Py<PyAny>> {

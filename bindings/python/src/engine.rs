@@ -1,116 +1,69 @@
-//! An engine that threads may share. It is locked only once the GIL has been let go.
+//! An engine that threads may share. It works without the GIL.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::Duration;
 
-use lambdice::internal::{self, Request};
-use lambdice::protocol::Server;
-use lambdice::{Engine, Error, ErrorKind, Rollable};
+use lambdice::internal::{self, Call, Responder};
+use lambdice::{Engine, Error, ErrorKind};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 
 use crate::answer::Answer;
 use crate::convert::{from_python, raised, to_python};
-use crate::host::{self, Callable, Host};
-
-/// How many forks lie between this process and the first.
-static FORKS: AtomicU64 = AtomicU64::new(0);
+use crate::host::{self, Host};
+use crate::options::Options;
+use crate::slot::{Slot, detached};
+use crate::vars::{Functions, lent};
 
 thread_local! {
-    /// The addresses of the engines that this thread is inside. Locking one again would wait for ever.
+    /// The addresses of the engines that this thread is inside. Taking one again would wait for ever.
     static ENTERED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
-}
-
-#[pyfunction]
-pub fn forked() {
-    FORKS.fetch_add(1, Ordering::Relaxed);
-}
-
-struct Inner {
-    server: Server,
-    resolver: Option<Callable>,
-    /// Whether the engine has been told to ask for variables, which slows every roll that has some.
-    asks: bool,
-    forks: u64,
 }
 
 #[pyclass(frozen, module = "lambdice._native")]
 pub struct Core {
-    inner: Mutex<Inner>,
+    slot: Slot,
     host: Host,
 }
 
+/// How a call uses the engine.
+#[derive(Default)]
+struct Usage {
+    /// Whether it changes settings, scripts or functions.
+    changes: bool,
+    timeout: Option<Duration>,
+}
+
 impl Core {
-    fn around(mut server: Server, resolver: Option<Callable>, asks: bool) -> Core {
+    fn around(responder: Responder) -> Core {
         let host = Host::default();
-        host.watch_signals(server.engine());
-        if asks {
-            host.resolve_variables(server.engine());
-        }
-        let forks = FORKS.load(Ordering::Relaxed);
-        Core { inner: Mutex::new(Inner { server, resolver, asks, forks }), host }
+        Core { slot: Slot::new(responder, &host), host }
     }
 
+    /// `work` is told how long it has waited.
     fn with<T: Send>(
         &self,
         py: Python<'_>,
-        resolver: Option<Py<PyAny>>,
-        work: impl FnOnce(&mut Inner) -> lambdice::Result<T> + Send,
+        Usage { changes, timeout }: Usage,
+        work: impl FnOnce(&mut Responder, Duration) -> lambdice::Result<T> + Send,
     ) -> PyResult<T> {
         let address = std::ptr::from_ref(self).addr();
         if ENTERED.with_borrow(|entered| entered.contains(&address)) {
             let message = "an engine cannot be used by a function that it is calling";
             return Err(raised(py, &Error::new(ErrorKind::Value, message)));
         }
-        let resolver = resolver.map(Arc::new);
+        let (mut responder, waited) = self.slot.take(py, &self.host, timeout)?;
         ENTERED.with_borrow_mut(|entered| entered.push(address));
-        let (result, interrupted) = py.detach(|| {
-            let inner = &mut *self.inner.lock().unwrap_or_else(PoisonError::into_inner);
-            let forks = FORKS.load(Ordering::Relaxed);
-            // A seeded stream is meant to repeat.
-            if std::mem::replace(&mut inner.forks, forks) != forks
-                && inner.server.engine().save_stream().is_none()
-            {
-                inner.server.engine().set_random();
-            }
-            self.host.state().resolvers = resolver.iter().chain(&inner.resolver).cloned().collect();
-            if (resolver.is_some() || inner.resolver.is_some())
-                && !std::mem::replace(&mut inner.asks, true)
-            {
-                self.host.resolve_variables(inner.server.engine());
-            }
-            let result = work(inner);
-            (result, self.host.state().raised.take())
-        });
+        let (result, spare) =
+            detached(py, || (work(&mut responder, waited), changes.then(|| responder.fork())));
         ENTERED.with_borrow_mut(Vec::pop);
+        let interrupted = self.host.state().raised.take();
+        self.slot.put_back(py, responder, spare);
         match interrupted.or(host::RAISED.take()) {
             Some(exception) => Err(exception),
             None => result.map_err(|error| raised(py, &error)),
         }
-    }
-
-    /// Works with text or a compiled roll, without the cost of a request.
-    fn evaluate<T: Send>(
-        &self,
-        roll: &Bound<'_, PyAny>,
-        work: fn(&mut Engine, &dyn Rollable) -> lambdice::Result<T>,
-    ) -> PyResult<T> {
-        let py = roll.py();
-        if let Ok(compiled) = roll.cast::<Answer>() {
-            let roll = compiled.get().roll(py)?;
-            return self.engine(py, |engine| work(engine, &roll));
-        }
-        let text = roll.cast::<PyString>()?.to_cow()?.into_owned();
-        self.engine(py, |engine| work(engine, &text))
-    }
-
-    fn engine<T: Send>(
-        &self,
-        py: Python<'_>,
-        work: impl FnOnce(&mut Engine) -> lambdice::Result<T> + Send,
-    ) -> PyResult<T> {
-        self.with(py, None, |inner| inner.server.with_engine(work))
     }
 }
 
@@ -118,52 +71,50 @@ impl Core {
 impl Core {
     #[new]
     fn new() -> Core {
-        Core::around(Server::new(Engine::new()), None, false)
+        Core::around(Responder::new(Engine::new()))
     }
 
-    fn configure(&self, py: Python<'_>, fields: &str, resolver: Option<Py<PyAny>>) -> PyResult<()> {
-        self.with(py, None, |inner| {
-            inner.resolver = resolver.map(Arc::new).or(inner.resolver.take());
-            inner.server.configure(&Request::parse(fields)?)
-        })
-    }
-
-    fn set_limits(
-        &self,
-        py: Python<'_>,
-        dice: Option<u64>,
-        steps: Option<u64>,
-        memory: Option<u64>,
-    ) -> PyResult<()> {
-        self.with(py, None, |inner| {
-            inner.server.set_limits(dice, steps, memory);
-            Ok(())
-        })
-    }
-
+    /// Runs a request about some text or a compiled roll.
     fn run(
         &self,
-        py: Python<'_>,
-        fields: &str,
-        compiled: Option<&Answer>,
-        resolver: Option<Py<PyAny>>,
-        progress: Option<Py<PyAny>>,
+        op: &str,
+        about: &Bound<'_, PyAny>,
+        options: &Bound<'_, PyDict>,
+        own: Option<Functions>,
     ) -> PyResult<Answer> {
-        let compiled = compiled.map(|answer| answer.roll(py)).transpose()?;
-        let host = self.host.clone();
-        let tell = move |share| progress.iter().for_each(|progress| host.tell(progress, share));
-        self.with(py, resolver, |inner| {
-            let request = compiled.into_iter().fold(Request::parse(fields)?, Request::with_roll);
-            inner.server.run(&request, tell).map(Answer)
-        })
+        let py = about.py();
+        let Options { request, vars, progress } = Options::read(op, options)?;
+        let compiled =
+            about.cast::<Answer>().ok().map(|answer| answer.get().roll(py)).transpose()?;
+        let text = match compiled {
+            Some(roll) => roll.text().into(),
+            None => about.cast::<PyString>()?.to_cow()?,
+        };
+        let vars = lent(py, &self.host, vars, own)?;
+        let progress = progress.map(|progress| {
+            let host = self.host.clone();
+            Arc::new(move |share| host.tell(&progress, share)) as _
+        });
+        // These outlast the work, so that Python's objects are let go under the GIL.
+        let mut call = Call { compiled, vars, progress, ..Call::new(&request, &text) };
+        let changes = matches!(op, "configure" | "load" | "replace");
+        let usage = Usage { changes, timeout: request.timeout().filter(|_| op != "configure") };
+        let answer = self.with(py, usage, |responder, waited| {
+            call.waited = waited;
+            responder.run(&call)
+        })?;
+        Ok(Answer { answer, detail: request.detail() })
     }
 
-    fn roll(&self, roll: &Bound<'_, PyAny>) -> PyResult<Answer> {
-        Ok(Answer(internal::Answer::Roll(self.evaluate(roll, |engine, roll| engine.roll(roll))?)))
-    }
-
-    fn total(&self, roll: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-        to_python(roll.py(), &self.evaluate(roll, |engine, roll| engine.total(roll))?)
+    fn roll(
+        &self,
+        about: &Bound<'_, PyAny>,
+        options: &Bound<'_, PyDict>,
+        own: Option<Functions>,
+    ) -> PyResult<Answer> {
+        let Answer { answer, detail } = self.run("roll", about, options, own)?;
+        let only = answer.into_roll().map_err(|error| raised(about.py(), &error))?;
+        Ok(Answer { answer: internal::Answer::Roll(only), detail })
     }
 
     fn call(
@@ -171,34 +122,41 @@ impl Core {
         py: Python<'_>,
         name: &str,
         arguments: Vec<Bound<'_, PyAny>>,
+        own: Option<Functions>,
     ) -> PyResult<Py<PyAny>> {
         let arguments = arguments.iter().map(from_python).collect::<PyResult<Vec<_>>>()?;
-        to_python(py, &self.engine(py, |engine| engine.call(name, &arguments))?)
+        let vars = lent(py, &self.host, None, own)?;
+        let value = self.with(py, Usage::default(), |responder, waited| {
+            responder.with_engine(vars.clone(), waited, |engine| engine.call(name, &arguments))
+        })?;
+        to_python(py, &value)
     }
 
     fn register(
         &self,
         py: Python<'_>,
         name: &str,
-        function: Py<PyAny>,
+        reference: Py<PyAny>,
         pure: bool,
     ) -> PyResult<()> {
-        self.with(py, None, |inner| {
-            inner
-                .server
-                .engine()
-                .register_variadic(name, pure, move |arguments| host::invoke(&function, arguments));
+        self.with(py, Usage { changes: true, timeout: None }, |responder, _| {
+            let function = move |arguments: &[_]| host::invoke(&reference, arguments);
+            responder.engine().register_variadic(name, pure, function);
             Ok(())
         })
     }
 
     fn take_output(&self, py: Python<'_>) -> PyResult<String> {
-        self.engine(py, |engine| Ok(engine.take_output()))
+        self.with(py, Usage::default(), |responder, _| Ok(responder.take_output()))
+    }
+
+    fn save_stream(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with(py, Usage::default(), |responder, _| {
+            Ok(responder.stream().map(|own| own.to_string()))
+        })
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Core> {
-        self.with(py, None, |inner| {
-            Ok(Core::around(inner.server.fork(), inner.resolver.clone(), inner.asks))
-        })
+        self.with(py, Usage::default(), |responder, _| Ok(Core::around(responder.fork())))
     }
 }

@@ -1,4 +1,4 @@
-//! What an engine calls back into Python for: variables, functions, progress and Ctrl-C.
+//! What an engine calls back into Python for: functions, progress and Ctrl-C.
 //!
 //! The engine works without the GIL, and takes it only for each call. An exception is kept here, stops the work, and
 //! is raised again as it was.
@@ -9,19 +9,15 @@ use std::time::{Duration, Instant};
 
 use lambdice::{Engine, Error, ErrorKind, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::PyTuple;
 
-use crate::convert::{as_script_error, exact, from_python, to_python};
+use crate::convert::{as_script_error, from_python, to_python};
 
 /// How often long work takes the GIL, to look for a signal or to tell of its progress.
-const HEARTBEAT: Duration = Duration::from_millis(40);
-
-pub type Callable = Arc<Py<PyAny>>;
+pub const HEARTBEAT: Duration = Duration::from_millis(40);
 
 #[derive(Default)]
 pub struct State {
-    /// Those of the call come before those of the engine.
-    pub resolvers: Vec<Callable>,
     pub raised: Option<PyErr>,
     told: Option<Instant>,
 }
@@ -34,7 +30,7 @@ impl Host {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+    pub fn python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
         // The lock is never held while waiting for the GIL.
         let raised = match Python::attach(work) {
             Ok(done) => return Some(done),
@@ -62,29 +58,17 @@ impl Host {
             self.python(|py| progress.call1(py, (share,)));
         }
     }
-
-    pub fn resolve_variables(&self, engine: &mut Engine) {
-        let host = self.clone();
-        engine.on_text(move |name| {
-            let resolvers = host.state().resolvers.clone();
-            resolvers.iter().find_map(|resolver| {
-                host.python(|py| match resolver.bind(py).call1((name,))? {
-                    answer if answer.is_none() => Ok(None),
-                    answer if answer.is_instance_of::<PyString>() => answer.extract(),
-                    answer => Ok(Some(exact(&answer)?.to_string())),
-                })?
-            })
-        });
-    }
 }
 
 /// Calls a registered function. Copies of an engine share it, so an exception goes to the thread and not to a host.
-pub fn invoke(function: &Py<PyAny>, arguments: &[Value]) -> lambdice::Result<Value> {
+///
+/// The engine has only a weak reference to it, since the garbage collector cannot see what an engine holds.
+pub fn invoke(reference: &Py<PyAny>, arguments: &[Value]) -> lambdice::Result<Value> {
     Python::attach(|py| {
         let call = || {
             let arguments = arguments.iter().map(|argument| to_python(py, argument));
             let arguments = PyTuple::new(py, arguments.collect::<PyResult<Vec<_>>>()?)?;
-            from_python(&function.bind(py).call1(arguments)?)
+            from_python(&reference.bind(py).call0()?.call1(arguments)?)
         };
         call().map_err(|raised| {
             as_script_error(py, &raised).unwrap_or_else(|| {

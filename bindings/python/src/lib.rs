@@ -4,6 +4,9 @@ mod answer;
 mod convert;
 mod engine;
 mod host;
+mod options;
+mod slot;
+mod vars;
 
 use lambdice::{Dialect, Engine};
 use pyo3::prelude::*;
@@ -16,5 +19,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("GAMES", Engine::games().collect::<Vec<_>>())?;
     module.add_class::<answer::Answer>()?;
     module.add_class::<engine::Core>()?;
-    module.add_function(wrap_pyfunction!(engine::forked, module)?)
+    module.add_function(wrap_pyfunction!(answer::render_error, module)?)?;
+    module.add_function(wrap_pyfunction!(answer::restore_outcome, module)?)?;
+    module.add_function(wrap_pyfunction!(answer::restore_report, module)?)?;
+    module.add_function(wrap_pyfunction!(convert::read_number, module)?)?;
+    module.add_function(wrap_pyfunction!(slot::before_fork, module)?)?;
+    module.add_function(wrap_pyfunction!(slot::after_fork, module)?)
 }

@@ -46,6 +46,7 @@ def test_odds(serve):
 def test_the_manual():
     page = (ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
     page = re.sub(r"^```.*", "", page, flags=re.MULTILINE)
-    for text in (page, lambdice.__doc__):
+    readme = (ROOT / "bindings/python/README.md").read_text(encoding="utf-8").replace("```", "")
+    for text in (page, readme, lambdice.__doc__):
         failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "", "", 0))
         assert tried > 2 and not failed

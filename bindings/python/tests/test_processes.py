@@ -59,3 +59,38 @@ def test_forked_children_roll_dice_of_their_own():
     for roll, different in ((lambdice.total, 4), (own.total, 4), (seeded.total, 1)):
         roll(die)
         assert len({in_child(roll), in_child(roll), in_child(roll), roll(die)}) == different
+
+
+def while_busy(engine, work):
+    """Works while another thread is inside the engine."""
+    inside, done = threading.Event(), threading.Event()
+    engine.register("block", lambda: inside.set() or done.wait(60))
+    thread = threading.Thread(target=engine.total, args=("block()",), kwargs={"timeout": 60})
+    thread.start()
+    inside.wait(60)
+    try:
+        return work()
+    finally:
+        done.set()
+        thread.join()
+
+
+def test_a_timeout_counts_the_wait_for_an_engine():
+    engine = Engine(timeout=0.05)
+    with pytest.raises(lambdice.TimedOut, match="waiting"):
+        while_busy(engine, lambda: engine.total("1"))
+    assert engine.total("2", timeout=60) == 2
+
+
+@posix
+def test_a_child_can_use_an_engine_that_another_thread_was_inside():
+    engine = Engine(vars={"x": 5})
+    engine.load("(define (two) 2)")
+
+    def in_child():
+        if (child := os.fork()) == 0:
+            signal.alarm(30)
+            os._exit(engine.total("x + two()"))
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+    assert while_busy(engine, in_child) == 7

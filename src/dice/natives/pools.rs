@@ -18,6 +18,7 @@ use crate::dice::table::{AtTable, Mode};
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, Signal, native, rounding, taking};
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
+use crate::scheme::variables::Need;
 use crate::scheme::word::Word;
 
 pub(super) const TABLE: &[Native] = &[
@@ -56,7 +57,7 @@ pub(super) const TABLE: &[Native] = &[
     }),
     native("answer", 1, 1, |rt, a| {
         let prompt = rt.text(a[0])?;
-        Ok(rt.variable(&prompt)?.unwrap_or(Word::FALSE))
+        Ok(rt.variable(&prompt, Need::Variable)?.unwrap_or(Word::FALSE))
     }),
     taking("highest", &["k"], |rt, a| picking(rt, Pick::Highest, a[0])),
     taking("lowest", &["k"], |rt, a| picking(rt, Pick::Lowest, a[0])),

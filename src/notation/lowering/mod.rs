@@ -298,7 +298,8 @@ impl<'a, F: Forms> Lowering<'a, F> {
     #[cold]
     fn fixed(&self, fixed: Fixed, roll: F::Form, span: Span) -> F::Form {
         if fixed == Fixed::Average {
-            return self.call("whole-mean", [self.call("odds", [roll], span)], span);
+            let thunk = self.lambda([], roll, span);
+            return self.call("whole-mean", [thunk], span);
         }
         let fix = self.call("%fix-dice", [self.forms.truth(fixed == Fixed::Max)], span);
         self.call("begin", [fix, roll], span)

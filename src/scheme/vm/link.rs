@@ -98,6 +98,10 @@ impl<H: Extension> Code<H> {
 
     fn place(&mut self, unit: Arc<Unit>) -> usize {
         let length = unit.code.len();
+        // One small gap must not keep the others from being used, or what lives would creep ever further.
+        if let Some(first) = self.gaps.iter().rposition(|gap| gap.len() >= length) {
+            self.gaps.truncate(first + 1);
+        }
         let start = match self.gaps.last_mut().filter(|gap| gap.len() >= length) {
             Some(gap) => {
                 gap.start += length;
@@ -281,8 +285,7 @@ impl<H: Extension> Vm<H> {
     /// Gives the host's variables the values of others, whose slots may differ.
     pub fn set_variables(&mut self, others: &crate::scheme::variables::Variables) {
         self.clear_variables();
-        others.iter().for_each(|(name, value)| self.rt.variables.set(name, value.clone()));
-        self.rt.variables.resolver.clone_from(&others.resolver);
+        self.rt.variables.copy(others);
     }
 
     /// Unbinds all of the host's variables.

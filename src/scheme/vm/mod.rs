@@ -31,6 +31,7 @@ use super::runtime::{
 };
 use super::scope::Scopes;
 use super::signature::wrong_count;
+use super::variables::Need;
 use super::word::{CLOSURE, Class, Word};
 use crate::base::error::{Error, ErrorKind, Result};
 
@@ -470,12 +471,12 @@ impl<H: Extension> Vm<H> {
             let place = base + usize::from(a);
             self.stack[place] = match self.assigned.contains(whole_key) {
                 true => self.rt.heap.word(cell, 0),
-                false => self.rt.variable(key)?.unwrap_or(self.stack[place]),
+                false => self.rt.variable(key, Need::Any)?.unwrap_or(self.stack[place]),
             };
             return Ok(Next::Run { pc, base });
         }
         if let Op::Assign { b, cell } = self.code.ops[pc - 1] {
-            self.rt.variable(key)?.ok_or_else(|| Error::unbound(key))?;
+            self.rt.variable(key, Need::Any)?.ok_or_else(|| Error::unbound(key))?;
             self.rt.heap.set_word(cell, 0, self.stack[base + usize::from(b)]);
             if !self.assigned.contains(whole_key) {
                 self.assigned.push(whole_key.clone());
@@ -485,10 +486,12 @@ impl<H: Extension> Vm<H> {
         let (Op::Global { a, cell } | Op::Variable { a, cell, .. }) = self.code.ops[pc - 1] else {
             return Err(Error::unbound(key).into());
         };
+        let is_global = matches!(self.code.ops[pc - 1], Op::Global { .. });
+        let need = if is_global { Need::Any } else { Need::Variable };
         let defined = Some(self.rt.heap.word(cell, 0)).filter(|&value| value != Word::UNBOUND);
         let value = match defined {
             Some(_) if self.assigned.contains(whole_key) => defined,
-            _ => self.rt.variable(key)?.or(defined),
+            _ => self.rt.variable(key, need)?.or(defined),
         };
         self.stack[base + usize::from(a)] = value.ok_or_else(|| Error::unbound(key))?;
         Ok(Next::Run { pc, base })

@@ -1,0 +1,120 @@
+//! The variables of one call, which stay with the host and are read only as a roll needs them.
+//!
+//! A name is looked up once in a call. What was found is kept, since an audit needs it again.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use indexmap::IndexMap;
+
+use super::Engine;
+use super::sheet::{Held, Sheet};
+use crate::scheme::syntax::Syntax;
+use crate::scheme::value::Value;
+use crate::scheme::variables::{Lender, Need};
+
+/// The most names that are remembered to have no value. A script can make up any number.
+const MISSES: usize = 4096;
+
+type ByName<T> = IndexMap<Box<str>, T, foldhash::fast::RandomState>;
+
+/// Variables that a host keeps. A string is dice text.
+pub trait Vars: Send + Sync {
+    /// The call's variable of this name.
+    fn get(&self, name: &str) -> Option<Value>;
+
+    /// The names for which [`get`](Vars::get) has a value that takes no work.
+    fn names(&self) -> Vec<String>;
+
+    /// What the call's function for any name gives.
+    fn ask(&self, name: &str) -> Option<Value>;
+
+    /// What the engine's own functions give, for a name that has no value. One for any name is asked only if `is_needed`.
+    fn fall_back(&self, name: &str, is_needed: bool) -> Option<Value>;
+}
+
+/// The variables that a request gives, each with whether it is from a sheet.
+pub(crate) type Given = ByName<(Held, bool)>;
+
+/// The names that a call has looked up, and what it found.
+#[derive(Debug, Default)]
+pub struct Found(Mutex<ByName<Option<Held>>>);
+
+impl Found {
+    fn lock(&self) -> MutexGuard<'_, ByName<Option<Held>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn all(&self) -> Vec<(String, Held)> {
+        let found = self.lock();
+        found.iter().filter_map(|(name, held)| Some((name.to_string(), held.clone()?))).collect()
+    }
+}
+
+pub(crate) struct Loan {
+    vars: Option<Arc<dyn Vars>>,
+    given: Option<Arc<Given>>,
+    /// The engine's own.
+    sheet: Sheet,
+    names: OnceLock<Vec<String>>,
+    pub found: Arc<Found>,
+}
+
+impl Loan {
+    /// What a name holds: by the call's word if it has one, and otherwise by the engine's.
+    pub(super) fn find(&self, name: &str, need: Need, bound: Option<&Syntax>) -> Option<Held> {
+        if let Some(known) = self.found.lock().get(name) {
+            return known.clone();
+        }
+        let (vars, is_needed) = (self.vars.as_deref(), need == Need::Variable);
+        let own = || self.sheet.held(name, bound);
+        let held = (vars.and_then(|vars| vars.get(name)).map(Held::of))
+            .or_else(|| Some(self.given.as_ref()?.get(name)?.0.clone()))
+            .or_else(|| vars.filter(|_| is_needed || own().is_some())?.ask(name).map(Held::of))
+            .or_else(own)
+            .or_else(|| vars?.fall_back(name, is_needed).map(Held::of));
+        let mut found = self.found.lock();
+        if held.is_some() || (is_needed && found.len() < MISSES) {
+            // Of two threads of a simulation, the first to answer has the say.
+            return found.entry(name.into()).or_insert(held).clone();
+        }
+        None
+    }
+
+    /// The call's names, each with whether it is from a sheet.
+    pub(super) fn names(&self) -> impl Iterator<Item = (&str, bool)> {
+        let own = self.names.get_or_init(|| self.vars.iter().flat_map(|own| own.names()).collect());
+        let given = self.given.iter().flat_map(|given| given.iter());
+        let given = given.map(|(name, (_, is_loaded))| (&**name, *is_loaded));
+        own.iter().map(|name| (&**name, false)).chain(given)
+    }
+}
+
+impl Lender for Loan {
+    fn value(&self, name: &str, need: Need, bound: Option<&Syntax>) -> Option<Syntax> {
+        self.find(name, need, bound)?.value().map(Value::datum)
+    }
+}
+
+#[cfg_attr(not(feature = "serde"), allow(dead_code))]
+impl Engine {
+    /// A loan of these variables, unless no name could have a value.
+    pub(crate) fn loan(
+        &self,
+        vars: Option<Arc<dyn Vars>>,
+        given: Option<Arc<Given>>,
+    ) -> Option<Arc<Loan>> {
+        let has_own = || self.sheet.has_texts() || self.vm.rt.variables.iter().next().is_some();
+        (vars.is_some() || given.is_some() || has_own()).then(|| {
+            let (names, found) = Default::default();
+            Arc::new(Loan { vars, given, sheet: self.sheet.clone(), names, found })
+        })
+    }
+
+    /// Starts a loan, or ends one.
+    pub(crate) fn lend(&mut self, loan: Option<Arc<Loan>>) {
+        self.vm.assigned.append(&mut self.outputs.assigned);
+        self.vm.rt.variables.lend(loan.clone().map(|loan| loan as _));
+        self.sheet.lend(loan);
+        self.sweep_slots();
+    }
+}

@@ -1,0 +1,287 @@
+//! Does what requests ask, with one engine.
+//!
+//! A request's settings and variables end with it, unless it is `configure`. A request can name no file.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::answer::Answer;
+use super::guard::within;
+use super::op::Op;
+use super::request::{Request, invalid};
+use super::roll::Rolled;
+use super::saved::Saved;
+use super::totals::Totals;
+use super::turns::Turns;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::dice::supply::Supply;
+use crate::emit::Export;
+use crate::engine::{Engine, Found, Vars};
+use crate::odds::{OddsOptions, SimOptions};
+use crate::roll::Roll;
+use crate::source::{Rolls, Source};
+
+/// The most rolls in one reply.
+const ROLLS: usize = 10_000;
+
+/// A request, with what a package has in forms that JSON does not.
+pub struct Call<'a> {
+    /// All but what is given here.
+    pub request: &'a Request,
+    /// Its `expr`, or its `saved`.
+    pub text: &'a str,
+    /// The roll of that text, if it is compiled already.
+    pub compiled: Option<&'a Roll>,
+    /// Variables that come before those of the request.
+    pub vars: Option<Arc<dyn Vars>>,
+    /// Is told what share of `odds` or `sim` is done.
+    pub progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
+    /// How much of its time has gone already.
+    pub waited: Duration,
+}
+
+impl<'a> Call<'a> {
+    /// A request about this text, and no more.
+    pub fn new(request: &'a Request, text: &'a str) -> Call<'a> {
+        Call { request, text, compiled: None, vars: None, progress: None, waited: Duration::ZERO }
+    }
+
+    fn source(&self) -> Source {
+        self.request.source(self.text, self.compiled)
+    }
+
+    fn progress(&self) -> impl Fn(f64) + Send + Sync + 'static {
+        let progress = self.progress.clone();
+        move |share| progress.iter().for_each(|progress| progress(share))
+    }
+
+    /// The roll, if the text is plainly one and so need not be opened as a source.
+    fn plain_roll(&self, engine: &mut Engine) -> Result<Option<Roll>> {
+        let (request, edits) = (self.request, &self.request.meant.edits);
+        engine.wake();
+        Ok(match self.compiled {
+            _ if request.pick.is_some() => None,
+            Some(roll) => {
+                Some(edits.iter().try_fold(engine.resolve(roll)?, |roll, edit| roll.edited(edit))?)
+            }
+            None if request.kinds() > 0 || !engine.is_one_roll(self.text) => None,
+            None => Some(engine.read(self.text, edits)?),
+        })
+    }
+
+    fn with_one_roll<T>(
+        &self,
+        engine: &mut Engine,
+        work: impl FnOnce(&mut Engine, &Roll) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(roll) = self.plain_roll(engine)? {
+            return work(engine, &roll);
+        }
+        self.source().open(engine, |engine, rolls| match &rolls.all[..] {
+            [only] => engine.resolve(&only.roll).and_then(|roll| work(engine, &roll)),
+            all => Err(Error::value(format!("this has {} results, not one", all.len()))
+                .with_hint("pick one of them, or ask for all the rolls")),
+        })
+    }
+}
+
+/// An engine, and what else lasts from one request to the next.
+#[derive(Debug)]
+pub struct Responder {
+    pub(super) engine: Engine,
+    pub(super) odds: OddsOptions,
+    pub(super) timeout: Option<Duration>,
+    /// The seed of the next request that has no dice of its own.
+    pub(super) next_seed: Option<u64>,
+    pub(super) turns: Turns,
+}
+
+impl Responder {
+    /// One with this engine's settings, limits and scripts.
+    pub fn new(engine: Engine) -> Responder {
+        let (odds, timeout, next_seed, turns) = Default::default();
+        Responder { engine, odds, timeout, next_seed, turns }
+    }
+
+    /// One like this, with a [fork](Engine::fork) of its engine and no roll waiting.
+    pub fn fork(&self) -> Responder {
+        Responder { odds: self.odds, timeout: self.timeout, ..Responder::new(self.engine.fork()) }
+    }
+
+    /// The engine. A roll that waits in it is first set aside.
+    pub fn engine(&mut self) -> &mut Engine {
+        self.turns.set_aside(&mut self.engine);
+        &mut self.engine
+    }
+
+    /// The time that a request may take if it does not say.
+    pub fn timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
+    /// How far its seeded stream has got.
+    pub fn stream(&self) -> Option<u128> {
+        self.engine.save_stream()
+    }
+
+    /// What scripts printed during the last request.
+    pub fn take_output(&mut self) -> String {
+        self.engine.take_output()
+    }
+
+    /// Works with the engine as a request would: with these variables, within the timeout, and with a panic as an error.
+    pub fn with_engine<T>(
+        &mut self,
+        vars: Option<Arc<dyn Vars>>,
+        waited: Duration,
+        work: impl FnOnce(&mut Engine) -> Result<T>,
+    ) -> Result<T> {
+        let (timeout, engine) = (self.timeout.map(|all| all.saturating_sub(waited)), self.engine());
+        within(engine, engine.loan(vars, None), timeout, work)
+    }
+
+    /// Does what a call asks. A panic is an error of kind [`Internal`](ErrorKind::Internal), and loaded scripts outlive it.
+    pub fn run(&mut self, call: &Call<'_>) -> Result<Answer> {
+        let request = call.request;
+        let timeout = request.timeout().or(self.timeout).map(|all| all.saturating_sub(call.waited));
+        match request.op.ok_or_else(Op::missing)? {
+            Op::Resume => self.turns.resume(&mut self.engine, request, timeout),
+            Op::Restore => Answer::restore_outcome(call.text),
+            Op::Audit => {
+                let (saved, mut twin) = (Saved::parse(call.text)?, self.engine.fork());
+                twin.share_interrupt(self.engine.interrupt());
+                within(&mut twin, None, timeout, |twin| saved.audit(twin)).map(Answer::Roll)
+            }
+            Op::Configure => self.configure(request).map(|()| Answer::Done),
+            Op::Stream => Ok(Answer::Stream(self.stream())),
+            Op::Version => Ok(Answer::Version),
+            Op::Drop => Err(invalid("`drop` needs the name of an `engine`")),
+            op => self.evaluate(op, call, timeout),
+        }
+    }
+
+    fn evaluate(&mut self, op: Op, call: &Call<'_>, timeout: Option<Duration>) -> Result<Answer> {
+        let request = call.request;
+        let seed = request.dice.is_none().then(|| request.seed.or_else(|| self.derived_seed()));
+        let seed = seed.flatten();
+        self.turns.set_aside(&mut self.engine);
+        let Responder { engine, odds, turns, .. } = self;
+        let has_dice = seed.is_some() || request.dice.is_some();
+        let supply = has_dice.then(|| engine.swap_supply(Supply::Unseeded));
+        seed.inspect(|&seed| engine.set_seed(seed));
+        request.dice.iter().for_each(|faces| engine.set_faces(faces.clone()));
+        let usual = *engine.reading();
+        *engine.reading() = request.reading(usual);
+
+        let loan = engine.loan(call.vars.clone(), request.meant.given.clone());
+        let found = || loan.as_ref().map(|loan| loan.found.clone());
+        let answer = within(engine, loan.clone(), timeout, |engine| {
+            let answer = match op {
+                Op::Roll => roll(engine, call, found())?,
+                Op::Total => Answer::Total(call.with_one_roll(engine, Engine::total_resolved)?),
+                Op::Totals => Answer::Totals(call.with_one_roll(engine, |engine, roll| {
+                    Totals::roll(engine, roll, request.times.unwrap_or(1))
+                })?),
+                Op::Message => Answer::Message(Box::new(engine.message(call.text)?), found()),
+                Op::Start => {
+                    let roll = match call.plain_roll(engine)? {
+                        Some(roll) => roll,
+                        None => call.source().inspect(engine)?.only()?.clone(),
+                    };
+                    turns.answer(engine.start(&roll)?, loan.clone(), None)
+                }
+                Op::Compile => compile(engine, call)?,
+                Op::Inspect => Answer::Inspected(Box::new(call.source().inspect(engine)?)),
+                Op::Odds => {
+                    let options =
+                        request.epsilon.into_iter().fold(*odds, OddsOptions::with_epsilon);
+                    let question = request.question(call.source())?;
+                    Answer::Report(Box::new(question.solve(engine, &options, call.progress())?))
+                }
+                Op::Sim => simulate(engine, call, seed)?,
+                _ => load(engine, call)?,
+            };
+            if request.dice.is_some() {
+                engine.check_faces_used()?;
+            }
+            Ok(answer)
+        });
+        *engine.reading() = usual;
+        if let Some(supply) = supply {
+            engine.swap_supply(supply);
+        }
+        answer
+    }
+
+    fn derived_seed(&mut self) -> Option<u64> {
+        // A long stride, so that servers with neighbouring seeds do not repeat each other's rolls.
+        let next = self.next_seed?.wrapping_mul(6_364_136_223_846_793_005);
+        self.next_seed.replace(next.wrapping_add(1_442_695_040_888_963_407))
+    }
+}
+
+fn roll(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Result<Answer> {
+    let request = call.request;
+    let is_one = request.times.is_none() && request.kinds() == 0;
+    if is_one && let Some(roll) = call.plain_roll(engine)? {
+        return Ok(Answer::Roll(Rolled {
+            outcome: engine.roll_resolved(roll)?,
+            name: None,
+            found,
+        }));
+    }
+    let times = request.times.unwrap_or(1);
+    call.source().open(engine, |engine, Rolls { all, are_parts, warnings, .. }| {
+        let rolled = |(name, outcome)| Rolled { outcome, name, found: found.clone() };
+        if is_one && !are_parts {
+            return Ok(Answer::Roll(rolled((None, engine.roll(&all[0].roll)?))));
+        }
+        if all.len().saturating_mul(times) > ROLLS {
+            return Err(Error::limit("over the limit of 10,000 rolls in one request"));
+        }
+        let rolls = (0..times).flat_map(|_| &all);
+        let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
+        let all = rolls.map(|named| named.name.clone()).zip(outcomes).map(rolled);
+        Ok(Answer::Rolls(all.collect(), warnings))
+    })
+}
+
+fn compile(engine: &mut Engine, call: &Call<'_>) -> Result<Answer> {
+    let (request, source) = (call.request, call.source());
+    if request.standalone && call.vars.is_some() {
+        // The program defines each variable that it uses, and reading it has the host's functions give theirs.
+        source.inspect(engine)?.iter().try_for_each(|(_, roll)| engine.resolve(roll).map(drop))?;
+    }
+    let export = if request.standalone { engine.export().standalone(true) } else { Export::new() };
+    let export = request.seed.into_iter().fold(export, Export::seed);
+    let (scheme, warnings) = source.export(engine, &export)?;
+    Ok(Answer::Scheme(scheme, warnings))
+}
+
+fn simulate(engine: &mut Engine, call: &Call<'_>, seed: Option<u64>) -> Result<Answer> {
+    let request = call.request;
+    // An engine with a seeded stream repeats its estimates too.
+    let seed = seed.or(engine.save_stream().map(|state| (state >> 64) as u64));
+    let options = seed.into_iter().fold(SimOptions::default(), SimOptions::with_seed);
+    let options =
+        request.trials.iter().fold(options, |options, trials| options.with_trials(trials.get()));
+    match request.question(call.source())?.simulate(engine, &options, call.progress())? {
+        report if report.is_interrupted() => {
+            Err(Error::new(ErrorKind::Interrupted, "stopped before all the trials were made")
+                .with_hint("ask for fewer trials, or allow more time"))
+        }
+        report => Ok(Answer::Report(Box::new(report))),
+    }
+}
+
+fn load(engine: &mut Engine, call: &Call<'_>) -> Result<Answer> {
+    let (request, name) = (call.request, call.request.name.as_deref());
+    Ok(Answer::Loaded(match &request.game {
+        Some(game) => engine.load_game(game)?.into(),
+        None if request.op == Some(Op::Replace) => {
+            let name = name.ok_or_else(|| invalid("`replace` needs the `name` of a script"))?;
+            engine.replace(name, call.text)?.into()
+        }
+        None => engine.load(name.unwrap_or("<load>"), call.text)?,
+    }))
+}
