@@ -136,7 +136,7 @@ impl Supply {
         Ok(())
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
     fn fold_unseeded<T>(
         &mut self,
         dice: (usize, u64),

@@ -10,7 +10,7 @@ use super::Engine;
 use super::sheet::{Held, Sheet};
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
-use crate::scheme::variables::{Lender, Need};
+use crate::scheme::variables::{Lender, Need, Variables};
 
 /// The most names that are remembered to have no value. A script can make up any number.
 const MISSES: usize = 4096;
@@ -61,12 +61,13 @@ pub(crate) struct Loan {
 
 impl Loan {
     /// What a name holds: by the call's word if it has one, and otherwise by the engine's.
-    pub(super) fn find(&self, name: &str, need: Need, bound: Option<&Syntax>) -> Option<Held> {
+    #[inline]
+    pub(super) fn find(&self, name: &str, need: Need, bound: &Variables) -> Option<Held> {
         if let Some(known) = self.found.lock().get(name) {
             return known.clone();
         }
         let (vars, is_needed) = (self.vars.as_deref(), need == Need::Variable);
-        let own = || self.sheet.held(name, bound);
+        let own = || self.sheet.held(name, bound.get(name));
         let held = (vars.and_then(|vars| vars.get(name)).map(Held::of))
             .or_else(|| Some(self.given.as_ref()?.get(name)?.0.clone()))
             .or_else(|| vars.filter(|_| is_needed || own().is_some())?.ask(name).map(Held::of))
@@ -90,7 +91,8 @@ impl Loan {
 }
 
 impl Lender for Loan {
-    fn value(&self, name: &str, need: Need, bound: Option<&Syntax>) -> Option<Syntax> {
+    #[inline]
+    fn value(&self, name: &str, need: Need, bound: &Variables) -> Option<Syntax> {
         self.find(name, need, bound)?.value().map(Value::datum)
     }
 }
@@ -98,6 +100,7 @@ impl Lender for Loan {
 #[cfg_attr(not(feature = "serde"), allow(dead_code))]
 impl Engine {
     /// A loan of these variables, unless no name could have a value.
+    #[inline]
     pub(crate) fn loan(
         &self,
         vars: Option<Arc<dyn Vars>>,
@@ -111,6 +114,7 @@ impl Engine {
     }
 
     /// Starts a loan, or ends one.
+    #[inline]
     pub(crate) fn lend(&mut self, loan: Option<Arc<Loan>>) {
         self.vm.assigned.append(&mut self.outputs.assigned);
         self.vm.rt.variables.lend(loan.clone().map(|loan| loan as _));

@@ -69,11 +69,12 @@ impl Engine {
     }
 
     /// What a name holds, if it is bound or lent.
+    #[inline]
     pub(super) fn held(&self, name: &str, need: Need) -> Option<Held> {
-        let (variables, bound) = (&self.vm.rt.variables, self.vm.rt.variables.get(name));
+        let variables = &self.vm.rt.variables;
         match self.sheet.loan().filter(|_| variables.is_lent(name)) {
-            Some(loan) => loan.find(name, need, bound),
-            None => self.sheet.held(name, bound),
+            Some(loan) => loan.find(name, need, variables),
+            None => self.sheet.held(name, variables.get(name)),
         }
     }
 

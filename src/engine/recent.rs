@@ -30,6 +30,7 @@ pub(super) struct Recent {
 }
 
 impl Engine {
+    #[inline]
     fn key(&mut self, text: &str, edits: &[Edit]) -> u64 {
         if !self.recent.scopes.as_ref().is_some_and(|scopes| scopes.same(&self.vm.scopes)) {
             self.recent = Recent { scopes: Some(self.vm.scopes.clone()), ..Recent::default() };
@@ -56,6 +57,7 @@ impl Engine {
     }
 
     /// The roll of a text with some edits made, just as if it had been read anew.
+    #[inline]
     pub(crate) fn read(&mut self, text: &str, edits: &[Edit]) -> Result<Roll> {
         let key = self.key(text, edits);
         let known = self.recent.rolls.get(&key);

@@ -93,6 +93,7 @@ impl Engine {
     }
 
     #[cfg(feature = "serde")]
+    #[inline]
     pub(crate) fn total_resolved(&mut self, roll: &Roll) -> Result<Value> {
         self.evaluate(roll, Mode::Plain)
     }

@@ -315,7 +315,7 @@ impl Node {
 
 impl Kind {
     #[inline(always)]
-    fn each_child(&self, mut each: impl FnMut(Id)) {
+    pub fn each_child(&self, mut each: impl FnMut(Id)) {
         let (first, second) = match self {
             Kind::Number(_)
             | Kind::Nothing
@@ -382,6 +382,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub fn children(&self) -> SmallVec<[Id; 4]> {
         let mut children = SmallVec::new();
         self.each_child(|child| children.push(child));

@@ -151,7 +151,8 @@ impl Plan {
         }
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
+    #[cfg_attr(target_family = "wasm", inline)]
     fn roll_hand(&self, rt: &mut Runtime<Table>, count: u32) -> Res {
         rt.host.hand.values.clear();
         self.draw(rt, count as usize)?;
@@ -196,7 +197,8 @@ impl Plan {
     }
 
     /// Draws dice for a move, and gives the position of the first.
-    #[inline(never)]
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
+    #[cfg_attr(target_family = "wasm", inline)]
     fn draw_more(&self, rt: &mut Runtime<Table>, count: usize) -> Result<usize> {
         let first = rt.host.hand.values.len();
         self.draw(rt, count).map(|()| first)

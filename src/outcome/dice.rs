@@ -134,6 +134,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Its dice in the order drawn, dropped ones included.
+    #[inline]
     pub fn dice(&self) -> Vec<Die> {
         let (histories, marks) = (Histories::new(self.pool), self.marks);
         let die =
@@ -172,6 +173,7 @@ impl<'a> Pool<'a> {
             && !self.pool.shape.is_deck()
     }
 
+    #[inline]
     fn die(&self, now: &pool::Die, history: &[Event], mark: Mark) -> Die {
         let has_palette = self.pool.shape.palette().is_some();
         let number = |value: i64, place: u32| if has_palette { place.into() } else { value };

@@ -90,6 +90,7 @@ impl Outcome {
 
     /// Whether the roll is a crit or a fail. If it has no d20s, a pool with Roll20's `cs` or `cf` decides.
     /// The last `mark` of a script comes before any die. The dropped members of a set or group have no say.
+    #[inline]
     pub fn crit(&self) -> Crit {
         if let Some(mark) = self.mark() {
             return mark;
@@ -196,6 +197,7 @@ impl Outcome {
     }
 
     /// Every pool, in the order rolled. Those that a script rolled have the span of the call to it.
+    #[inline]
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         let ast = self.roll.ast();
         let terms = ast.map_or_else(Vec::new, |ast| terms::of(ast, &self.record));
@@ -212,6 +214,7 @@ impl Outcome {
         tree
     }
 
+    #[inline]
     fn breakdown(&self) -> Breakdown<'_> {
         let built = self.roll.ast().map(|ast| tree::build(ast, &self.record, Some(&self.total)));
         let (tree, loose) = built.map_or((None, Vec::new()), |(tree, loose)| (Some(tree), loose));
@@ -229,6 +232,7 @@ impl Outcome {
     }
 
     /// The breakdown on one line, and then a line for each note.
+    #[inline]
     pub fn render(&self, style: Style) -> String {
         let mut line = String::with_capacity(64);
         // A string takes whatever is written to it.

@@ -11,6 +11,7 @@ use crate::dice::pool::{Die, Event, Happened, Shape};
 use crate::dice::record::Record;
 use crate::notation::ast::{Kind, Sides};
 use crate::notation::game_commands::pieces;
+use crate::number::Number;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
 
@@ -53,6 +54,7 @@ impl Write for Bounded {
 
 impl Breakdown<'_> {
     /// Writes it with at most `most` dice of a pool, and pools of a term.
+    #[inline]
     pub fn write(
         &self,
         style: Style,
@@ -159,6 +161,7 @@ impl<'r> Renderer<'r> {
         let (most, shows_dice) = (dice.unwrap_or(0), dice.is_some());
         Renderer { style, most, shows_dice, struck: false, is_at_start: true, depth: 0, out }
     }
+    #[inline]
     fn put(&mut self, text: &str) -> fmt::Result {
         if text.is_empty() {
             return Ok(());
@@ -170,6 +173,11 @@ impl<'r> Renderer<'r> {
     fn show(&mut self, value: impl fmt::Display) -> fmt::Result {
         self.is_at_start = false;
         write!(self.out, "{value}")
+    }
+
+    #[inline]
+    fn int(&mut self, n: i64) -> fmt::Result {
+        self.put(itoa::Buffer::new().format(n))
     }
 
     fn marked(
@@ -200,6 +208,7 @@ impl<'r> Renderer<'r> {
         Ok(())
     }
 
+    #[inline]
     fn node(&mut self, node: &Node<'_>) -> fmt::Result {
         let write = |this: &mut Self| {
             this.unless_kept(!node.is_struck, |this| {
@@ -213,6 +222,7 @@ impl<'r> Renderer<'r> {
         result
     }
 
+    #[inline]
     fn items(
         &mut self,
         items: &[Node<'_>],
@@ -227,6 +237,7 @@ impl<'r> Renderer<'r> {
     }
 
     /// A count, a size or a modifier's number. A name would run into the letters beside it.
+    #[inline]
     fn touching(&mut self, node: &Node<'_>) -> fmt::Result {
         let is_loose = matches!(node.kind(), NodeKind::Variable | NodeKind::Named | NodeKind::Dice)
             || matches!(node.syntax, Kind::Binary(..));
@@ -237,10 +248,12 @@ impl<'r> Renderer<'r> {
         }
     }
 
+    #[inline]
     fn name(&mut self, node: &Node<'_>) -> fmt::Result {
         self.word(node.words[0])
     }
 
+    #[inline]
     fn word(&mut self, word: &str) -> fmt::Result {
         let mut name = self.style.escape(word);
         if self.is_at_start && self.style == Style::Markdown {
@@ -249,6 +262,7 @@ impl<'r> Renderer<'r> {
         self.marked(self.style.part(Part::Name), |this| this.put(&name))
     }
 
+    #[inline]
     fn term(&mut self, node: &Node<'_>) -> fmt::Result {
         let first_modifier =
             node.children.iter().position(|child| child.kind() == NodeKind::Modifier);
@@ -264,6 +278,7 @@ impl<'r> Renderer<'r> {
                 }
             }
             _ if node.kind() == NodeKind::Script => {}
+            Kind::Number(Number::Int(n)) => self.int(*n)?,
             Kind::Number(n) => self.put(&n.to_decimal())?,
             Kind::Nothing | Kind::Modified(..) => self.put("0")?,
             Kind::Variable(_) | Kind::Query(..) => {
@@ -273,7 +288,9 @@ impl<'r> Renderer<'r> {
                 match node.unrounded.as_ref().or(node.value()).filter(|_| self.shows_dice) {
                     Some(_) if has_dice => self.items(parts, (" (", "", ")"))?,
                     Some(value) if value.as_f64().is_some() => {
-                        self.show(format_args!(" ({value})"))?
+                        self.put(" (")?;
+                        value.as_i64().map(|n| self.int(n)).unwrap_or_else(|| self.show(value))?;
+                        self.put(")")?
                     }
                     _ => {}
                 }
@@ -411,6 +428,7 @@ impl<'r> Renderer<'r> {
         Ok(())
     }
 
+    #[inline]
     fn pool(&mut self, pool: &Pool<'_>) -> fmt::Result {
         let (histories, sorted, dice) = (Histories::new(pool.pool), pool.sorted(), &pool.pool.dice);
 
@@ -429,6 +447,7 @@ impl<'r> Renderer<'r> {
     }
 
     /// Each face that a die had before a reroll, and then its last.
+    #[inline]
     fn die(&mut self, pool: &Pool<'_>, die: &Die, history: &[Event]) -> fmt::Result {
         let is_reroll = |event: &Event| matches!(event.what, Happened::Rerolled { .. });
         let last = history.last().is_none_or(is_reroll).then_some(&[][..]);
@@ -463,6 +482,7 @@ impl<'r> Renderer<'r> {
     }
 
     /// One face that was drawn, and what was done to it until it came to `value`.
+    #[inline]
     fn life(
         &mut self,
         pool: &Pool<'_>,
@@ -477,7 +497,7 @@ impl<'r> Renderer<'r> {
                 let text = words.or_else(|| face.as_str().map(str::to_owned));
                 self.put(&self.style.escape(&text.unwrap_or_else(|| face.to_string())))?
             }
-            None => self.show(first)?,
+            None => self.int(first)?,
         }
         let after = events.iter().skip(1).map(|event| event.old).chain([value]);
         self.some_of(events.iter().zip(after), "", |this, (event, after)| match event.what {

@@ -40,6 +40,7 @@ pub(super) fn has_dropped_members(record: &Record) -> bool {
 }
 
 /// What the record says of each node, by its number.
+#[inline]
 pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
     let blank = |span| Term {
         span,
@@ -74,8 +75,8 @@ pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
         let kept = own.members.kept();
         own.is_struck |= !has_members && kept[..] == [false];
         own.counts &= !own.is_struck;
-        let (own, children) = (*own, kind.children());
-        for (index, &child) in children.iter().enumerate() {
+        let (own, mut index) = (*own, 0);
+        kind.each_child(|child| {
             let term = &mut all[usize::from(child)];
             term.label =
                 if let Kind::Labelled(_, label) = kind { Some(label.trim()) } else { own.label };
@@ -85,7 +86,8 @@ pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
             if matches!(kind, Kind::Modified(..)) && index == 0 {
                 term.span = own.span;
             }
-        }
+            index += 1;
+        });
     }
     all
 }

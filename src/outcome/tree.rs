@@ -196,6 +196,7 @@ impl<'a> Node<'a> {
 }
 
 /// The tree of dice text, and the pools that belong to none of its nodes.
+#[inline]
 pub(super) fn build<'a>(
     ast: &'a Ast,
     record: &'a Record,
@@ -223,13 +224,18 @@ struct Builder<'a, 'b> {
 }
 
 impl<'a> Builder<'a, '_> {
+    #[inline]
     fn node(&self, id: Id, depth: usize) -> Node<'a> {
         if depth % 8 == 7 { deeper(|| self.term(id, depth + 1)) } else { self.term(id, depth + 1) }
     }
 
+    #[inline]
     fn term(&self, id: Id, depth: usize) -> Node<'a> {
         let (ast, term) = (self.ast, &self.terms[usize::from(id)]);
-        let base = ast.modifiers(id).0;
+        let mut base = id;
+        while let Kind::Modified(inner, _) = ast[base].kind {
+            base = inner;
+        }
         let mut node = Node::new(NodeKind::Modified, ast[id].span);
         if base == id || matches!(ast[base].kind, Kind::Dice(..) | Kind::Set(_) | Kind::Group(_)) {
             self.fill(&mut node, base, depth);
@@ -257,6 +263,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The value of a node that the roll did not note, because nothing was computed for it.
+    #[inline]
     fn plain_value(&self, node: &Node<'a>, id: Id) -> Option<Value> {
         let is_counted = || {
             matches!(self.ast[id].kind, Kind::Modified(..))
@@ -299,6 +306,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Gives a node the kind, words, children and pools of a term without modifiers.
+    #[inline]
     fn fill(&self, node: &mut Node<'a>, id: Id, depth: usize) {
         let (ast, syntax) = (self.ast, &self.ast[id].kind);
         let mut children = syntax.children();
@@ -351,6 +359,7 @@ impl<'a> Builder<'a, '_> {
             own.iter().take_while(|(owner, _)| *owner == id).map(|&(_, pool)| pool).collect();
     }
 
+    #[inline]
     fn modifier(&self, id: Id, modifier: &'a Modifier, depth: usize) -> Node<'a> {
         let span = self.ast.span_of(modifier);
         let mut node = Node {

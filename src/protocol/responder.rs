@@ -16,7 +16,7 @@ use super::turns::Turns;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::supply::Supply;
 use crate::emit::Export;
-use crate::engine::{Engine, Found, Vars};
+use crate::engine::{Engine, Found, Loan, Vars};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
 use crate::source::{Rolls, Source};
@@ -56,6 +56,7 @@ impl<'a> Call<'a> {
     }
 
     /// The roll, if the text is plainly one and so need not be opened as a source.
+    #[inline]
     fn plain_roll(&self, engine: &mut Engine) -> Result<Option<Roll>> {
         let (request, edits) = (self.request, &self.request.meant.edits);
         engine.wake();
@@ -66,21 +67,6 @@ impl<'a> Call<'a> {
             }
             None if request.kinds() > 0 || !engine.is_one_roll(self.text) => None,
             None => Some(engine.read(self.text, edits)?),
-        })
-    }
-
-    fn with_one_roll<T>(
-        &self,
-        engine: &mut Engine,
-        work: impl FnOnce(&mut Engine, &Roll) -> Result<T>,
-    ) -> Result<T> {
-        if let Some(roll) = self.plain_roll(engine)? {
-            return work(engine, &roll);
-        }
-        self.source().open(engine, |engine, rolls| match &rolls.all[..] {
-            [only] => engine.resolve(&only.roll).and_then(|roll| work(engine, &roll)),
-            all => Err(Error::value(format!("this has {} results, not one", all.len()))
-                .with_hint("pick one of them, or ask for all the rolls")),
         })
     }
 }
@@ -141,17 +127,14 @@ impl Responder {
     }
 
     /// Does what a call asks. A panic is an error of kind [`Internal`](ErrorKind::Internal), and loaded scripts outlive it.
+    #[inline]
     pub fn run(&mut self, call: &Call<'_>) -> Result<Answer> {
         let request = call.request;
         let timeout = request.timeout().or(self.timeout).map(|all| all.saturating_sub(call.waited));
         match request.op.ok_or_else(Op::missing)? {
             Op::Resume => self.turns.resume(&mut self.engine, request, timeout),
             Op::Restore => Answer::restore_outcome(call.text),
-            Op::Audit => {
-                let (saved, mut twin) = (Saved::parse(call.text)?, self.engine.fork());
-                twin.share_interrupt(self.engine.interrupt());
-                within(&mut twin, None, timeout, |twin| saved.audit(twin)).map(Answer::Roll)
-            }
+            Op::Audit => self.audit(call.text, timeout),
             Op::Configure => self.configure(request).map(|()| Answer::Done),
             Op::Stream => Ok(Answer::Stream(self.stream())),
             Op::Version => Ok(Answer::Version),
@@ -160,6 +143,7 @@ impl Responder {
         }
     }
 
+    #[inline]
     fn evaluate(&mut self, op: Op, call: &Call<'_>, timeout: Option<Duration>) -> Result<Answer> {
         let request = call.request;
         let seed = request.dice.is_none().then(|| request.seed.or_else(|| self.derived_seed()));
@@ -176,30 +160,12 @@ impl Responder {
         let loan = engine.loan(call.vars.clone(), request.meant.given.clone());
         let found = || loan.as_ref().map(|loan| loan.found.clone());
         let answer = within(engine, loan.clone(), timeout, |engine| {
-            let answer = match op {
-                Op::Roll => roll(engine, call, found())?,
-                Op::Total => Answer::Total(call.with_one_roll(engine, Engine::total_resolved)?),
-                Op::Totals => Answer::Totals(call.with_one_roll(engine, |engine, roll| {
-                    Totals::roll(engine, roll, request.times.unwrap_or(1))
-                })?),
-                Op::Message => Answer::Message(Box::new(engine.message(call.text)?), found()),
-                Op::Start => {
-                    let roll = match call.plain_roll(engine)? {
-                        Some(roll) => roll,
-                        None => call.source().inspect(engine)?.only()?.clone(),
-                    };
-                    turns.answer(engine.start(&roll)?, loan.clone(), None)
-                }
-                Op::Compile => compile(engine, call)?,
-                Op::Inspect => Answer::Inspected(Box::new(call.source().inspect(engine)?)),
-                Op::Odds => {
-                    let options =
-                        request.epsilon.into_iter().fold(*odds, OddsOptions::with_epsilon);
-                    let question = request.question(call.source())?;
-                    Answer::Report(Box::new(question.solve(engine, &options, call.progress())?))
-                }
-                Op::Sim => simulate(engine, call, seed)?,
-                _ => load(engine, call)?,
+            let is_of_one =
+                matches!(op, Op::Total | Op::Totals) || (op == Op::Roll && request.times.is_none());
+            let plain = if is_of_one { call.plain_roll(engine)? } else { None };
+            let answer = match plain {
+                Some(roll) => of_one(op, engine, roll, request, found())?,
+                None => other(op, engine, call, seed, odds, turns, loan.clone())?,
             };
             if request.dice.is_some() {
                 engine.check_faces_used()?;
@@ -213,6 +179,13 @@ impl Responder {
         answer
     }
 
+    /// It is done in a copy, so that no script of the engine's is any the wiser.
+    fn audit(&self, saved: &str, timeout: Option<Duration>) -> Result<Answer> {
+        let (saved, mut twin) = (Saved::parse(saved)?, self.engine.fork());
+        twin.share_interrupt(self.engine.interrupt());
+        within(&mut twin, None, timeout, |twin| saved.audit(twin)).map(Answer::Roll)
+    }
+
     fn derived_seed(&mut self) -> Option<u64> {
         // A long stride, so that servers with neighbouring seeds do not repeat each other's rolls.
         let next = self.next_seed?.wrapping_mul(6_364_136_223_846_793_005);
@@ -220,16 +193,24 @@ impl Responder {
     }
 }
 
-fn roll(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Result<Answer> {
+#[inline]
+fn of_one(
+    op: Op,
+    engine: &mut Engine,
+    roll: Roll,
+    request: &Request,
+    found: Option<Arc<Found>>,
+) -> Result<Answer> {
+    Ok(match op {
+        Op::Total => Answer::Total(engine.total_resolved(&roll)?),
+        Op::Totals => Answer::Totals(Totals::roll(engine, &roll, request.times.unwrap_or(1))?),
+        _ => Answer::Roll(Rolled { outcome: engine.roll_resolved(roll)?, name: None, found }),
+    })
+}
+
+fn rolls(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Result<Answer> {
     let request = call.request;
     let is_one = request.times.is_none() && request.kinds() == 0;
-    if is_one && let Some(roll) = call.plain_roll(engine)? {
-        return Ok(Answer::Roll(Rolled {
-            outcome: engine.roll_resolved(roll)?,
-            name: None,
-            found,
-        }));
-    }
     let times = request.times.unwrap_or(1);
     call.source().open(engine, |engine, Rolls { all, are_parts, warnings, .. }| {
         let rolled = |(name, outcome)| Rolled { outcome, name, found: found.clone() };
@@ -243,6 +224,48 @@ fn roll(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Resu
         let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
         let all = rolls.map(|named| named.name.clone()).zip(outcomes).map(rolled);
         Ok(Answer::Rolls(all.collect(), warnings))
+    })
+}
+
+/// The operations in which a few microseconds do not count.
+fn other(
+    op: Op,
+    engine: &mut Engine,
+    call: &Call<'_>,
+    seed: Option<u64>,
+    odds: &OddsOptions,
+    turns: &mut Turns,
+    loan: Option<Arc<Loan>>,
+) -> Result<Answer> {
+    let found = loan.as_ref().map(|loan| loan.found.clone());
+    Ok(match op {
+        Op::Roll => rolls(engine, call, found)?,
+        Op::Total | Op::Totals => call.source().open(engine, |engine, rolls| {
+            let [only] = &rolls.all[..] else {
+                return Err(Error::value(format!("this has {} results, not one", rolls.all.len()))
+                    .with_hint("pick one of them, or ask for all the rolls"));
+            };
+            engine
+                .resolve(&only.roll)
+                .and_then(|roll| of_one(op, engine, roll, call.request, found))
+        })?,
+        Op::Message => Answer::Message(Box::new(engine.message(call.text)?), found),
+        Op::Start => {
+            let roll = match call.plain_roll(engine)? {
+                Some(roll) => roll,
+                None => call.source().inspect(engine)?.only()?.clone(),
+            };
+            turns.answer(engine.start(&roll)?, loan, None)
+        }
+        Op::Compile => compile(engine, call)?,
+        Op::Inspect => Answer::Inspected(Box::new(call.source().inspect(engine)?)),
+        Op::Odds => {
+            let options = call.request.epsilon.into_iter().fold(*odds, OddsOptions::with_epsilon);
+            let question = call.request.question(call.source())?;
+            Answer::Report(Box::new(question.solve(engine, &options, call.progress())?))
+        }
+        Op::Sim => simulate(engine, call, seed)?,
+        _ => load(engine, call)?,
     })
 }
 

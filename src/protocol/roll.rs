@@ -164,6 +164,7 @@ impl Detail {
     }
 
     /// A roll's breakdown.
+    #[inline]
     pub fn text_of_roll(self, outcome: &Outcome) -> String {
         match self.max_length {
             Some(length) => outcome.render_within(self.style, length),

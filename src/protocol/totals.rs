@@ -19,6 +19,7 @@ pub enum Totals {
 }
 
 impl Totals {
+    #[inline]
     pub(super) fn roll(engine: &mut Engine, roll: &Roll, times: usize) -> Result<Totals> {
         let most = engine.limits().memory_bytes() / size_of::<i64>();
         if times > most {

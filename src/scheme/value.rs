@@ -68,6 +68,9 @@ impl Value {
             Kind::String(text) => text.to_string(),
             _ => Value::of(item.clone()).to_string(),
         };
+        if let Some(n) = self.as_i64() {
+            return itoa::Buffer::new().format(n).to_owned().into();
+        }
         match self.kind() {
             Some(Kind::String(text)) => Cow::Borrowed(text),
             Some(Kind::List(items)) if items.iter().any(is_words) => {

@@ -15,8 +15,8 @@ pub(crate) type Resolver = Arc<dyn Fn(&str) -> Option<Syntax> + Send + Sync>;
 
 /// The variables of one call.
 pub(crate) trait Lender: Send + Sync {
-    /// The value of a name, given what it is `bound` to otherwise.
-    fn value(&self, name: &str, need: Need, bound: Option<&Syntax>) -> Option<Syntax>;
+    /// The value of a name, given what is `bound` otherwise.
+    fn value(&self, name: &str, need: Need, bound: &Variables) -> Option<Syntax>;
 }
 
 /// Why a name is looked up.
@@ -112,9 +112,10 @@ impl Variables {
     }
 
     /// What a name means to code that is running.
+    #[inline]
     pub(super) fn read(&mut self, name: &str, need: Need) -> Option<Syntax> {
         let value = match self.lent.as_ref().filter(|_| self.is_lent(name)) {
-            Some(lent) => lent.lender.value(name, need, self.get(name)),
+            Some(lent) => lent.lender.value(name, need, self),
             None => self.get(name).cloned(),
         };
         if let Some(word) = value.as_ref().and_then(small)
@@ -151,6 +152,7 @@ impl Variables {
         }
     }
 
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Syntax> {
         self.values[self.slot(name)? as usize].as_ref()
     }
@@ -182,6 +184,7 @@ impl Variables {
         crowded
     }
 
+    #[inline]
     pub(super) fn slot(&self, name: &str) -> Option<u32> {
         self.slots.get(name).copied()
     }

@@ -121,9 +121,9 @@ export class Engine {
   /** Starts a roll whose faces you give later, as for physical or 3D dice. Many may wait at once. */
   start<T extends types.Value = number>(roll: string | Roll, options: types.StartOptions = {}): Outcome<T> | Wanted<T> {
     const { format, maxLength, tree, save, timeoutMs } = options;
-    const turn = (json: string, given: string): Outcome<T> | Wanted<T> => {
-      if (json.startsWith("[")) return only(outcomes<T>(json, given), "rolls()");
-      const [{ wants }, began] = [parse(json), generation];
+    const turn = (answer: string | [string], given: string): Outcome<T> | Wanted<T> => {
+      if (typeof answer === "string") return only(outcomes<T>(answer, given), "rolls()");
+      const [{ wants }, began] = [parse(answer[0]), generation];
       return new Wanted(wants, (dice) => {
         if (guarded(() => began !== generation)) throw new DiceError("this was lost when the module started afresh");
         return turn(this.#run("resume", "", { format, maxLength, tree, save, timeoutMs, ticket: wants.ticket, dice }), "");

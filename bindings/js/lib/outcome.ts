@@ -1,8 +1,8 @@
 /** What a roll came to. It is plain data, and holds nothing in the module. */
 
 import { DiceError } from "./error.js";
-import { type Fields, indices, parse, parts, plain, value } from "./json.js";
-import { unpacked } from "./packed.js";
+import { type Fields, indices, parts, plain, value } from "./json.js";
+import { Unpacker } from "./packed.js";
 import { tree } from "./tree.js";
 import type { Audience, Die, Node, Parts, Pool, Value } from "./types.js";
 
@@ -86,7 +86,12 @@ export class Outcome<T extends Value = number> {
 
 /** @internal */
 export function outcomes<T extends Value>(packed: string, given: string): Outcome<T>[] {
-  return parse(packed).map((one: Fields) => new Outcome<T>(...unpacked(one, given)));
+  const all = [];
+  for (const unpacker = new Unpacker(packed); !unpacker.isDone; ) {
+    const expr = unpacker.expr() ?? given;
+    all.push(new Outcome<T>(unpacker.outcome(), expr));
+  }
+  return all;
 }
 
 /** @internal */

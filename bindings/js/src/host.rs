@@ -58,16 +58,31 @@ extern "C" {
     pub type Lent;
 
     #[wasm_bindgen(method, catch, js_name = get)]
-    fn member(this: &Lent, name: &str) -> Result<JsValue, JsValue>;
+    fn member(this: &Lent, name: &JsValue) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(method, catch, js_name = names)]
     fn members(this: &Lent) -> Result<Vec<String>, JsValue>;
 
     #[wasm_bindgen(method, catch, js_name = ask)]
-    fn asked(this: &Lent, name: &str) -> Result<JsValue, JsValue>;
+    fn asked(this: &Lent, name: &JsValue) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(method, catch, js_name = fallBack)]
-    fn own(this: &Lent, name: &str, is_needed: bool) -> Result<JsValue, JsValue>;
+    fn own(this: &Lent, name: &JsValue, is_needed: bool) -> Result<JsValue, JsValue>;
+}
+
+/// A name as a string of JavaScript's. Making one takes longer than all the rest of reading a variable, so recent ones are kept.
+fn key(name: &str) -> JsValue {
+    thread_local! {
+        static KEYS: RefCell<[(String, JsValue); 256]> = const { RefCell::new([const { (String::new(), JsValue::NULL) }; 256]) };
+    }
+    let place = name.bytes().fold(0_u8, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte));
+    KEYS.with_borrow_mut(|keys| {
+        let kept = &mut keys[usize::from(place)];
+        if kept.0 != name || name.is_empty() {
+            *kept = (name.into(), name.into());
+        }
+        kept.1.clone()
+    })
 }
 
 /// A small integer as itself, and anything else as text.
@@ -78,7 +93,7 @@ fn setting(answer: Result<JsValue, JsValue>) -> Option<Value> {
 
 impl Vars for Lent {
     fn get(&self, name: &str) -> Option<Value> {
-        setting(self.member(name))
+        setting(self.member(&key(name)))
     }
 
     fn names(&self) -> Vec<String> {
@@ -86,11 +101,11 @@ impl Vars for Lent {
     }
 
     fn ask(&self, name: &str) -> Option<Value> {
-        setting(self.asked(name))
+        setting(self.asked(&key(name)))
     }
 
     fn fall_back(&self, name: &str, is_needed: bool) -> Option<Value> {
-        setting(self.own(name, is_needed))
+        setting(self.own(&key(name), is_needed))
     }
 }
 

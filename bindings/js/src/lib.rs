@@ -50,7 +50,8 @@ fn floats(totals: Totals) -> lambdice::Result<JsValue> {
     Ok(js_sys::Float64Array::from(&all[..]).into())
 }
 
-/// A small total as itself, totals as an array, and an [`Answer`] only for what must stay in the module. All else is JSON.
+/// Outcomes are packed, a small total is itself, and an [`Answer`] is only for what must stay in the module. All else
+/// is JSON, which for wanted dice is in an array so that it can be told from an outcome.
 fn crossing(answer: internal::Answer, request: &Request, given: &str) -> lambdice::Result<JsValue> {
     use internal::Answer::*;
     Ok(match answer {
@@ -62,6 +63,7 @@ fn crossing(answer: internal::Answer, request: &Request, given: &str) -> lambdic
         },
         Totals(totals) => floats(totals)?,
         Message(..) | Report(_) | Inspected(_) | Saved(_) => Answer(answer).into(),
+        Wants(..) => js_sys::Array::of1(&answer.to_json(request)?.into()).into(),
         other => other.to_json(request)?.into(),
     })
 }

@@ -1,59 +1,66 @@
-//! An outcome in as little JSON as will hold it, which `lib/packed.ts` unpacks.
+//! Outcomes as one short string, which `lib/packed.ts` unpacks. Writing and parsing JSON would take longer than the roll.
 //!
-//! It is `[total, text, crit, comment, draws, pools, expr, rest]`, where `rest` has those members of the protocol's
-//! object that are not as usual. Writing and parsing that object whole would take most of the time of a roll.
+//! The string is a run of items, each an integer or a text. An item starts with a number, six bits to a character,
+//! lowest first, with 64 added to all but the last. If that is even, its half is the integer, with the sign in the
+//! lowest bit. If it is odd, its half is the length of the text that follows, in UTF-16.
 
 use lambdice::internal::{Answer, Request, Rolled};
 use lambdice::{Audience, Die, Pool, Value};
 
-#[derive(Default)]
-struct Packer(Vec<u8>);
+struct Packer(String);
 
 impl Packer {
-    fn raw(&mut self, json: &str) -> &mut Packer {
-        self.0.extend_from_slice(json.as_bytes());
-        self
+    fn head(&mut self, mut n: u64) {
+        while n >= 64 {
+            self.0.push(char::from(64 | (n as u8 & 63)));
+            n >>= 6;
+        }
+        self.0.push(char::from(n as u8));
     }
 
-    fn int(&mut self, n: i64) -> &mut Packer {
-        self.raw(itoa::Buffer::new().format(n))
+    fn count(&mut self, n: usize) {
+        self.head(4 * n as u64);
     }
 
-    fn text(&mut self, text: Option<&str>) -> &mut Packer {
-        // A vector takes whatever is written to it.
-        let _ = serde_json::to_writer(&mut self.0, &text);
-        self
+    /// One that is too large for JavaScript to put together is JSON.
+    fn int(&mut self, n: i64) {
+        match n.unsigned_abs() {
+            size if size < 1 << 50 => self.head(4 * size + 2 * u64::from(n < 0)),
+            _ => self.text(&format!("[{n}]")),
+        }
     }
 
-    fn value(&mut self, value: &Value) -> &mut Packer {
+    fn ints(&mut self, all: &[i64]) {
+        self.count(all.len());
+        all.iter().for_each(|&n| self.int(n));
+    }
+
+    fn text(&mut self, text: &str) {
+        let length = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+        self.head(2 * length as u64 + 1);
+        self.0.push_str(text);
+    }
+
+    /// What is missing is 0.
+    fn any_text(&mut self, text: Option<&str>) {
+        match text {
+            Some(text) => self.text(text),
+            None => self.count(0),
+        }
+    }
+
+    fn value(&mut self, value: &Value) {
         match value.as_i64() {
             Some(n) => self.int(n),
-            None => self.raw(&serde_json::to_string(value).unwrap_or_default()),
+            None => self.text(&crate::listed(Some(value))),
         }
-    }
-
-    fn list<T>(
-        &mut self,
-        all: impl IntoIterator<Item = T>,
-        each: impl Fn(&mut Packer, T),
-    ) -> &mut Packer {
-        self.raw("[");
-        for (at, item) in all.into_iter().enumerate() {
-            each(self.raw(if at > 0 { "," } else { "" }), item);
-        }
-        self.raw("]")
-    }
-
-    fn ints(&mut self, all: &[i64]) -> &mut Packer {
-        self.list(all, |out, &n| _ = out.int(n))
     }
 
     /// Its value and its flags, and then its rolls and its face if the flags say so.
-    fn die(&mut self, die: Die) {
-        let has_rolls = die.rolls() != [die.value()];
-        let (kept, face) = (die.kept(), die.face());
+    fn die(&mut self, die: &Die) {
+        let (has_rolls, face) = (die.rolls() != [die.value()], die.face());
         let flags = [
-            kept,
+            die.kept(),
             die.exploded(),
             die.rerolled(),
             die.clamped(),
@@ -62,46 +69,54 @@ impl Packer {
             has_rolls,
             face.is_some(),
         ];
-        self.int(die.value())
-            .raw(",")
-            .int(flags.iter().rev().fold(0, |all, &own| 2 * all + i64::from(own)));
+        self.int(die.value());
+        self.count(flags.iter().rev().fold(0, |all, &own| 2 * all + usize::from(own)));
         if has_rolls {
-            self.raw(",").ints(die.rolls());
+            self.ints(die.rolls());
         }
-        face.inspect(|face| _ = self.raw(",").value(face));
+        face.into_iter().for_each(|face| self.value(face));
     }
 
-    /// `[span, sides, label, dice, faces, sorted]`, with 0 for what it lacks.
-    fn pool(&mut self, pool: Pool<'_>) {
-        self.raw("[");
-        match pool.span() {
-            Some(span) => self.ints(&[span.start as i64, span.end as i64]),
-            None => self.raw("null"),
-        };
-        self.raw(",").raw(itoa::Buffer::new().format(pool.sides())).raw(",").text(pool.label());
-        self.raw(",").list(pool.dice(), Packer::die);
-        let sorted =
-            pool.sorted().map(|all| all.into_iter().map(|at| at as i64).collect::<Vec<_>>());
-        for all in [pool.faces(), sorted.as_deref()] {
-            match all {
-                Some(all) => self.raw(",").ints(all),
-                None => self.raw(",0"),
-            };
-        }
-        self.raw("]");
+    /// A span that is missing ends at 0.
+    fn pool(&mut self, pool: &Pool<'_>) {
+        let (span, dice) = (pool.span().unwrap_or_default(), pool.dice());
+        self.count(span.start);
+        self.count(span.end);
+        self.int(i64::try_from(pool.sides()).unwrap_or(i64::MAX));
+        self.any_text(pool.label());
+        self.ints(pool.faces().unwrap_or_default());
+        self.count(dice.len());
+        dice.iter().for_each(|die| self.die(die));
+        let sorted = pool.sorted();
+        self.count(sorted.is_some().into());
+        sorted.into_iter().flatten().for_each(|place| self.count(place));
     }
 
-    /// `expr` is null where it is the text that was given.
+    /// Its `expr` is left out if that is the text that was given, and so is each member that is as usual.
     fn outcome(&mut self, rolled: &Rolled, request: &Request, given: &str) -> lambdice::Result<()> {
         let (outcome, detail) = (&rolled.outcome, request.detail());
-        self.raw("[").value(outcome.total()).raw(",").text(Some(&detail.text_of_roll(outcome)));
-        self.raw(",\"").raw(outcome.crit().name()).raw("\",").text(outcome.comment());
-        self.raw(",").ints(outcome.draws()).raw(",").list(outcome.pools(), Packer::pool);
-        self.raw(",").text(Some(outcome.roll().text()).filter(|own| *own != given));
+        self.any_text(Some(outcome.roll().text()).filter(|own| *own != given));
+        self.value(outcome.total());
+        self.text(outcome.crit().name());
+        self.any_text(outcome.comment());
+        self.text(&detail.text_of_roll(outcome));
+        for (label, subtotal) in outcome.labels() {
+            self.text(label);
+            self.value(subtotal);
+        }
+        self.count(0);
+        for pool in outcome.pools() {
+            self.count(1);
+            self.pool(&pool);
+        }
+        self.count(0);
+        self.ints(outcome.draws());
         let unusual = [
-            ("fields", outcome.total().fields().next().is_some()),
+            (
+                "fields",
+                outcome.total().as_i64().is_none() && outcome.total().fields().next().is_some(),
+            ),
             ("notes", outcome.notes().next().is_some()),
-            ("labels", outcome.labels().next().is_some()),
             ("audience", *outcome.audience() != Audience::All),
             ("to", outcome.audience().to().is_some()),
             ("line", outcome.roll().line().is_some()),
@@ -110,27 +125,21 @@ impl Packer {
             ("forgiven", outcome.is_forgiven()),
             ("name", rolled.name.is_some()),
         ];
-        let mut before = ",{";
         for (name, _) in unusual.into_iter().filter(|(_, is_unusual)| *is_unusual) {
-            let member = rolled.member(name).unwrap_or_default();
-            self.raw(std::mem::replace(&mut before, ",")).text(Some(name)).raw(":").raw(&member);
+            self.text(name);
+            self.text(&format!("[{}]", rolled.member(name).unwrap_or_default()));
         }
         if request.save {
-            let saved = Answer::Roll(rolled.clone()).save()?;
-            self.raw(std::mem::replace(&mut before, ",")).raw("\"saved\":").text(Some(&saved));
+            self.text("saved");
+            self.value(&Answer::Roll(rolled.clone()).save()?.into());
         }
-        self.raw(if before == "," { "}]" } else { "]" });
+        self.count(0);
         Ok(())
     }
 }
 
-/// A list of outcomes.
 pub fn packed(all: &[Rolled], request: &Request, given: &str) -> lambdice::Result<String> {
-    let mut out = Packer(Vec::with_capacity(256));
-    out.raw("[");
-    for (at, rolled) in all.iter().enumerate() {
-        out.raw(if at > 0 { "," } else { "" }).outcome(rolled, request, given)?;
-    }
-    out.raw("]");
-    Ok(String::from_utf8(out.0).unwrap_or_default())
+    let mut out = Packer(String::with_capacity(256));
+    all.iter().try_for_each(|rolled| out.outcome(rolled, request, given))?;
+    Ok(out.0)
 }

@@ -41,7 +41,7 @@ impl<H: Extension> Vm<H> {
         }
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
     fn run_on<const WARY: bool>(&mut self, pc: usize, base: usize) -> Next {
         self.run::<false, WARY>(pc, base)
     }

@@ -227,7 +227,7 @@ impl<H: Extension> Vm<H> {
     }
 
     /// Runs a unit that `link` has placed at `entry`.
-    #[inline(never)]
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
     pub fn start(&mut self, entry: usize) -> Result<Stop> {
         self.make_room(FLOOR + self.code.largest_frame);
         self.stack[..FLOOR + 2].copy_from_slice(&[
