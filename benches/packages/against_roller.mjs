@@ -27,9 +27,17 @@ const mean = (numbers) => numbers.reduce((product, n) => product * n) ** (1 / nu
 let calls = 0;
 const USES = [
   ["No options", (text) => [text], (text) => text],
-  ["40 variables", (text) => [`${text}+dex+prof`, { vars: characters[calls++ % 4] }], (text) => `${text}+${calls++ % 4}+2`],
+  [
+    "40 variables",
+    (text) => [`${text}+dex+prof`, { vars: characters[calls++ % 4] }],
+    (text) => `${text}+${calls++ % 4}+2`,
+  ],
   ["A new text", (text) => [`${text}+${calls++}`], (text) => `${text}+${calls++}`],
-  ["A new text, with 40 variables", (text) => [`${text}+dex+${calls++}`, { vars: characters[3] }], (text) => `${text}+3+${calls++}`],
+  [
+    "A new text, with 40 variables",
+    (text) => [`${text}+dex+${calls++}`, { vars: characters[3] }],
+    (text) => `${text}+3+${calls++}`,
+  ],
 ];
 
 for (const [title, ours, theirs] of [
@@ -45,7 +53,11 @@ for (const [title, ours, theirs] of [
       microseconds((text) => theirs(written(text)), one.roller),
     ]);
     const ratios = times.map(([own, peer]) => peer / own);
-    const figures = [mean(times.map(([own]) => own)).toFixed(1), mean(ratios).toFixed(2), Math.min(...ratios).toFixed(2)];
+    const figures = [
+      mean(times.map(([own]) => own)).toFixed(1),
+      mean(ratios).toFixed(2),
+      Math.min(...ratios).toFixed(2),
+    ];
     console.log(`| ${use} | ${figures.join(" | ")} |`);
   }
 }

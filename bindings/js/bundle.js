@@ -17,6 +17,8 @@ await build({
   format: "esm",
   target: "es2022",
   outfile: "dist/index.js",
-  banner: { js: `/*! This includes fzstd, under these terms.\n\n${readFileSync("node_modules/fzstd/LICENSE", "utf8")}*/` },
+  banner: {
+    js: `/*! This includes fzstd, under these terms.\n\n${readFileSync("node_modules/fzstd/LICENSE", "utf8")}*/`,
+  },
 });
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, name);

@@ -14,8 +14,9 @@ pub(crate) fn is_control(c: char) -> bool {
 /// ```
 /// assert_eq!(lambdice::printable("a\x1b[2J\n"), "a\\u{1b}[2J\\n");
 /// ```
+#[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_control) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len());

@@ -43,7 +43,12 @@ pub(crate) fn state(seed: u64, stream: u64) -> u128 {
 /// The face from 1 to `sides` that an output of a generator stands for, unless it would favour one.
 #[inline(always)]
 fn face(output: u64, sides: u64) -> Option<i64> {
-    let product = u128::from(output) * u128::from(sides);
+    let product = if cfg!(target_family = "wasm") && sides >> 32 == 0 {
+        // WebAssembly has no instruction for a product of 128 bits.
+        (u128::from((output >> 32) * sides) << 32) + u128::from((output & 0xffff_ffff) * sides)
+    } else {
+        u128::from(output) * u128::from(sides)
+    };
     let is_refused = (product as u64) < sides && is_unfair(product as u64, sides);
     (!is_refused).then_some((product >> 64) as i64 + 1)
 }

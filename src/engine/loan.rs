@@ -14,6 +14,7 @@ use crate::scheme::variables::{Lender, Need, Variables};
 
 /// The most names that are remembered to have no value. A script can make up any number.
 const MISSES: usize = 4096;
+const LISTED: usize = 8;
 
 type ByName<T> = IndexMap<Box<str>, T, foldhash::fast::RandomState>;
 
@@ -37,16 +38,43 @@ pub(crate) type Given = ByName<(Held, bool)>;
 
 /// The names that a call has looked up, and what it found.
 #[derive(Debug, Default)]
-pub struct Found(Mutex<ByName<Option<Held>>>);
+pub struct Found(Mutex<Log>);
+
+/// Most calls look up so few names that a list is quickest.
+#[derive(Debug, Default)]
+struct Log {
+    first: Vec<(Box<str>, Option<Held>)>,
+    rest: Option<Box<ByName<Option<Held>>>>,
+}
+
+impl Log {
+    #[inline]
+    fn get(&self, name: &str) -> Option<&Option<Held>> {
+        let listed = self.first.iter().find(|(own, _)| **own == *name);
+        listed.map(|(_, held)| held).or_else(|| self.rest.as_ref()?.get(name))
+    }
+
+    #[inline]
+    fn add(&mut self, name: &str, held: Option<Held>) {
+        if self.first.len() < LISTED {
+            self.first.push((name.into(), held));
+        } else if held.is_some() || self.rest.as_ref().is_none_or(|rest| rest.len() < MISSES) {
+            self.rest.get_or_insert_default().insert(name.into(), held);
+        }
+    }
+}
 
 impl Found {
-    fn lock(&self) -> MutexGuard<'_, ByName<Option<Held>>> {
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, Log> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn all(&self) -> Vec<(String, Held)> {
-        let found = self.lock();
-        found.iter().filter_map(|(name, held)| Some((name.to_string(), held.clone()?))).collect()
+        let log = self.lock();
+        let first = log.first.iter().map(|(name, held)| (name, held));
+        let all = first.chain(log.rest.iter().flat_map(|rest| rest.iter()));
+        all.filter_map(|(name, held)| Some((name.to_string(), held.clone()?))).collect()
     }
 }
 
@@ -74,11 +102,13 @@ impl Loan {
             .or_else(own)
             .or_else(|| vars?.fall_back(name, is_needed).map(Held::of));
         let mut found = self.found.lock();
-        if held.is_some() || (is_needed && found.len() < MISSES) {
+        match found.get(name) {
             // Of two threads of a simulation, the first to answer has the say.
-            return found.entry(name.into()).or_insert(held).clone();
+            Some(known) => return known.clone(),
+            None if held.is_some() || is_needed => found.add(name, held.clone()),
+            None => {}
         }
-        None
+        held
     }
 
     /// The call's names, each with whether it is from a sheet.

@@ -28,6 +28,7 @@ pub(crate) enum Held {
 
 impl Held {
     /// A string is dice text.
+    #[inline]
     pub fn of(value: Value) -> Held {
         value.as_str().map(Held::read).unwrap_or(Held::Value(value, None))
     }

@@ -382,7 +382,6 @@ impl Kind {
         }
     }
 
-    #[inline]
     pub fn children(&self) -> SmallVec<[Id; 4]> {
         let mut children = SmallVec::new();
         self.each_child(|child| children.push(child));

@@ -81,6 +81,7 @@ impl Assumed {
         !self.values.is_empty()
     }
 
+    #[inline]
     pub fn holds(&self, ast: &Ast, names: &dyn Names) -> bool {
         let has_text =
             |kind: &Kind| matches!(kind, Kind::Variable(name) if names.text(name).is_some());

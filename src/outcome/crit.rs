@@ -38,6 +38,7 @@ impl Crit {
 
     /// What a roll is, given the pools that count. The first of d20s decides, or else the first with `cs` or `cf`.
     /// A script whose `result` is a verdict has its own rules, and then only the faces that it has named count.
+    #[inline]
     pub(super) fn among<'a>(pools: impl Iterator<Item = &'a Pool>, result: Option<&Value>) -> Crit {
         let (mut deciding, is_verdict) = (None, result.is_some_and(is_verdict));
         for pool in pools {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::terms::{self, Term};
 use crate::base::error::Span;
 use crate::base::sorting::Arrange;
@@ -33,7 +35,8 @@ pub struct Pool<'a> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Die {
     value: i64,
-    rolls: Vec<i64>,
+    #[cfg_attr(feature = "serde", serde(serialize_with = "as_list"))]
+    rolls: SmallVec<[i64; 2]>,
     kept: bool,
     exploded: bool,
     rerolled: bool,
@@ -42,6 +45,11 @@ pub struct Die {
     face: Option<Value>,
     #[cfg_attr(feature = "serde", serde(flatten))]
     mark: Mark,
+}
+
+#[cfg(feature = "serde")]
+fn as_list<S: serde::Serializer>(rolls: &[i64], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(rolls)
 }
 
 /// Every pool of a record in the order rolled, each with the node that rolled it.
@@ -98,6 +106,7 @@ pub(super) fn written_bytes(ast: Option<&Ast>, record: &Record) -> usize {
 pub(super) struct Histories<'a>(Cow<'a, [Event]>);
 
 impl<'a> Histories<'a> {
+    #[inline]
     pub fn new(pool: &'a pool::Pool) -> Histories<'a> {
         let mut events = Cow::Borrowed(pool.events());
         if !events.is_sorted_by_key(|event| event.die) {
@@ -106,6 +115,7 @@ impl<'a> Histories<'a> {
         Histories(events)
     }
 
+    #[inline]
     pub fn of(&self, die: usize) -> &[Event] {
         let rest = &self.0[self.0.partition_point(|event| event.die < die)..];
         &rest[..rest.partition_point(|event| event.die == die)]
@@ -143,6 +153,7 @@ impl<'a> Pool<'a> {
     }
 
     /// If the roll sorts its dice, their places in [`dice`](Pool::dice) in the order to show them.
+    #[inline]
     pub fn sorted(&self) -> Option<Vec<usize>> {
         let (ascending, dice) = (self.pool.extra.as_ref()?.ascending?, &self.pool.dice);
         let mut order: Vec<usize> = (0..dice.len()).collect();
@@ -151,6 +162,7 @@ impl<'a> Pool<'a> {
     }
 
     /// What a die that holds this value shows, if that is not the value itself.
+    #[inline]
     pub(super) fn face(&self, value: i64) -> Option<Value> {
         match self.table {
             Some(table) => table.item(value).map(|item| Value::from(&*item.text)),
@@ -178,7 +190,7 @@ impl<'a> Pool<'a> {
         let has_palette = self.pool.shape.palette().is_some();
         let number = |value: i64, place: u32| if has_palette { place.into() } else { value };
         // What a die showed before an event is a roll if it was not changed since it was drawn.
-        let (mut rolls, mut fresh) = (Vec::new(), true);
+        let (mut rolls, mut fresh) = (SmallVec::new(), true);
         for event in history {
             rolls.extend(fresh.then_some(number(event.old, event.place)));
             fresh = matches!(event.what, Happened::Rerolled { .. });
@@ -187,7 +199,9 @@ impl<'a> Pool<'a> {
             }
         }
         let value = number(now.value, now.place);
-        rolls.extend(fresh.then_some(value));
+        if fresh {
+            rolls.push(value);
+        }
         let happened = |test: fn(&Happened) -> bool| history.iter().any(|event| test(&event.what));
         Die {
             value,

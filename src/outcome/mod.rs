@@ -18,7 +18,7 @@ use foldhash::HashSet;
 
 pub use self::crit::Crit;
 pub use self::dice::{Die, Pool};
-use self::render::Breakdown;
+use self::render::{Breakdown, Piecemeal};
 pub use self::style::Style;
 pub use self::tree::{Node, NodeKind};
 use crate::base::error::Error;
@@ -234,10 +234,10 @@ impl Outcome {
     /// The breakdown on one line, and then a line for each note.
     #[inline]
     pub fn render(&self, style: Style) -> String {
-        let mut line = String::with_capacity(64);
+        let mut line = Piecemeal(String::with_capacity(96));
         // A string takes whatever is written to it.
         let _ = self.render_to(style, &mut line);
-        line
+        line.0
     }
 
     /// Writes the breakdown piece by piece, so that a huge one need not be held.

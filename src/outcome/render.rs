@@ -38,6 +38,20 @@ fn symbols(face: &Value) -> Option<String> {
     Some(if names.is_empty() { "blank".to_owned() } else { names.join("+") })
 }
 
+/// A string that is written a few characters at a time, which is quicker done without a call to copy each few.
+pub(super) struct Piecemeal(pub String);
+
+impl Write for Piecemeal {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        match text.len() {
+            ..=4 => text.chars().for_each(|c| self.0.push(c)),
+            _ => self.0.push_str(text),
+        }
+        Ok(())
+    }
+}
+
 /// Takes so many characters, and then fails.
 struct Bounded {
     text: String,
@@ -216,8 +230,11 @@ impl<'r> Renderer<'r> {
             })
         };
         self.depth += 1;
-        let result =
-            if self.depth.is_multiple_of(8) { deeper(|| write(self)) } else { write(self) };
+        let is_unmarked = !(node.is_struck || node.mark.success || node.mark.failure);
+        let result = match self.depth.is_multiple_of(8) {
+            false if is_unmarked => self.term(node),
+            _ => deeper(|| write(self)),
+        };
         self.depth -= 1;
         result
     }
@@ -449,6 +466,11 @@ impl<'r> Renderer<'r> {
     /// Each face that a die had before a reroll, and then its last.
     #[inline]
     fn die(&mut self, pool: &Pool<'_>, die: &Die, history: &[Event]) -> fmt::Result {
+        if history.is_empty() && self.style == Style::Plain && pool.face(die.value).is_none() {
+            return self
+                .int(die.value)
+                .and_then(|()| self.put(if die.exploded { "!" } else { "" }));
+        }
         let is_reroll = |event: &Event| matches!(event.what, Happened::Rerolled { .. });
         let last = history.last().is_none_or(is_reroll).then_some(&[][..]);
         self.some_of(history.split_inclusive(is_reroll).chain(last), ", ", |this, events| {

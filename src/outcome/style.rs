@@ -132,6 +132,9 @@ impl Style {
     }
 
     pub(crate) fn total(self, total: &str) -> String {
+        if self == Style::Plain {
+            return printable(total).into_owned();
+        }
         let (before, after) = self.total_marks();
         let total = match self {
             // Nothing can be escaped inside a code span, so a backtick becomes the letter that looks like it.
@@ -201,7 +204,16 @@ impl Style {
     }
 
     /// A user's text, unable to add formatting, a link or a mention.
+    #[inline]
     pub(crate) fn escape(self, text: &str) -> Cow<'_, str> {
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            text.into()
+        } else {
+            self.escape_marks(text)
+        }
+    }
+
+    fn escape_marks(self, text: &str) -> Cow<'_, str> {
         let text = printable(text);
         let special = match self {
             Style::Plain | Style::Ansi => return text,
@@ -231,6 +243,7 @@ impl Style {
     }
 
     /// An operator or a modifier's word.
+    #[inline]
     pub(super) fn symbol(self, symbol: &str) -> Cow<'_, str> {
         match (self, symbol) {
             (Style::Html, _) | (Style::Markdown, "**" | "||") => self.escape(symbol),

@@ -4,7 +4,7 @@ use crate::base::error::Span;
 use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
 use crate::language::tag;
-use crate::notation::ast::{Ast, Id, Kind};
+use crate::notation::ast::{Ast, Id, Kind, Node};
 
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {
@@ -35,8 +35,15 @@ pub(super) fn is_table(ast: &Ast, tagged: u16) -> bool {
 }
 
 /// Whether any set or group dropped a member.
+#[inline]
 pub(super) fn has_dropped_members(record: &Record) -> bool {
-    record.observations.iter().any(|observation| observation.seen.kept().contains(&false))
+    let is_group = |seen: &&Seen| matches!(seen, Seen::Kept(_) | Seen::Group(_));
+    record
+        .observations
+        .iter()
+        .map(|own| &own.seen)
+        .filter(is_group)
+        .any(|own| own.kept().contains(&false))
 }
 
 /// What the record says of each node, by its number.
@@ -68,7 +75,15 @@ pub(super) fn of<'a>(ast: &'a Ast, record: &'a Record) -> Vec<Term<'a>> {
             Seen::Other => {}
         }
     }
-    for id in ast.ids().rev() {
+    // Most rolls have no label and no group, and so hand down only the spans of their modifiers.
+    let is_plain = |(term, node): (&Term<'_>, &Node)| {
+        matches!(term.members, Seen::Other)
+            && term.marks.is_empty()
+            && !matches!(node.kind, Kind::Labelled(..))
+    };
+    let are_plain = all.iter().zip(&ast.nodes).all(is_plain);
+    for id in ast.ids().rev().filter(|&id| !are_plain || matches!(ast[id].kind, Kind::Modified(..)))
+    {
         let (kind, own) = (&ast[id].kind, &mut all[usize::from(id)]);
         let has_members = matches!(kind, Kind::Set(_) | Kind::Group(_));
         // A lone number that modifiers acted on is its own only member.

@@ -169,6 +169,7 @@ impl<'a> Node<'a> {
         })
     }
 
+    #[inline]
     fn new(kind: NodeKind, span: Span) -> Node<'a> {
         let (words, children, pools, mark) = Default::default();
         let syntax = &Kind::Nothing;
@@ -212,7 +213,9 @@ pub(super) fn build<'a>(
     }
     owned.sort_by_key(|&(owner, _)| owner);
     let builder = Builder { ast, terms: &terms, pools: &owned, root: ast.bare(ast.root), total };
-    (builder.node(ast.root, 0), loose)
+    let mut root = Node::new(NodeKind::Modified, Span::NONE);
+    builder.term(&mut root, ast.root, 1);
+    (root, loose)
 }
 
 struct Builder<'a, 'b> {
@@ -224,23 +227,30 @@ struct Builder<'a, 'b> {
 }
 
 impl<'a> Builder<'a, '_> {
+    /// Makes the node of a term in its place at the end of some others, since a node is large to move.
     #[inline]
-    fn node(&self, id: Id, depth: usize) -> Node<'a> {
-        if depth % 8 == 7 { deeper(|| self.term(id, depth + 1)) } else { self.term(id, depth + 1) }
+    fn add(&self, others: &mut Vec<Node<'a>>, id: Id, depth: usize) {
+        others.push(Node::new(NodeKind::Modified, Span::NONE));
+        let Some(node) = others.last_mut() else { return };
+        if depth % 8 == 7 {
+            deeper(|| self.term(node, id, depth + 1));
+        } else {
+            self.term(node, id, depth + 1);
+        }
     }
 
     #[inline]
-    fn term(&self, id: Id, depth: usize) -> Node<'a> {
+    fn term(&self, node: &mut Node<'a>, id: Id, depth: usize) {
         let (ast, term) = (self.ast, &self.terms[usize::from(id)]);
         let mut base = id;
         while let Kind::Modified(inner, _) = ast[base].kind {
             base = inner;
         }
-        let mut node = Node::new(NodeKind::Modified, ast[id].span);
+        node.span = ast[id].span;
         if base == id || matches!(ast[base].kind, Kind::Dice(..) | Kind::Set(_) | Kind::Group(_)) {
-            self.fill(&mut node, base, depth);
+            self.fill(node, base, depth);
         } else {
-            node.children.push(self.node(base, depth));
+            self.add(&mut node.children, base, depth);
         }
         (node.id, node.is_struck, node.counts, node.mark) =
             (id, term.is_struck, term.counts, term.mark);
@@ -251,7 +261,7 @@ impl<'a> Builder<'a, '_> {
                     Some(total.clone())
                 }
                 (_, Some(n)) => Some(Value::of_number(n)),
-                _ => self.plain_value(&node, id),
+                _ => self.plain_value(node, id),
             };
         let (first, mut link) = (node.children.len(), id);
         while let Kind::Modified(inner, modifier) = &ast[link].kind {
@@ -259,7 +269,6 @@ impl<'a> Builder<'a, '_> {
             link = *inner;
         }
         node.children[first..].reverse();
-        node
     }
 
     /// The value of a node that the roll did not note, because nothing was computed for it.
@@ -309,7 +318,8 @@ impl<'a> Builder<'a, '_> {
     #[inline]
     fn fill(&self, node: &mut Node<'a>, id: Id, depth: usize) {
         let (ast, syntax) = (self.ast, &self.ast[id].kind);
-        let mut children = syntax.children();
+        // Where several nodes of the syntax are one here, these are its children.
+        let mut merged = SmallVec::<[Id; 4]>::new();
         let mut named = |name: &'a str, kind| {
             node.words.push(name);
             kind
@@ -334,29 +344,37 @@ impl<'a> Builder<'a, '_> {
             Kind::List(_) | Kind::Places(_) => NodeKind::List,
             Kind::Labelled(..) => {
                 let (inner, labels) = ast.labels(id);
-                (children[0], node.words) = (inner, labels.into_iter().collect());
+                merged.push(inner);
+                node.words = labels.into_iter().collect();
                 NodeKind::Label
             }
             Kind::Signed(..) => {
                 let (inner, signs) = ast.signs(id);
-                (children[0], node.words) =
-                    (inner, signs.iter().rev().map(|&sign| symbol(sign, ast)).collect());
+                merged.push(inner);
+                node.words = signs.iter().rev().map(|&sign| symbol(sign, ast)).collect();
                 NodeKind::Operator
             }
             Kind::Binary(op, ..) => {
                 let (first, links) = ast.chain(id, *op);
-                children =
-                    [first].into_iter().chain(links.iter().map(|&(_, right)| right)).collect();
-                node.words = links.iter().map(|&(op, _)| symbol(op, ast)).collect();
+                merged.push(first);
+                for &(op, right) in &links {
+                    merged.push(right);
+                    node.words.push(symbol(op, ast));
+                }
                 NodeKind::Operator
             }
         };
-        node.children = children.into_iter().map(|child| self.node(child, depth)).collect();
+        if merged.is_empty() {
+            syntax.each_child(|child| merged.push(child));
+        }
+        node.children.reserve_exact(merged.len());
+        merged.iter().for_each(|&child| self.add(&mut node.children, child, depth));
         node.syntax = syntax;
         node.rolls_dice = node.kind == NodeKind::Call && ast.view().dice_call(id).is_some();
         let own = &self.pools[self.pools.partition_point(|&(owner, _)| owner < id)..];
-        node.pools =
-            own.iter().take_while(|(owner, _)| *owner == id).map(|&(_, pool)| pool).collect();
+        for (_, pool) in own.iter().take_while(|(owner, _)| *owner == id) {
+            node.pools.push(*pool);
+        }
     }
 
     #[inline]
@@ -375,7 +393,7 @@ impl<'a> Builder<'a, '_> {
             Pick::AtMost => "<=",
             _ => "=",
         });
-        node.children = modifier.numbers().map(|number| self.node(number, depth)).collect();
+        modifier.numbers().for_each(|number| self.add(&mut node.children, number, depth));
         node
     }
 }

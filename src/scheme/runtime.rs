@@ -434,6 +434,7 @@ impl<H: ?Sized> Runtime<H> {
     }
 
     /// What the embedding program says that a name means.
+    #[inline]
     pub fn variable(&mut self, name: &str, need: Need) -> Result<Option<Word>> {
         self.variables.read(name, need).map(|datum| self.heap.import(&datum)).transpose()
     }

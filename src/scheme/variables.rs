@@ -1,7 +1,7 @@
 //! The values that the embedding program gives to names.
 //!
 //! Each name that has been bound has a slot, which code finds once and then reads directly. During a loan the slots
-//! start empty, and each is filled when its name is first read.
+//! start empty. Once a run has read more than a few variables, each slot is filled when its name is next read.
 
 use std::sync::Arc;
 
@@ -32,6 +32,8 @@ pub(crate) enum Need {
 pub(super) const NO_SLOT: u32 = u32::MAX;
 /// The most slots that are kept for names without a value, and the longest such name.
 const SPARE: usize = 256;
+/// Filling a slot pays only if the name is read again.
+const FEW_READS: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Variables {
@@ -52,6 +54,7 @@ struct Lent {
     /// The names that have been bound since, about which the lender has no say.
     rebound: Vec<Box<str>>,
     own_words: Vec<Word>,
+    reads: usize,
 }
 
 fn small(value: &Syntax) -> Option<Word> {
@@ -101,7 +104,7 @@ impl Variables {
         }
         self.lent = lender.map(|lender| {
             let own_words = std::mem::take(&mut self.words);
-            Lent { lender, rebound: Vec::new(), own_words }
+            Lent { lender, rebound: Vec::new(), own_words, reads: 0 }
         });
     }
 
@@ -118,8 +121,9 @@ impl Variables {
             Some(lent) => lent.lender.value(name, need, self),
             None => self.get(name).cloned(),
         };
-        if let Some(word) = value.as_ref().and_then(small)
-            && self.lent.is_some()
+        self.lent.iter_mut().for_each(|lent| lent.reads += 1);
+        if self.lent.as_ref().is_some_and(|lent| lent.reads > FEW_READS)
+            && let Some(word) = value.as_ref().and_then(small)
             && name.len() <= SPARE
         {
             let slot = self.slot(name).map(|slot| slot as usize).unwrap_or_else(|| {
@@ -185,8 +189,14 @@ impl Variables {
     }
 
     #[inline]
-    pub(super) fn slot(&self, name: &str) -> Option<u32> {
+    fn slot(&self, name: &str) -> Option<u32> {
         self.slots.get(name).copied()
+    }
+
+    /// The slot of a name, if a small integer is in it.
+    #[inline]
+    pub(super) fn small_slot(&self, name: &str) -> Option<u32> {
+        self.words.first().and_then(|_| self.slot(name)).filter(|&slot| self.small(slot).is_some())
     }
 
     /// The value in a slot, if it is a small integer.

@@ -237,3 +237,17 @@ fn an_error_is_safe_in_the_format_that_was_asked_for() {
     );
     assert!(markdown.chars().count() <= 60);
 }
+
+/// These were saved by the first release that could, and are never made again.
+#[test]
+fn the_first_saved_outcomes_still_open() {
+    let mut server = server();
+    ask(&mut server, json!({"op": "load", "game": "daggerheart"}));
+    let totals = include_str!("../fixtures/saved/outcomes.jsonl").lines().map(|saved| {
+        let [restored, audited] =
+            ["restore", "audit"].map(|op| ask(&mut server, json!({"op": op, "saved": saved})));
+        assert_eq!(restored["text"], audited["text"], "{audited}");
+        restored["total"].clone()
+    });
+    assert_eq!(json!(totals.collect::<Vec<_>>()), json!([19, "sum 15, success, with hope", 18]));
+}

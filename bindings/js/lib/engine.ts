@@ -74,7 +74,9 @@ export class Engine {
   }
 
   #run<T>(op: string, roll: string | Roll, options?: Fields): T {
-    const [fields, text, vars] = [request(options, op), textOf(roll), this.#lent(options?.vars)];
+    const fields = request(options, op);
+    const text = textOf(roll);
+    const vars = this.#lent(options?.vars);
     const compiled = typeof roll === "string" ? undefined : roll.answer;
     const progress = options?.progress ?? undefined;
     return this.#with((core) =>
@@ -126,7 +128,10 @@ export class Engine {
       const [{ wants }, began] = [parse(answer[0]), generation];
       return new Wanted(wants, (dice) => {
         if (guarded(() => began !== generation)) throw new DiceError("this was lost when the module started afresh");
-        return turn(this.#run("resume", "", { format, maxLength, tree, save, timeoutMs, ticket: wants.ticket, dice }), "");
+        return turn(
+          this.#run("resume", "", { format, maxLength, tree, save, timeoutMs, ticket: wants.ticket, dice }),
+          "",
+        );
       });
     };
     return turn(this.#run("start", roll, options), textOf(roll));

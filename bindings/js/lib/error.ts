@@ -32,7 +32,10 @@ export class DiceError extends Error {
     start();
     if (!["text", "markdown", "html"].includes(format)) throw new TypeError(`there is no format ${format}`);
     const room = maxLength === undefined ? undefined : Math.min(Math.max(Math.floor(maxLength), 0), 2 ** 30);
-    return render_error(this.hint ? `${this.message} (${this.hint})` : this.message, request({ format, maxLength: room }));
+    return render_error(
+      this.hint ? `${this.message} (${this.hint})` : this.message,
+      request({ format, maxLength: room }),
+    );
   }
 
   /** @internal */

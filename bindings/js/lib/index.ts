@@ -26,7 +26,8 @@ export const games = (): string[] => guarded(() => names("games"));
 /** Rolls on a shared engine. Make an {@link Engine} to load scripts or keep settings. */
 export const roll: Engine["roll"] = (text, options) => shared().roll(text, options);
 export const rolls: Engine["rolls"] = (text, times, options) => shared().rolls(text, times, options);
-export const total = <T extends Value = number>(text: string | Roll, options?: RollOptions): NoInfer<T> => shared().total<T>(text, options);
+export const total = <T extends Value = number>(text: string | Roll, options?: RollOptions): NoInfer<T> =>
+  shared().total<T>(text, options);
 export const totals: Engine["totals"] = (text, times, options) => shared().totals(text, times, options);
 export const start: Engine["start"] = (text, options) => shared().start(text, options);
 export const restore: Engine["restore"] = (saved, options) => shared().restore(saved, options);

@@ -34,14 +34,23 @@ export function value(field: Value): Value {
 
 /** The `fields` of a result. */
 export function parts(fields: Fields): Parts {
-  const all = { ...fields };
-  for (const name in all) all[name] = typeof all[name] === "object" ? parts(all[name]) : value(all[name]);
+  let all = fields;
+  for (const name in fields) {
+    const held = fields[name];
+    if (typeof held === "object" || typeof held === "string") {
+      if (all === fields) all = { ...fields };
+      all[name] = typeof held === "object" ? parts(held) : value(held);
+    }
+  }
   return all;
 }
 
 /** A span of UTF-8 bytes as indices of `text`. */
 export function indices(text: string | undefined, span: Span | null): Span | null {
-  if (!span || text === undefined || !/[\u0080-\uffff]/.test(text)) return span;
+  if (!span || text === undefined) return span;
+  let ascii = 0;
+  while (ascii < span[1] && text.charCodeAt(ascii) < 128) ascii++;
+  if (ascii === span[1]) return span;
   const bytes = new TextEncoder().encode(text);
   const index = (at: number) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, at)).length;
   return [index(span[0]), index(span[1])];
@@ -50,6 +59,8 @@ export function indices(text: string | undefined, span: Span | null): Span | nul
 /** What the protocol calls an option. */
 export const fieldOf = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
+/** The request of each operation with no options. */
+const bare: Record<string, string> = {};
 const keys = new Map<string, string>();
 
 function keyOf(name: string): string {
@@ -63,12 +74,13 @@ function keyOf(name: string): string {
 
 /** Options as a request. Only `configure` has variables in that: a call lends them. */
 export function request(options: Fields | undefined, op?: string): string {
-  let members = op ? `"op":"${op}"` : "";
+  let members = "";
   for (const name in options) {
     const held = options[name];
     if (held === undefined || (op !== "configure" && (name === "vars" || name === "progress"))) continue;
     const json = typeof held === "bigint" ? held : JSON.stringify(held, typeof held === "object" ? digits : undefined);
-    members += `${members && ","}${keyOf(name)}${json}`;
+    members += `,${keyOf(name)}${json}`;
   }
-  return `{${members}}`;
+  if (!op) return `{${members.slice(1)}}`;
+  return members ? `{"op":"${op}"${members}}` : (bare[op] ??= JSON.stringify({ op }));
 }

@@ -41,7 +41,9 @@ export class Message {
     // Anyone may ask for the view of a whisper. All other views can be written now.
     const secrets = [...this.lines, ...this.rolls].filter((one: Addressed) => one.audience !== "all");
     if (secrets.some((one) => one.audience === "whisper")) return;
-    const views = new Map<Audience, string>(AUDIENCES.map((one) => [one, secrets.length ? this.#view(one) : this.text]));
+    const views = new Map<Audience, string>(
+      AUDIENCES.map((one) => [one, secrets.length ? this.#view(one) : this.text]),
+    );
     this.#view = (audience) => views.get(audience) ?? (views.get("all") as string);
     this.free();
   }

@@ -64,10 +64,9 @@ export class Outcome<T extends Value = number> {
     this.to = object.to;
     this.line = object.line;
     this.labels = parts(object.labels) as Record<string, number>;
-    this.pools = object.pools.map((pool: Pool) => {
-      const span = indices(expr, pool.span);
-      return span === pool.span ? pool : { ...pool, span };
-    });
+    const isMoved = (pool: Pool) => indices(expr, pool.span) !== pool.span;
+    const moved = (pool: Pool) => ({ ...pool, span: indices(expr, pool.span) });
+    this.pools = object.pools.some(isMoved) ? object.pools.map(moved) : object.pools;
     this.tree = object.tree && tree(object.tree, expr);
     this.warnings = warningsOf(object, expr);
     this.saved = object.saved;
@@ -79,15 +78,22 @@ export class Outcome<T extends Value = number> {
 
   /** The protocol's object, in which a total that is a bigint is its digits. */
   toJSON(): Record<string, unknown> {
-    const die = ({ success, failure, ...rest }: Die) => ({ ...rest, ...(success && { success }), ...(failure && { failure }) });
-    return plain({ ...this.#object, pools: this.#object.pools.map((pool: Pool) => ({ ...pool, dice: pool.dice.map(die) })) });
+    const die = ({ success, failure, ...rest }: Die) => ({
+      ...rest,
+      ...(success && { success }),
+      ...(failure && { failure }),
+    });
+    return plain({
+      ...this.#object,
+      pools: this.#object.pools.map((pool: Pool) => ({ ...pool, dice: pool.dice.map(die) })),
+    });
   }
 }
 
 /** @internal */
 export function outcomes<T extends Value>(packed: string, given: string): Outcome<T>[] {
   const all = [];
-  for (const unpacker = new Unpacker(packed); !unpacker.isDone; ) {
+  for (const unpacker = new Unpacker(packed); !unpacker.isDone;) {
     const expr = unpacker.expr() ?? given;
     all.push(new Outcome<T>(unpacker.outcome(), expr));
   }

@@ -3,6 +3,8 @@
 import { type Fields, parse } from "./json.js";
 import type { Die } from "./types.js";
 
+const CRITS = ["none", "crit", "fail"];
+
 export class Unpacker {
   readonly #packed: string;
   #at = 0;
@@ -16,12 +18,21 @@ export class Unpacker {
   }
 
   #item(): number | string {
-    let [head, scale, code] = [0, 1, 0];
-    for (; (code = this.#packed.charCodeAt(this.#at++)) >= 64; scale *= 64) head += (code - 64) * scale;
-    head += code * scale;
-    const low = head % 4;
-    if (low & 1) return this.#packed.slice(this.#at, (this.#at += (head - 1) / 2));
-    return low ? (2 - head) / 4 : head / 4;
+    let head = this.#packed.charCodeAt(this.#at++);
+    const low = head & 3;
+    if (head < 64) head >>= low & 1 ? 1 : 2;
+    else head = Math.floor(this.#longHead(head) / (low & 1 ? 2 : 4));
+    if (low & 1) return this.#packed.slice(this.#at, (this.#at += head));
+    return low ? -head : head;
+  }
+
+  #longHead(first: number): number {
+    let head = first & 63;
+    for (let code = first, scale = 64; code >= 64; scale *= 64) {
+      code = this.#packed.charCodeAt(this.#at++);
+      head += (code & 63) * scale;
+    }
+    return head;
   }
 
   #text(): string | null {
@@ -36,8 +47,8 @@ export class Unpacker {
   }
 
   #values(count = this.#value()): number[] {
-    const all = [];
-    while (all.length < count) all.push(this.#value());
+    const all = new Array<number>(count);
+    for (let at = 0; at < count; at++) all[at] = this.#value();
     return all;
   }
 
@@ -61,10 +72,12 @@ export class Unpacker {
   #pool(): Fields {
     const start = this.#value();
     const end = this.#value();
-    const [span, sides, label] = [end ? [start, end] : null, this.#value(), this.#text()];
+    const span = end ? [start, end] : null;
+    const sides = this.#value();
+    const label = this.#text();
     const faces = this.#values();
     const dice: Die[] = [];
-    for (let left = this.#value(); left--; ) dice.push(this.#die());
+    for (let left = this.#value(); left--;) dice.push(this.#die());
     const pool: Fields = faces.length ? { span, sides, label, faces, dice } : { span, sides, label, dice };
     if (this.#value()) pool.sorted = this.#values(dice.length);
     return pool;
@@ -77,11 +90,11 @@ export class Unpacker {
 
   outcome(): Fields {
     const total = this.#value();
-    const crit = this.#text();
+    const crit = CRITS[this.#value()];
     const comment = this.#text();
     const text = this.#text();
     const labels: Fields = {};
-    for (let label; (label = this.#text()) !== null; ) {
+    for (let label; (label = this.#text()) !== null;) {
       const value = this.#value();
       // To assign that one would make no property.
       if (label !== "__proto__") labels[label] = value;
@@ -89,8 +102,18 @@ export class Unpacker {
     }
     const pools = [];
     while (this.#value()) pools.push(this.#pool());
-    const object: Fields = { total, crit, notes: [], comment, text, labels, pools, draws: this.#values(), audience: "all" };
-    for (let name; (name = this.#text()); ) object[name] = this.#value();
+    const object: Fields = {
+      total,
+      crit,
+      notes: [],
+      comment,
+      text,
+      labels,
+      pools,
+      draws: this.#values(),
+      audience: "all",
+    };
+    for (let name; (name = this.#text());) object[name] = this.#value();
     return object;
   }
 }

@@ -50,7 +50,9 @@ export class Roll {
    */
   rewrite(replace: (term: Node) => string | null | undefined | false): Roll {
     const terms = this.tree ? [...walk(this.tree)].filter((node) => "place" in node) : [];
-    const fields = request({ rewrite: Object.fromEntries(terms.map((term) => [term.place, replace(term) || undefined])) });
+    const fields = request({
+      rewrite: Object.fromEntries(terms.map((term) => [term.place, replace(term) || undefined])),
+    });
     let first: Answer | undefined = this.#answer.use((answer) => answer.edited(fields));
     // After a restart it is made again from the text, since this roll may have been freed by then.
     return new Roll(this.text, () => {

@@ -18,9 +18,9 @@ export function tree(root: Fields, text: string | undefined): Node {
 
 /** A node and all below it, each before its children. */
 export function* walk(root: Node): Generator<Node> {
-  for (const pending = [root]; pending.length; ) {
+  for (const pending = [root]; pending.length;) {
     const node = pending.pop() as Node;
     yield node;
-    for (let at = node.children.length; at--; ) pending.push(node.children[at] as Node);
+    for (let at = node.children.length; at--;) pending.push(node.children[at] as Node);
   }
 }

@@ -36,7 +36,9 @@ function setting(name: string, held: unknown): number | string | undefined {
   if (typeof held === "string" || Number.isSafeInteger(held)) return held as number | string;
   if (typeof held === "boolean") return Number(held);
   if (typeof held === "bigint" || Number.isFinite(held)) return String(held);
-  throw new TypeError(`\`${name}\` must be a number or dice text, not ${typeof held === "number" ? held : typeof held}`);
+  throw new TypeError(
+    `\`${name}\` must be a number or dice text, not ${typeof held === "number" ? held : typeof held}`,
+  );
 }
 
 /** A table that holds itself, as an actor and its items do, is not entered again. */
@@ -47,32 +49,57 @@ function* flattened(table: Table, prefix = "", around = [table]): Generator<[str
   }
 }
 
+/** Where `src/host.rs` may look for a variable: among those of the call, or the functions of the engine. */
+enum Place {
+  Table,
+  Resolver,
+  OwnNamed,
+  OwnAny,
+}
+
 /** The variables of one call. The module calls these methods. */
 export class Lent {
-  constructor(
-    readonly vars?: Variables | null,
-    readonly own?: Functions,
-  ) {
-    if (vars && !isTable(vars) && typeof vars !== "function") throw new TypeError("`vars` must be an object or a function");
+  declare readonly vars?: Variables | null;
+  declare readonly own?: Functions;
+  /** Gives what was last found, if that was no integer, or throws what was thrown. */
+  declare text: () => string;
+
+  constructor(vars?: Variables | null, own?: Functions) {
+    if (vars && !isTable(vars) && typeof vars !== "function")
+      throw new TypeError("`vars` must be an object or a function");
+    this.vars = vars;
+    this.own = own;
   }
 
-  get(name: string) {
-    const held = isTable(this.vars) ? find(this.vars, name) : undefined;
-    return setting(name, typeof held === "function" ? held() : held);
+  private held(place: Place, name: string): unknown {
+    const { vars, own } = this;
+    if (place === Place.Table) {
+      const held = isTable(vars) ? find(vars, name) : undefined;
+      return typeof held === "function" ? held() : held;
+    }
+    if (place === Place.Resolver) return typeof vars === "function" ? vars(name) : undefined;
+    return own?.named.get(name)?.() ?? (place === Place.OwnAny ? own?.resolver?.call(undefined, name) : undefined);
+  }
+
+  /** A safe integer, `Infinity` for nothing, or `NaN` for what `text` then gives. */
+  look(place: Place, name: string): number {
+    try {
+      const found = setting(name, this.held(place, name)) ?? Infinity;
+      if (typeof found === "number") return found;
+      this.text = () => found;
+    } catch (thrown) {
+      this.text = () => {
+        throw thrown;
+      };
+    }
+    return NaN;
   }
 
   names(): string[] {
     const isPlain = (held: unknown) => Number.isFinite(held) || /^(string|boolean|bigint)$/.test(typeof held);
-    return isTable(this.vars) ? [...flattened(this.vars)].filter(([, held]) => isPlain(held)).map(([name]) => name) : [];
-  }
-
-  ask(name: string) {
-    return typeof this.vars === "function" ? setting(name, this.vars.call(undefined, name)) : undefined;
-  }
-
-  fallBack(name: string, isNeeded: boolean) {
-    const { named, resolver } = this.own ?? {};
-    return setting(name, named?.get(name)?.() ?? (isNeeded ? resolver?.(name) : undefined));
+    return isTable(this.vars)
+      ? [...flattened(this.vars)].filter(([, held]) => isPlain(held)).map(([name]) => name)
+      : [];
   }
 }
 

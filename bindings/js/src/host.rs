@@ -2,7 +2,7 @@
 //!
 //! What a callback throws is kept here, stops the work, and is thrown again as it was.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use js_sys::{Array, BigInt, Function, Reflect};
 use lambdice::internal::Vars;
@@ -57,43 +57,52 @@ extern "C" {
     /// The class of `lib/vars.ts`.
     pub type Lent;
 
-    #[wasm_bindgen(method, catch, js_name = get)]
-    fn member(this: &Lent, name: &JsValue) -> Result<JsValue, JsValue>;
+    /// A safe integer, infinity for nothing, or NaN for what `text` then gives. It does not throw.
+    #[wasm_bindgen(method)]
+    fn look(this: &Lent, place: u8, name: &JsValue) -> f64;
+
+    #[wasm_bindgen(method, catch)]
+    fn text(this: &Lent) -> Result<String, JsValue>;
 
     #[wasm_bindgen(method, catch, js_name = names)]
     fn members(this: &Lent) -> Result<Vec<String>, JsValue>;
-
-    #[wasm_bindgen(method, catch, js_name = ask)]
-    fn asked(this: &Lent, name: &JsValue) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(method, catch, js_name = fallBack)]
-    fn own(this: &Lent, name: &JsValue, is_needed: bool) -> Result<JsValue, JsValue>;
 }
 
-/// A name as a string of JavaScript's. Making one takes longer than all the rest of reading a variable, so recent ones are kept.
-fn key(name: &str) -> JsValue {
-    thread_local! {
-        static KEYS: RefCell<[(String, JsValue); 256]> = const { RefCell::new([const { (String::new(), JsValue::NULL) }; 256]) };
-    }
-    let place = name.bytes().fold(0_u8, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte));
-    KEYS.with_borrow_mut(|keys| {
-        let kept = &mut keys[usize::from(place)];
-        if kept.0 != name || name.is_empty() {
-            *kept = (name.into(), name.into());
+/// Where to look for a variable, as `lib/vars.ts` numbers the places.
+#[derive(Clone, Copy)]
+enum Place {
+    Table,
+    Resolver,
+    OwnNamed,
+    OwnAny,
+}
+
+impl Lent {
+    fn find(&self, place: Place, name: &str) -> Option<Value> {
+        thread_local! {
+            /// Making a name a string of JavaScript's takes longer than all the rest, so recent ones are kept.
+            static KEYS: [Cell<Option<(String, JsValue)>>; 256] = const { [const { Cell::new(None) }; 256] };
         }
-        kept.1.clone()
-    })
-}
-
-/// A small integer as itself, and anything else as text.
-fn setting(answer: Result<JsValue, JsValue>) -> Option<Value> {
-    let answer = answer.map_err(keep).ok()?;
-    answer.as_f64().map(|n| Value::from(n as i64)).or_else(|| answer.as_string().map(Value::from))
+        let slot = name.bytes().fold(0_u8, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte));
+        let found = KEYS.with(|keys| {
+            let kept = &keys[usize::from(slot)];
+            let key = kept.take().filter(|(own, _)| own == name);
+            let key = key.unwrap_or_else(|| (name.into(), name.into()));
+            let found = self.look(place as u8, &key.1);
+            kept.set(Some(key));
+            found
+        });
+        match found {
+            f64::INFINITY => None,
+            _ if found.is_nan() => self.text().map_err(keep).ok().map(Value::from),
+            small => Some((small as i64).into()),
+        }
+    }
 }
 
 impl Vars for Lent {
     fn get(&self, name: &str) -> Option<Value> {
-        setting(self.member(&key(name)))
+        self.find(Place::Table, name)
     }
 
     fn names(&self) -> Vec<String> {
@@ -101,11 +110,11 @@ impl Vars for Lent {
     }
 
     fn ask(&self, name: &str) -> Option<Value> {
-        setting(self.asked(&key(name)))
+        self.find(Place::Resolver, name)
     }
 
     fn fall_back(&self, name: &str, is_needed: bool) -> Option<Value> {
-        setting(self.own(&key(name), is_needed))
+        self.find(if is_needed { Place::OwnAny } else { Place::OwnNamed }, name)
     }
 }
 

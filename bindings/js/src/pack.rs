@@ -5,7 +5,7 @@
 //! lowest bit. If it is odd, its half is the length of the text that follows, in UTF-16.
 
 use lambdice::internal::{Answer, Request, Rolled};
-use lambdice::{Audience, Die, Pool, Value};
+use lambdice::{Audience, Crit, Die, Pool, Value};
 
 struct Packer(String);
 
@@ -15,7 +15,7 @@ impl Packer {
             self.0.push(char::from(64 | (n as u8 & 63)));
             n >>= 6;
         }
-        self.0.push(char::from(n as u8));
+        self.0.push(char::from(n as u8 & 63));
     }
 
     fn count(&mut self, n: usize) {
@@ -97,7 +97,11 @@ impl Packer {
         let (outcome, detail) = (&rolled.outcome, request.detail());
         self.any_text(Some(outcome.roll().text()).filter(|own| *own != given));
         self.value(outcome.total());
-        self.text(outcome.crit().name());
+        self.count(match outcome.crit() {
+            Crit::Crit => 1,
+            Crit::Fail => 2,
+            _ => 0,
+        });
         self.any_text(outcome.comment());
         self.text(&detail.text_of_roll(outcome));
         for (label, subtotal) in outcome.labels() {

@@ -18,7 +18,11 @@ const objects = (text) =>
 
 /** A float power may differ in its last digit, and `JSON.parse` rounds what the package keeps as digits. */
 const rounded = (object) =>
-  JSON.stringify(object, (_, held) => (typeof held === "number" || /^-?\d{16,}$/.test(typeof held === "string" ? held : "") ? Number(held).toPrecision(13) : held));
+  JSON.stringify(object, (_, held) =>
+    typeof held === "number" || /^-?\d{16,}$/.test(typeof held === "string" ? held : "")
+      ? Number(held).toPrecision(13)
+      : held,
+  );
 
 function agree(op, requests) {
   const input = requests.map((request) => `${JSON.stringify({ op, ...request })}\n`).join("");

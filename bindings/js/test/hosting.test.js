@@ -45,17 +45,33 @@ test("a setting can be unset, and an option is no setting", () => {
 test("an outcome is plain data", () => {
   const outcome = lambdice.roll("3d10>8f1s", { dialect: "roll20", dice: [9, 1, 5] });
   const { pools, draws } = structuredClone(outcome);
-  assert.deepEqual([draws, pools[0].sorted], [[9, 1, 5], [1, 2, 0]]);
-  assert.deepEqual(pools[0].dice.map((die) => `${die.success} ${die.failure}`), ["true false", "false true", "false false"]);
+  assert.deepEqual(
+    [draws, pools[0].sorted],
+    [
+      [9, 1, 5],
+      [1, 2, 0],
+    ],
+  );
+  assert.deepEqual(
+    pools[0].dice.map((die) => `${die.success} ${die.failure}`),
+    ["true false", "false true", "false false"],
+  );
   assert.deepEqual(structuredClone(lambdice.message("[[1d20]] [[2d6]]", { dice: [9, 1, 5] })).rolls[1].draws, [1, 5]);
-  for (const huge of [lambdice.roll("pow(10, 30)"), lambdice.odds("pow(10, 30)"), lambdice.message("[[pow(10, 30)]]")]) {
+  for (const huge of [
+    lambdice.roll("pow(10, 30)"),
+    lambdice.odds("pow(10, 30)"),
+    lambdice.message("[[pow(10, 30)]]"),
+  ]) {
     assert.match(JSON.stringify(huge), /"1000000000000000000000000000000"/);
   }
 });
 
 test("a roll has a tree, and can be rewritten", () => {
   const roll = lambdice.compile("2d6 [fire] + 1d8");
-  assert.deepEqual(roll.tree.children.map((node) => node.notation), ["2d6 [fire]", "1d8"]);
+  assert.deepEqual(
+    roll.tree.children.map((node) => node.notation),
+    ["2d6 [fire]", "1d8"],
+  );
   const mighty = roll.rewrite((term) => term.notation === "2d6" && "{}mi4");
   roll.free();
   roll.free();
@@ -72,7 +88,10 @@ test("physical dice, and streams", () => {
   assert.equal(first.resume([6]).resume([2]).total, 9);
   assert.equal(second.resume([1, 1, 0, -1]).total, 1);
   const looped = new Engine({ stream });
-  assert.deepEqual(engine.totals("1d1000", 5), Float64Array.from({ length: 5 }, () => looped.total("1d1000")));
+  assert.deepEqual(
+    engine.totals("1d1000", 5),
+    Float64Array.from({ length: 5 }, () => looped.total("1d1000")),
+  );
 });
 
 test("an outcome is saved, shown in another style and audited", () => {
@@ -103,7 +122,10 @@ test("memory is flat over many mixed calls", () => {
     (n) => assert.throws(() => engine.roll(`unknown${n}`)),
     (n) => engine.register("g", () => n),
   ];
-  const [before, after] = [[0, 50_000], [50_000, 300_000]].map(([from, to]) => {
+  const [before, after] = [
+    [0, 50_000],
+    [50_000, 300_000],
+  ].map(([from, to]) => {
     for (let n = from; n < to; n++) calls[n % calls.length](n);
     collect();
     collect();

@@ -151,6 +151,13 @@ def test_odds_pickle_and_go_into_pandas():
     assert engine.odds("sr3").to_pandas().query("hits == 3").p.sum() == pytest.approx(1 / 27)
 
 
+def test_the_first_pickles_still_open():
+    outcome, roll, report, estimate = pickle.loads((ROOT / "tests/fixtures/saved/all.pickle").read_bytes())
+    assert (outcome.comment, outcome.draws) == ("é", [1, 5, 4])
+    assert lambdice.total(roll, vars={"str": 1}, dice=[3, 9]) == 10
+    assert (report[1].errors, estimate.trials) == ({"division by zero": Fraction(1, 3)}, 100)
+
+
 def test_totals_are_the_rolls_of_a_loop():
     looped = Engine(seed=3)
     totals = numpy.asarray(lambdice.totals("4d6kh3 + x", 50, seed=3, vars={"x": 1}))

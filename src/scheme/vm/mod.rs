@@ -458,8 +458,7 @@ impl<H: Extension> Vm<H> {
         let link = self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start));
         let Some(Link::Cell(whole_key)) = link else { return Err(Error::unbound("?").into()) };
         let key = key_name(whole_key);
-        let found = self.rt.variables.slot(key);
-        if let Some(found) = found.filter(|&slot| self.rt.variables.small(slot).is_some())
+        if let Some(found) = self.rt.variables.small_slot(key)
             && self.assigned.is_empty()
             && let Op::Variable { a, cell, .. } = self.code.ops[pc - 1]
         {

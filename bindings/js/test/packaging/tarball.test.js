@@ -18,7 +18,9 @@ const run = (command, ...words) => execFileSync(command, words, { cwd: app, enco
 cpSync(join(home, "../../examples/table"), app, { recursive: true });
 writeFileSync(join(app, "package.json"), '{"type": "module"}');
 run("npm", "install", "--offline", "--no-audit", run("npm", "pack", "--silent", home));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? run("sh", "-c", "command -v chromium") });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? run("sh", "-c", "command -v chromium"),
+});
 after(async () => {
   await browser.close();
   rmSync(app, { recursive: true });
@@ -57,14 +59,27 @@ test("Vite's build", async (context) => {
 
 test("esbuild", async (context) => {
   const [entryPoints, outdir] = [["index.html", "main.js", "odds.js"], join(app, "bundled")];
-  const site = await esbuild.context({ absWorkingDir: app, entryPoints, outdir, bundle: true, format: "esm", loader: { ".html": "copy" } });
+  const site = await esbuild.context({
+    absWorkingDir: app,
+    entryPoints,
+    outdir,
+    bundle: true,
+    format: "esm",
+    loader: { ".html": "copy" },
+  });
   context.after(() => site.dispose());
   await play(`http://127.0.0.1:${(await site.serve({ ...local, servedir: outdir })).port}/`);
 });
 
 test("require, as it is and bundled", async () => {
   writeFileSync(join(app, "old.cjs"), 'console.log(require("lambdice").total("3d1"));');
-  await esbuild.build({ absWorkingDir: app, entryPoints: ["old.cjs"], outfile: "all.cjs", bundle: true, platform: "node" });
+  await esbuild.build({
+    absWorkingDir: app,
+    entryPoints: ["old.cjs"],
+    outfile: "all.cjs",
+    bundle: true,
+    platform: "node",
+  });
   assert.deepEqual([run("node", "old.cjs"), run("node", "all.cjs")], ["3", "3"]);
 });
 
