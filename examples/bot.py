@@ -1,10 +1,10 @@
 """A dice bot for many servers. It reads `server player message` on each line, and prints what it would send.
 
-    tavern ann !set dex 3
-    tavern ann !roll 1d20 + dex sneaking past
-    tavern ann !hit fire 2d6 [fire] + dex
-    tavern ann !rules (define (lucky pool) (reroll-once 1 pool))
-    tavern bob !audit
+tavern ann !set dex 3
+tavern ann !roll 1d20 + dex sneaking past
+tavern ann !hit fire 2d6 [fire] + dex
+tavern ann !rules (define (lucky pool) (reroll-once 1 pool))
+tavern bob !audit
 """
 
 from __future__ import annotations

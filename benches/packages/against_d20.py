@@ -60,7 +60,9 @@ USES: dict[str, tuple[Roll, Roll]] = {
 
 
 def seconds(work: Roll, text: str, calls: int) -> float:
-    return min(timeit.repeat(lambda: work(text), timer=time.process_time, number=calls, repeat=ROUNDS)) / calls
+    return (
+        min(timeit.repeat(lambda: work(text), timer=time.process_time, number=calls, repeat=ROUNDS)) / calls
+    )
 
 
 def main() -> None:
@@ -80,7 +82,10 @@ def main() -> None:
         return numpy.asarray(lambdice.totals(f"{text}+dex", 1_000_000, vars=CHARACTERS[3]))
 
     ratios = [seconds(million, text, 1) / loop for text, loop in zip(texts, loops)]
-    print(f"\nA million totals into numpy take {geometric_mean(ratios):.2f} times as long as Rust's loop, ", end="")
+    print(
+        f"\nA million totals into numpy take {geometric_mean(ratios):.2f} times as long as Rust's loop, ",
+        end="",
+    )
     print(f"and {max(ratios):.2f} at most.")
 
 

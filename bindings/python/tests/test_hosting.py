@@ -123,7 +123,7 @@ def seen(outcome):
 def test_outcomes_pickle_and_are_audited():
     engine = Engine(seed=1, vars={"x": Fraction(1, 3)})
     engine.load_game("daggerheart")
-    engine.load("(define (odd) (list 'a 0.1 \"b\" (expt 10 30)))")
+    engine.load('(define (odd) (list \'a 0.1 "b" (expt 10 30)))')
     for text in ("2d20kh1 [é] + x # <b>", "dh2", "odd()", "pow(7, 6000)"):
         outcome = engine.roll(text, advantage=True)
         assert seen(again(outcome)) == seen(outcome) == seen(engine.audit(outcome.save()))
