@@ -15,7 +15,14 @@ impl Engine {
             (Interrupt::default(), Console::Buffer(String::new()), 0);
         let (sheet, history, outputs) =
             (self.sheet.clone(), self.history.clone(), self.outputs.clone());
-        Engine { reading: self.reading, sheet, history, outputs, ..Engine::with(vm) }
+        Engine {
+            reading: self.reading,
+            loan: self.loan.clone(),
+            sheet,
+            history,
+            outputs,
+            ..Engine::with(vm)
+        }
     }
 
     /// Does work in a [fork](Engine::fork) that has this engine's dice, console and means of being stopped.

@@ -45,6 +45,8 @@ pub struct Found(Mutex<Log>);
 struct Log {
     first: Vec<(Box<str>, Option<Held>)>,
     rest: Option<Box<ByName<Option<Held>>>>,
+    /// For each roll of a message so far, the names that it read as it ran.
+    rolls: Vec<ByName<()>>,
 }
 
 impl Log {
@@ -64,10 +66,16 @@ impl Log {
     }
 }
 
+#[cfg_attr(not(feature = "serde"), allow(dead_code))]
 impl Found {
     #[inline]
     fn lock(&self) -> MutexGuard<'_, Log> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether one roll of a message read a name as it ran.
+    pub(crate) fn was_read_by(&self, roll: usize, name: &str) -> bool {
+        self.lock().rolls.get(roll).is_some_and(|names| names.contains_key(name))
     }
 
     pub(crate) fn all(&self) -> Vec<(String, Held)> {
@@ -123,7 +131,13 @@ impl Loan {
 impl Lender for Loan {
     #[inline]
     fn value(&self, name: &str, need: Need, bound: &Variables) -> Option<Syntax> {
-        self.find(name, need, bound)?.value().map(Value::datum)
+        let value = self.find(name, need, bound)?.value()?.datum();
+        if let Some(names) =
+            self.found.lock().rolls.last_mut().filter(|own| !own.contains_key(name))
+        {
+            names.insert(name.into(), ());
+        }
+        Some(value)
     }
 }
 
@@ -143,12 +157,21 @@ impl Engine {
         })
     }
 
+    /// Notes from now on what the next roll of a message reads, since another may be a secret.
+    pub(crate) fn begin_roll_of_message(&mut self) {
+        if let Some(loan) = self.loan.clone() {
+            loan.found.lock().rolls.push(ByName::default());
+            self.vm.rt.variables.empty_lent_slots();
+        }
+    }
+
     /// Starts a loan, or ends one.
     #[inline]
     pub(crate) fn lend(&mut self, loan: Option<Arc<Loan>>) {
         self.vm.assigned.append(&mut self.outputs.assigned);
         self.vm.rt.variables.lend(loan.clone().map(|loan| loan as _));
-        self.sheet.lend(loan);
+        self.sheet.set_lent(loan.is_some());
+        self.loan = loan;
         self.sweep_slots();
     }
 }

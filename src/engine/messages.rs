@@ -39,6 +39,7 @@ impl Engine {
 
     /// Rolls with some more variables bound.
     fn roll_with(&mut self, roll: &Roll, variables: &[(&str, Value)]) -> Result<Outcome> {
+        self.begin_roll_of_message();
         if variables.is_empty() {
             return self.roll(roll);
         }

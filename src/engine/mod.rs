@@ -53,6 +53,8 @@ pub struct Engine {
     vm: Machine,
     reading: ReadOptions,
     sheet: Sheet,
+    /// The variables of the present call, which come before its own.
+    loan: Option<std::sync::Arc<loan::Loan>>,
     /// Whether evaluations go on with what the last one left of the limits.
     shares_budget: bool,
     /// The bytes of the outcomes that they have given so far.
@@ -93,6 +95,7 @@ impl Engine {
             recent: Default::default(),
             reading: ReadOptions::default(),
             sheet: Sheet::default(),
+            loan: None,
             shares_budget: false,
             shared_bytes: 0,
         }

@@ -72,7 +72,7 @@ impl Engine {
     #[inline]
     pub(super) fn held(&self, name: &str, need: Need) -> Option<Held> {
         let variables = &self.vm.rt.variables;
-        match self.sheet.loan().filter(|_| variables.is_lent(name)) {
+        match self.loan.as_ref().filter(|_| variables.is_lent(name)) {
             Some(loan) => loan.find(name, need, variables),
             None => self.sheet.held(name, variables.get(name)),
         }
@@ -81,7 +81,7 @@ impl Engine {
     /// Each variable that is bound or lent, or that a function has given.
     pub(crate) fn all_held(&self) -> Vec<(String, Held)> {
         let held = |(name, _): (&str, _)| Some((name.to_owned(), self.held(name, Need::Any)?));
-        let asked = self.sheet.loan().into_iter().flat_map(|loan| loan.found.all());
+        let asked = self.loan.as_ref().into_iter().flat_map(|loan| loan.found.all());
         asked.chain(self.all().into_iter().filter_map(held)).collect()
     }
 
@@ -176,7 +176,7 @@ impl Engine {
 
     /// Forgets every variable that has been bound, to a value or to text.
     pub fn clear_vars(&mut self) {
-        self.vm.assigned.append(&mut self.outputs.assigned);
+        self.lend(None);
         self.sheet.clear();
         self.vm.clear_variables();
     }
@@ -242,7 +242,7 @@ impl Names for Engine {
     }
 
     fn stamp(&self) -> Option<u64> {
-        (!self.sheet.is_open() && self.sheet.loan().is_none()).then_some(self.sheet.stamp)
+        (!self.sheet.is_open() && self.loan.is_none()).then_some(self.sheet.stamp)
     }
 
     fn text(&self, name: &str) -> Option<Arc<str>> {
@@ -269,7 +269,7 @@ impl Names for Engine {
     fn all(&self) -> Vec<(&str, bool)> {
         let own = self.vm.rt.variables.iter().map(|(name, _)| name).chain(self.sheet.names());
         let own = own.map(|name| (name, self.sheet.is_loaded(name)));
-        let lent = self.sheet.loan().into_iter().flat_map(|loan| loan.names());
+        let lent = self.loan.as_ref().into_iter().flat_map(|loan| loan.names());
         let mut seen = foldhash::HashSet::default();
         lent.chain(own).filter(|(name, _)| seen.insert(*name)).collect()
     }

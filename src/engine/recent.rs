@@ -68,8 +68,7 @@ impl Engine {
         {
             return Ok(roll.clone());
         }
-        // A rewritten roll does not follow its variables.
-        let is_known = known.is_some() && !edits.iter().any(|own| matches!(own, Edit::Rewrite(_)));
+        let is_known = known.is_some();
         let roll =
             Roll::new(text, self.context(), None).map_err(|error| self.suggest_command(error))?;
         let roll = edits.iter().try_fold(roll, |roll, edit| roll.edited(edit))?;

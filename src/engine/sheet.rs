@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
-use super::loan::Loan;
 use crate::base::error::{Error, NamedText, Result};
 use crate::base::limits::check_file_size;
 use crate::base::text::{excerpt, filled_lines};
@@ -64,8 +63,8 @@ pub(super) struct Sheet {
     resolver: Option<Resolver>,
     /// Two sheets with one stamp hold the same texts. An empty one has 0.
     pub stamp: u64,
-    /// The loan that comes before it, and the stamp that it has without that.
-    lent: Option<(Arc<Loan>, u64)>,
+    /// During a loan, the stamp that it has without that.
+    lent: Option<u64>,
     /// The stamp while there are no texts. It changes when a script is replaced.
     edition: u64,
 }
@@ -117,17 +116,12 @@ impl Sheet {
 
     fn restamp(&mut self) {
         let stamp = if self.has_own_texts() { new_stamp() } else { self.edition };
-        *self.lent.as_mut().map_or(&mut self.stamp, |(_, own)| own) = stamp;
+        *self.lent.as_mut().unwrap_or(&mut self.stamp) = stamp;
     }
 
-    pub fn lend(&mut self, loan: Option<Arc<Loan>>) {
-        let own = self.lent.take().map_or(self.stamp, |(_, own)| own);
-        self.stamp = if loan.is_some() { LENT } else { own };
-        self.lent = loan.map(|loan| (loan, own));
-    }
-
-    pub fn loan(&self) -> Option<&Loan> {
-        self.lent.as_ref().map(|(loan, _)| &**loan)
+    pub fn set_lent(&mut self, is_lent: bool) {
+        let own = self.lent.unwrap_or(self.stamp);
+        (self.stamp, self.lent) = if is_lent { (LENT, Some(own)) } else { (own, None) };
     }
 
     /// What a name holds, given the value that it is bound to.
@@ -197,7 +191,6 @@ impl Sheet {
     }
 
     pub fn clear(&mut self) {
-        self.lend(None);
         self.entries = Arc::default();
         self.restamp();
     }

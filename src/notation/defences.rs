@@ -27,7 +27,7 @@ pub struct Defences {
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric())
+    text.split(|c: char| !c.is_alphanumeric() && c != '-')
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
 }
@@ -75,12 +75,14 @@ impl Ast {
     /// Notes the labels that these defences apply to, and says whether there are any.
     pub(super) fn defend(&mut self, defences: &Defences) -> bool {
         let mut has_any = false;
-        for node in &self.nodes {
-            let Kind::Labelled(_, label) = &node.kind else { continue };
+        for node in &mut self.nodes {
+            let Kind::Labelled(_, label) = &mut node.kind else { continue };
             let ways = defences.against(label.trim());
             has_any |= !ways.is_empty();
             match self.defended.iter_mut().find(|(own, _)| is_same_label(own, label)) {
-                Some((_, own)) => {
+                Some((first, own)) => {
+                    // One subtotal has one spelling.
+                    *label = Arc::from(&**first);
                     own.retain(|way| !ways.contains(way));
                     own.extend(ways);
                 }

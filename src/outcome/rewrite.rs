@@ -2,6 +2,7 @@
 
 use super::{Node, NodeKind, unrolled};
 use crate::base::error::{Error, Result, variant};
+use crate::base::text::excerpt;
 use crate::notation::Edit;
 use crate::roll::Roll;
 
@@ -50,8 +51,10 @@ impl Roll {
         let tree = self.tree();
         let nodes: Vec<_> = tree.iter().flat_map(Node::walk).collect();
         let mut texts = vec![None; nodes.len()];
-        for (name, text) in pairs {
-            let Ok(place) = name.parse::<usize>() else {
+        let mut done = pairs.clone();
+        for ((name, text), (kept, _)) in pairs.iter().zip(&mut done) {
+            let (place, notation) = name.split_once(' ').unzip();
+            let Ok(place) = place.unwrap_or(name).parse::<usize>() else {
                 let kind: NodeKind = variant("a kind of term", name)?;
                 for (own, _) in texts.iter_mut().zip(&nodes).filter(|(_, node)| node.kind() == kind)
                 {
@@ -59,16 +62,22 @@ impl Roll {
                 }
                 continue;
             };
-            if !nodes.get(place).is_some_and(|node| node.kind().is_term()) {
-                return Err(Error::value(format!("the roll has no term at place {place}")));
-            }
+            let term = nodes.get(place).filter(|node| node.kind().is_term());
+            let term = term.map(|term| excerpt(&term.to_string()).into_owned());
+            let Some(term) = term.filter(|term| notation.is_none_or(|notation| notation == term))
+            else {
+                let term = notation.map_or("term".into(), |notation| format!("`{notation}`"));
+                return Err(Error::value(format!("the roll has no {term} at place {place}")));
+            };
+            // If the edit is made again, as for an audit, it must not land on another term.
+            *kept = format!("{place} {term}");
             texts[place] = Some(text);
         }
         let replacements: Vec<_> =
             (nodes.iter().zip(texts).filter(|(node, _)| node.kind().is_term()))
                 .filter_map(|(node, text)| Some((node.id, text?)))
                 .collect();
-        self.changed(Some(edit), |ast| {
+        self.changed(Some(&Edit::Rewrite(done)), |ast| {
             replacements.iter().rev().try_for_each(|(id, text)| ast.replace(*id, text))?;
             ast.finish().map(|()| !replacements.is_empty())
         })

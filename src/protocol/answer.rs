@@ -123,8 +123,9 @@ impl Answer {
             Answer::Roll(rolled) => vec![rolled.clone()],
             Answer::Rolls(all, _) => all.clone(),
             Answer::Message(message, found) => {
-                let all = message.rolls().iter().cloned();
-                all.map(|outcome| Rolled { outcome, name: None, found: found.clone() }).collect()
+                let all = message.rolls().iter().cloned().enumerate();
+                all.map(|(place, outcome)| Rolled { place, ..Rolled::new(outcome, found.clone()) })
+                    .collect()
             }
             _ => Vec::new(),
         }

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use super::request::invalid;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::listed;
 
 #[derive(
@@ -55,6 +54,10 @@ const FIELDS: &[(&str, &[Op])] = &[
 /// What an engine keeps.
 pub(super) const SETTINGS: &str = "dialect comments lenient markers vars sheet seed stream timeout_ms max_dice max_steps max_memory";
 
+pub(super) fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Request, message)
+}
+
 fn has(names: &str, name: &str) -> bool {
     names.split(' ').any(|own| own == name)
 }
@@ -64,7 +67,7 @@ fn either(ops: &[Op]) -> String {
 }
 
 impl Op {
-    pub fn missing() -> crate::Error {
+    pub fn missing() -> Error {
         invalid(format!("`op` is missing: give {}", either(<Op as strum::VariantArray>::VARIANTS)))
     }
 

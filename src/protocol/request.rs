@@ -13,7 +13,7 @@ use serde::de::value::MapDeserializer;
 use serde_json::value::RawValue;
 
 use super::members::json_members;
-use super::op::Op;
+use super::op::{Op, invalid};
 use super::roll::Detail;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::nearest;
@@ -144,10 +144,6 @@ pub(super) struct Meant {
     /// The variables that are null.
     pub unbound: Vec<String>,
     pub edits: Vec<Edit>,
-}
-
-pub(super) fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Request, message)
 }
 
 fn as_invalid(error: Error) -> Error {

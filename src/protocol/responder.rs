@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::answer::Answer;
 use super::guard::within;
-use super::op::Op;
-use super::request::{Request, invalid};
-use super::roll::Rolled;
+use super::op::{Op, invalid};
+use super::request::Request;
+use super::roll::{Program, Rolled};
 use super::saved::Saved;
 use super::totals::Totals;
 use super::turns::Turns;
@@ -19,7 +19,7 @@ use crate::emit::Export;
 use crate::engine::{Engine, Found, Loan, Vars};
 use crate::odds::{OddsOptions, SimOptions};
 use crate::roll::Roll;
-use crate::source::{Rolls, Source};
+use crate::source::{Rolls, Source, SourceKind};
 
 /// The most rolls in one reply.
 const ROLLS: usize = 10_000;
@@ -204,26 +204,34 @@ fn of_one(
     Ok(match op {
         Op::Total => Answer::Total(engine.total_resolved(&roll)?),
         Op::Totals => Answer::Totals(Totals::roll(engine, &roll, request.times.unwrap_or(1))?),
-        _ => Answer::Roll(Rolled { outcome: engine.roll_resolved(roll)?, name: None, found }),
+        _ => Answer::Roll(Rolled::new(engine.roll_resolved(roll)?, found)),
     })
 }
 
 fn rolls(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Result<Answer> {
     let request = call.request;
     let is_one = request.times.is_none() && request.kinds() == 0;
-    let times = request.times.unwrap_or(1);
-    call.source().open(engine, |engine, Rolls { all, are_parts, warnings, .. }| {
-        let rolled = |(name, outcome)| Rolled { outcome, name, found: found.clone() };
+    let (times, dialect) = (request.times.unwrap_or(1), engine.dialect());
+    call.source().open(engine, |engine, Rolls { kind, all, are_parts, warnings, .. }| {
+        let program = (kind == SourceKind::Program).then(|| {
+            let (name, pick) = (request.name.clone(), request.pick.clone());
+            Arc::new(Program { expr: call.text.into(), dialect: dialect.name().into(), name, pick })
+        });
+        let rolled = |(turn, outcome): (usize, _)| {
+            let (place, found, program) = (turn % all.len(), found.clone(), program.clone());
+            Rolled { outcome, name: all[place].name.clone(), found, place, program }
+        };
         if is_one && !are_parts {
-            return Ok(Answer::Roll(rolled((None, engine.roll(&all[0].roll)?))));
+            return Ok(Answer::Roll(Rolled {
+                name: None,
+                ..rolled((0, engine.roll(&all[0].roll)?))
+            }));
         }
         if all.len().saturating_mul(times) > ROLLS {
             return Err(Error::limit("over the limit of 10,000 rolls in one request"));
         }
-        let rolls = (0..times).flat_map(|_| &all);
-        let outcomes = engine.roll_each(rolls.clone().map(|named| &named.roll))?;
-        let all = rolls.map(|named| named.name.clone()).zip(outcomes).map(rolled);
-        Ok(Answer::Rolls(all.collect(), warnings))
+        let outcomes = engine.roll_each((0..times).flat_map(|_| &all).map(|named| &named.roll))?;
+        Ok(Answer::Rolls(outcomes.into_iter().enumerate().map(rolled).collect(), warnings))
     })
 }
 

@@ -22,9 +22,26 @@ pub struct Rolled {
     pub name: Option<String>,
     /// The variables that its call read.
     pub(super) found: Option<Arc<Found>>,
+    /// Its place among the rolls of its message or program.
+    pub(super) place: usize,
+    pub(super) program: Option<Arc<Program>>,
+}
+
+/// The fields of a request for the rolls of a program.
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
+pub(super) struct Program {
+    pub expr: String,
+    pub dialect: String,
+    pub name: Option<String>,
+    pub pick: Option<String>,
 }
 
 impl Rolled {
+    #[inline]
+    pub(super) fn new(outcome: Outcome, found: Option<Arc<Found>>) -> Rolled {
+        Rolled { outcome, name: None, found, place: 0, program: None }
+    }
+
     /// Whether it is so small that writing it takes no time to speak of.
     pub fn is_slight(&self) -> bool {
         let Rolled { outcome, .. } = self;

@@ -1,19 +1,21 @@
 //! An outcome as text that can be kept: what it came to, how it reads in each style, and how to make it again.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::json::Members;
 use super::members::json_members;
-use super::roll::{Detail, Rolled};
+use super::roll::{Detail, Program, Rolled};
 use super::slot::Slot;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::excerpt;
 use crate::engine::Engine;
 use crate::notation::{Edit, ReadOptions};
-use crate::outcome::{NodeKind, Style};
+use crate::outcome::{Node, NodeKind, Style};
 use crate::roll::Roll;
 use crate::scheme::value::Value;
 use crate::source::Source;
@@ -55,6 +57,8 @@ pub struct Saved {
     expr: String,
     recipe: Recipe,
     slot: Option<Slot>,
+    /// The program that it is a roll of, and its place there.
+    program: Option<(Program, usize)>,
     vars: BTreeMap<String, String>,
     /// The object of a roll, with its tree.
     outcome: Box<RawValue>,
@@ -80,14 +84,26 @@ fn is_only_breakdown(html: &str) -> bool {
 
 impl Saved {
     pub(super) fn of(rolled: &Rolled) -> Result<Saved> {
-        let Rolled { outcome, name, found } = rolled;
+        let Rolled { outcome, name, found, place, program } = rolled;
         // The tree also has those that no host gave, such as an earlier roll of a message.
         let tree = outcome.tree();
         let shown = tree.walk().filter(|node| node.kind() == NodeKind::Variable);
         let shown = shown.filter(|node| node.children().is_empty()).filter_map(|node| {
             Some((node.name()?.to_owned(), node.value()?.as_number()?.to_decimal()))
         });
-        let found = found.iter().flat_map(|found| found.all());
+        // The other rolls of a message may be secrets, and so may their variables.
+        let named = |node: &&Node<'_>| {
+            matches!(node.kind(), NodeKind::Variable | NodeKind::Named | NodeKind::Table)
+        };
+        let own: HashSet<_> =
+            tree.walk().filter(named).filter_map(Node::name).map(str::to_lowercase).collect();
+        let found = found.iter().flat_map(|found| {
+            found.all().into_iter().filter(|(name, _)| {
+                outcome.roll().line().is_none()
+                    || own.contains(&name.to_lowercase())
+                    || found.was_read_by(*place, name)
+            })
+        });
         let detail = Detail { tree: true, ..Detail::PLAIN };
         let object = serde_json::value::to_raw_value(&detail.roll(outcome, name.as_deref(), ""));
         Ok(Saved {
@@ -95,6 +111,7 @@ impl Saved {
             expr: outcome.roll().text().into(),
             recipe: Recipe::of(outcome.roll()),
             slot: Slot::of(outcome.roll()),
+            program: program.as_deref().map(|program| (program.clone(), *place)),
             vars: shown.chain(found.map(|(name, held)| (name, held.written()))).collect(),
             outcome: object.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?,
             value: outcome.total().into(),
@@ -183,20 +200,36 @@ impl Saved {
         self.vars.iter().for_each(|(name, text)| engine.set_text(name, text));
         let dice = serde_json::from_str::<Vec<i64>>(self.member("draws").unwrap_or_default());
         engine.set_faces(dice.map_err(|error| stored::damaged(WHAT, error))?);
-        let source = match name.filter(|_| script) {
-            Some(name) => Source::program(&name, &self.expr),
-            None => Source::roll(&self.expr),
-        };
         let loan = engine.loan(None, None);
         engine.lend(loan.clone());
-        let source = match &self.slot {
-            Some(slot) => slot.read(&self.expr, engine)?.into(),
-            None => source,
+        let outcome = if let Some((Program { expr, dialect, name, pick }, place)) = &self.program {
+            engine.set_dialect(dialect.parse()?);
+            let source = Source::program(name.as_deref().unwrap_or("<script>"), expr);
+            let source = pick.as_deref().into_iter().fold(source, Source::pick).with_edits(edits);
+            source.open(engine, |engine, rolls| {
+                let lost = || stored::damaged(WHAT, "its program has no such roll");
+                engine.roll(rolls.iter().nth(*place).ok_or_else(lost)?.1)
+            })?
+        } else {
+            let source = match (&self.slot, name.filter(|_| script)) {
+                (Some(slot), _) => slot.read(&self.expr, engine)?.into(),
+                (_, Some(name)) => Source::program(&name, &self.expr),
+                _ => Source::roll(&self.expr),
+            };
+            engine.begin_roll_of_message();
+            let rolls = source.with_edits(edits).inspect(engine)?;
+            engine.roll(rolls.only()?)?
         };
-        let rolls = source.with_edits(edits).inspect(engine)?;
-        let outcome = engine.roll(rolls.only()?)?;
         engine.check_faces_used()?;
-        let rolled = Rolled { outcome, name: None, found: loan.map(|loan| loan.found.clone()) };
+        let (program, place) =
+            self.program.clone().map(|(own, place)| (Arc::new(own), place)).unzip();
+        let rolled = Rolled {
+            outcome,
+            name: self.member("name").and_then(|name| serde_json::from_str(name).ok()),
+            found: loan.map(|loan| loan.found.clone()),
+            place: place.unwrap_or(0),
+            program,
+        };
         let again = Saved::of(&rolled)?;
         let differs = |what: &str, saved: &str, made: &str| {
             let (saved, made) = (excerpt(saved), excerpt(made));
@@ -210,7 +243,7 @@ impl Saved {
         }
         // A database may have put the members in another order.
         let read = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
-        for name in AUDITED.into_iter().chain(["tree"]) {
+        for name in AUDITED.into_iter().chain(["tree", "audience", "to", "line"]) {
             let [saved, made] = [self, &again].map(|own| own.member(name).unwrap_or("null"));
             if saved != made && read(saved).is_none_or(|saved| Some(saved) != read(made)) {
                 return differs(&format!("`{name}`"), saved, made);

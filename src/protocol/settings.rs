@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::op::SETTINGS;
-use super::request::{Request, invalid};
+use super::op::{SETTINGS, invalid};
+use super::request::Request;
 use super::responder::Responder;
 use crate::base::error::Result;
 use crate::base::limits::Limits;

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use super::answer::Answer;
 use super::guard::within;
-use super::request::{Request, invalid};
+use super::op::invalid;
+use super::request::Request;
 use super::roll::Rolled;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::engine::{Engine, Loan, Turn, Wanted};
@@ -73,7 +74,7 @@ impl Turns {
         match turn {
             Turn::Done(outcome) => {
                 let found = loan.map(|loan| loan.found.clone());
-                Answer::Roll(Rolled { outcome, name: None, found })
+                Answer::Roll(Rolled::new(outcome, found))
             }
             Turn::Wants(wanted) => {
                 self.tickets += 1;

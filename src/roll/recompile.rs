@@ -57,6 +57,13 @@ impl Roll {
         if self.reads_the_same(names) {
             return Ok(None);
         }
+        if self.is_rewritten() {
+            let message =
+                "this roll was rewritten when its variables held other dice or other text";
+            return Err(Error::value(message).with_hint(
+                "compile it with the variables that it is to have, and then rewrite it",
+            ));
+        }
         let context = Context { reading: self.0.reading, scopes: &self.0.scopes, options, names };
         let roll = Roll::new(self.text(), context, self.0.origin.clone())?;
         let mut edits = self.0.inputs.iter().flat_map(|inputs| &inputs.edits);
@@ -66,7 +73,11 @@ impl Roll {
     /// The roll, read again with a number as the answer to each query. Otherwise an export would have
     /// defaults such as `1d4+1` spliced into its text, and could not be given other answers.
     pub(crate) fn answered(&self, answer: impl Fn(&str) -> Option<String>) -> Result<Roll> {
-        let Some(inputs) = self.0.inputs.as_deref().filter(|inputs| inputs.assumed.has_values())
+        let Some(inputs) = self
+            .0
+            .inputs
+            .as_deref()
+            .filter(|inputs| inputs.assumed.has_values() && !self.is_rewritten())
         else {
             return Ok(self.clone());
         };
@@ -100,6 +111,10 @@ impl Roll {
         self.0.inputs.as_ref().map_or(&[], |inputs| &inputs.edits)
     }
 
+    fn is_rewritten(&self) -> bool {
+        self.edits().iter().any(|edit| matches!(edit, Edit::Rewrite(_)))
+    }
+
     pub(crate) fn with_tree_edited(&self, edit: &Edit) -> Result<Roll> {
         self.changed(Some(edit), |ast| edit.apply(ast))
     }
@@ -127,8 +142,10 @@ impl Roll {
         let hint = matches!(body, Body::Program(_)).then_some(hint);
         let warning = edit.filter(|_| !is_changed).and_then(Edit::warning);
         warnings.extend(warning.map(|warning| hint.into_iter().fold(warning, Error::with_hint)));
-        inputs.edits.extend(edit.cloned());
-        inputs.is_fixed |= matches!(edit, None | Some(Edit::Rewrite(_))) && is_changed;
+        inputs
+            .edits
+            .extend(edit.filter(|own| is_changed || !matches!(own, Edit::Rewrite(_))).cloned());
+        inputs.is_fixed |= edit.is_none() && is_changed;
         if is_changed {
             inner.units = Default::default();
         }

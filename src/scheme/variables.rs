@@ -108,6 +108,11 @@ impl Variables {
         });
     }
 
+    /// Has the lender be asked afresh about each name.
+    pub fn empty_lent_slots(&mut self) {
+        self.lent.iter().for_each(|_| self.words.clear());
+    }
+
     /// Whether there is a lender who answers for this name.
     #[inline]
     pub fn is_lent(&self, name: &str) -> bool {

@@ -64,6 +64,7 @@ fn a_defence_acts_once_on_the_whole_subtotal_of_a_label() {
         ("(1d6 [fire] + 1d8 [cold]) * 3", vec![fire.clone()], &[5, 4], "19"),
         ("1d6 [fire] + 1d8 [cold]", vec![against("", "fire", "cold")], &[5, 4], "8"),
         ("1d6 [fire]", vec![against("fire", "", "fire")], &[5], "4"),
+        ("1d6 [non-magical fire]", vec![against("magical fire", "", "")], &[5], "5"),
         ("1d6 [firefly]", vec![fire.clone()], &[5], "5"),
         ("1d6 + 2 [fire]", vec![fire.clone()], &[5], "6"),
         ("1d6 + 2 [fire]", vec![Edit::SpreadLabels, fire.clone()], &[5], "3"),
@@ -72,7 +73,9 @@ fn a_defence_acts_once_on_the_whole_subtotal_of_a_label() {
         assert_eq!(total(Dialect::D20, text, &edits, faces), expected, "{text}");
     }
     let mut engine = Engine::new();
-    let roll = edited(&mut engine, "1d4 [fire] + 1d4 [fire] + 1 [cold]", &[fire.clone()]).unwrap();
+    let roll =
+        edited(&mut engine, "1d4 [fire] + 1d4 [Fire] + 1 [cold]", &[against("fire", "", "")])
+            .unwrap();
     assert_eq!(engine.odds(&roll, &Default::default()).unwrap().mean(), Some(3.25));
     engine.set_faces([3, 4]);
     let outcome = engine.roll(&roll).unwrap();
@@ -108,4 +111,17 @@ fn a_fixed_result_draws_no_dice() {
             .map(|own| engine.total(own).unwrap().as_i64()),
         [Some(6), Some(2)]
     );
+}
+
+#[test]
+fn a_rewritten_roll_never_has_the_dice_of_an_old_variable() {
+    let mut engine = Engine::new();
+    engine.set_text("weapon", "1d1");
+    engine.set_var("bonus", 1);
+    let doubled = |term: &lambdice::Node<'_>| (term.to_string() == "1d1").then(|| "{}*2".into());
+    let roll = engine.compile("weapon + bonus").unwrap().rewrite(doubled).unwrap();
+    engine.set_var("bonus", 5);
+    assert_eq!(engine.total(&roll).unwrap().as_i64(), Some(7));
+    engine.set_text("weapon", "3d1");
+    assert!(engine.total(&roll).unwrap_err().message().contains("rewritten"));
 }

@@ -251,3 +251,54 @@ fn the_first_saved_outcomes_still_open() {
     });
     assert_eq!(json!(totals.collect::<Vec<_>>()), json!([19, "sum 15, success, with hope", 18]));
 }
+
+#[test]
+fn a_saved_roll_of_a_message_keeps_its_audience_and_no_secret_of_another() {
+    let mut server = server();
+    ask(&mut server, json!({"op": "load", "expr": "(define (aid) bless) (define (hard) trap)"}));
+    for (dialect, text) in [
+        ("d20", "[[sword + aid()]]\n/w gm [[dc + hard()]]"),
+        ("roll20", "#attack"),
+        ("scheme", "[[(aid)]]\n/w gm [[(+ dc (hard))]]"),
+    ] {
+        let attack = "[[@{sword}+@{BLESS}]]\n/w gm [[@{dc}]] @{trap}";
+        let vars = json!({"sword": "1d8", "bless": 2, "dc": 7171, "trap": 8181, "attack": attack});
+        let request =
+            json!({"op": "message", "dialect": dialect, "expr": text, "vars": vars, "save": true});
+        let reply = ask(&mut server, request);
+        let public = reply["rolls"][0]["saved"].as_str().unwrap_or_else(|| panic!("{reply}"));
+        assert!(!public.contains("7171") && !public.contains("8181"), "{public}");
+        for (roll, audience) in reply["rolls"].as_array().unwrap().iter().zip(["all", "whisper"]) {
+            let audited = ask(&mut server, json!({"op": "audit", "saved": roll["saved"]}));
+            assert_eq!(
+                (&audited["audience"], &audited["to"]),
+                (&json!(audience), &roll["to"]),
+                "{audited}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_roll_of_a_program_or_a_file_passes_its_audit() {
+    let mut server = server();
+    for mut request in [
+        json!({"script": true, "expr": "(define n 2) (output \"a\" (roll n 6)) (output \"b\" (roll x 8))"}),
+        json!({"dialect": "anydice", "expr": "output 2d6 output [highest 1 of 2d8] named \"b\""}),
+        json!({"script": true, "name": "a.anydice", "expr": "output 2d6 output d8", "times": 2}),
+        json!({"script": true, "name": "sky.csv", "expr": "d6,Sky\n1-4,Clear\n5-6,[[1d4]] clouds", "times": 6}),
+        json!({"lines": true, "expr": "a: 1d20 + x\nb: 2d6", "critical": true}),
+    ] {
+        let more = json!({"op": "roll", "save": true, "vars": {"x": 3}});
+        request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let reply = ask(&mut server, request);
+        for roll in reply["rolls"].as_array().unwrap_or_else(|| panic!("{reply}")) {
+            let audited = ask(&mut server, json!({"op": "audit", "saved": roll["saved"]}));
+            assert_eq!(
+                (&audited["text"], &audited["name"]),
+                (&roll["text"], &roll["name"]),
+                "{audited}"
+            );
+        }
+    }
+}

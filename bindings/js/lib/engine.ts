@@ -22,6 +22,11 @@ const textOf = (roll: string | Roll): string => {
 
 const valueOf = (crossed: number | string) => (typeof crossed === "number" ? crossed : value(parse(crossed)[0]));
 
+function savedText(saved: string | undefined): string {
+  if (saved === undefined) throw new DiceError("this outcome was not saved", "roll it with `save: true`");
+  return saved;
+}
+
 function only<T>(all: T[], instead: string): T {
   if (all.length !== 1) throw new DiceError(`this has ${all.length} results, not one`, `use ${instead}`);
   return all[0] as T;
@@ -144,8 +149,11 @@ export class Engine {
   }
 
   /** An outcome from its `saved`, in any format. It needs no scripts. */
-  restore<T extends types.Value = number>(saved: string, options: Omit<types.Shown, "save"> = {}): Outcome<T> {
-    const answer = new Handle(this.#run<Answer>("restore", saved, options));
+  restore<T extends types.Value = number>(
+    saved: string | undefined,
+    options: Omit<types.Shown, "save"> = {},
+  ): Outcome<T> {
+    const answer = new Handle(this.#run<Answer>("restore", savedText(saved), options));
     try {
       return answer.use((own) => restored({ ...parse(own.json(request(options))), saved }, own.expr() ?? ""));
     } finally {
@@ -154,8 +162,8 @@ export class Engine {
   }
 
   /** Makes a saved roll again from its dice, and throws unless that gives all that was saved. */
-  audit<T extends types.Value = number>(saved: string, options?: Omit<types.Shown, "save">): Outcome<T> {
-    return only(outcomes<T>(this.#run("audit", saved, options), saved), "rolls()");
+  audit<T extends types.Value = number>(saved: string | undefined, options?: Omit<types.Shown, "save">): Outcome<T> {
+    return only(outcomes<T>(this.#run("audit", savedText(saved), options), savedText(saved)), "rolls()");
   }
 
   /** Reads a roll once, for rolling many times or to see what it asks for. */
@@ -236,7 +244,7 @@ export class Engine {
     return parse(this.#run("stream", "")).stream;
   }
 
-  /** An engine with the same settings and scripts, and a future of its own. It is cheap to make. */
+  /** An engine with the same settings and scripts, and unseeded dice of its own. It is cheap to make. */
   copy(): Engine {
     const twin = new Engine();
     twin.#core.free();

@@ -24,7 +24,8 @@ export interface VariableTable {
 
 export type Resolver = (name: string) => Setting | null | undefined;
 
-export type Variables = VariableTable | ReadonlyMap<string, VariableTable[string]> | Resolver;
+/** A {@link VariableTable} or a `Map` like one, of which only what a roll uses is read, or a function for any name. */
+export type Variables = object | Resolver;
 
 /** What an engine keeps. Each can also be given to one call. */
 export interface Settings {

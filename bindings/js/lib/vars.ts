@@ -8,7 +8,7 @@ export interface Functions {
   resolver?: Resolver;
 }
 
-type Table = VariableTable | ReadonlyMap<unknown, unknown>;
+type Table = object;
 
 const isTable = (held: unknown): held is Table => typeof held === "object" && held !== null;
 

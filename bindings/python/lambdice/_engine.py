@@ -242,9 +242,12 @@ class Engine:
         return self._core.save_stream()
 
     def copy(self) -> Engine:
-        """An engine with the same settings and scripts, and a future of its own. It is cheap to make."""
+        """An engine with the same settings and scripts, and unseeded dice of its own. It is cheap to make."""
         twin = Engine.__new__(Engine)
         twin._core, twin._own, twin._registered = self._core.copy(), self._own, dict(self._registered)
         return twin
 
     __copy__ = copy
+
+    def __deepcopy__(self, _: object) -> Engine:
+        return self.copy()

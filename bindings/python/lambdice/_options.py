@@ -1,6 +1,6 @@
 """The keyword arguments of each kind of call, for type checkers. `None` is as if one were not given."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, Callable, Literal, Optional, TypedDict, Union
 
 from ._values import Number, Variables
@@ -8,6 +8,7 @@ from ._values import Number, Variables
 Style = Literal["text", "markdown", "html"]
 Audience = Literal["all", "gm", "blind", "self", "whisper", "none"]
 CriticalRule = Literal["double-dice", "add-max", "double-roll", "double-total"]
+Types = Union[list[str], tuple[str, ...], Set[str]]
 Chart = Literal["bars", "exactly", "at-least", "at-most", "mean", "deviation", "median", "chance"]
 
 
@@ -42,9 +43,9 @@ class ReadOptions(Settings, total=False):
     critical: Union[bool, CriticalRule, None]
     fixed: Optional[Literal["max", "min", "average"]]
     spread_labels: Optional[bool]
-    resist: Optional[Iterable[str]]
-    immune: Optional[Iterable[str]]
-    vulnerable: Optional[Iterable[str]]
+    resist: Optional[Types]
+    immune: Optional[Types]
+    vulnerable: Optional[Types]
     rewrite: Optional[Mapping[str, str]]
     script: Optional[bool]
     lines: Optional[bool]

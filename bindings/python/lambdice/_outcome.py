@@ -9,7 +9,7 @@ from ._errors import Error, characters
 from ._native import Answer, restore_outcome
 from ._options import Audience, Style
 from ._tree import Node, tree
-from ._values import Fields, Value, dumps, loads, value
+from ._values import Fields, dumps, loads, value
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class Outcome(_Shown):
         return self._answer.expr() or ""
 
     @property
-    def labels(self) -> dict[str, Value]:
+    def labels(self) -> dict[str, Any]:
         """The subtotal of each label."""
         return {label: value(subtotal) for label, subtotal in self._answer.member("labels").items()}
 
@@ -213,6 +213,9 @@ class Message(_Shown):
     """A chat message or macro with its rolls made. `str` gives what everyone may see of it."""
 
     __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a message cannot be pickled; keep its to_dict(), or each of its rolls")
 
     def render(
         self,

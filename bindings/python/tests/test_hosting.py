@@ -96,6 +96,15 @@ def test_a_roll_has_a_tree_and_can_be_rewritten():
         assert [lambdice.total(one, dice=[1, 5, 1]) for one in (own, mighty, again(mighty))] == [7, 10, 10]
 
 
+def test_a_rewritten_roll_holds_only_for_the_dice_that_it_had():
+    engine = Engine(vars={"w": "1d8"})
+    roll = engine.compile("w").rewrite(lambda term: "{}mi3" if term.kind == "dice" else None)
+    assert engine.audit(engine.roll(roll, dice=[1])).total == 3
+    for own in (roll, again(roll)):
+        with pytest.raises(lambdice.Error):
+            engine.roll(own, vars={"w": "1d12"})
+
+
 def test_physical_dice_and_streams():
     engine = Engine(seed=7)
     stream = engine.save_stream()

@@ -87,7 +87,7 @@ test("a total is a number to tsc, and a misspelt option is an error", () => {
   const lines = [
     'import { Engine, roll, total } from "lambdice";',
     'export const left: number = 30 - roll("1d6", { critical: "add-max" }).total - total("1d6");',
-    'export const word: string = roll<string>("1d6").total;',
+    'export const word: string = roll<string>("1d6").total; interface Hero { dex: number } declare const vars: Hero; new Engine({ vars: (name) => name.length }).restore(roll("1", { vars, save: true }).saved);',
     'roll("1d6", { advantge: true });',
     "new Engine().configure({ advantage: true });",
   ];
