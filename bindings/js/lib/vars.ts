@@ -110,7 +110,7 @@ export function configured(
 ): [Record<string, unknown> | undefined, Functions | undefined] {
   if (!vars) return [undefined, vars === null ? undefined : own];
   const named = new Map(own?.named);
-  if (typeof vars === "function") return [undefined, { named, resolver: vars }];
+  if (typeof vars === "function") return [undefined, { named, resolver: vars as Resolver }];
   if (!isTable(vars)) throw new TypeError("`vars` must be an object or a function");
   const known: Record<string, unknown> = Object.create(null);
   for (const [name, held] of flattened(vars)) {
