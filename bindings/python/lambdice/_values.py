@@ -10,7 +10,7 @@ from fractions import Fraction
 from numbers import Integral, Rational
 from typing import Any, Callable, Optional, Union
 
-from ._native import read_number
+from ._native import to_hexadecimal
 
 Number = Union[int, float, Fraction, Decimal]
 Value = Union[int, bool, float, Fraction, str, tuple[Any, ...], "Fields", None]
@@ -68,10 +68,16 @@ def from_hexadecimal(top: str, bottom: str) -> int | Fraction:
     return Fraction(_Reduced(int(top, 16), int(bottom, 16)))  # type: ignore[call-overload,no-any-return]
 
 
+def _integer(digits: str) -> int:
+    return int(digits) if len(digits) < 600 else int(to_hexadecimal(digits), 16)
+
+
 def exact(digits: str) -> int | Fraction:
     """Reads `3`, `0.5` or `1/3`, however long."""
-    number: int | Fraction = read_number(digits)
-    return number
+    top, _, bottom = digits.partition("/")
+    whole, _, decimals = top.partition(".")
+    number = Fraction(_integer(whole + decimals), _integer(bottom or "1") * 10 ** len(decimals))
+    return number.numerator if number.denominator == 1 else number
 
 
 def digits(number: Number) -> str:
@@ -87,7 +93,7 @@ def value(field: Any) -> Any:
 
 
 def loads(text: str) -> Any:
-    return json.loads(text, parse_int=exact if _LONG.search(text) else None)
+    return json.loads(text, parse_int=_integer if _LONG.search(text) else None)
 
 
 def _plain(thing: object) -> object:

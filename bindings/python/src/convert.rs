@@ -2,7 +2,7 @@
 
 use lambdice::{Error, ErrorKind, Value};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyList, PyString, PyTuple};
 
@@ -72,10 +72,11 @@ pub fn exact(number: &Bound<'_, PyAny>) -> PyResult<Value> {
     Value::number(&digits).map_err(|error| raised(py, &error))
 }
 
-/// Reads a number such as `3`, `0.5` or `1/3`. Python itself takes seconds over a long one, or refuses it.
+/// An integer's digits in base 16. Python itself takes seconds over a long one in base 10, or refuses it.
 #[pyfunction]
-pub fn read_number(py: Python<'_>, digits: &str) -> PyResult<Py<PyAny>> {
-    to_python(py, &py.detach(|| Value::number(digits)).map_err(|error| raised(py, &error))?)
+pub fn to_hexadecimal(py: Python<'_>, digits: &str) -> PyResult<String> {
+    py.detach(|| digits.parse::<dashu_int::IBig>().map(|n| format!("{n:x}")))
+        .map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
 pub fn loads(py: Python<'_>, json: &str) -> PyResult<Py<PyAny>> {

@@ -22,7 +22,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(answer::render_error, module)?)?;
     module.add_function(wrap_pyfunction!(answer::restore_outcome, module)?)?;
     module.add_function(wrap_pyfunction!(answer::restore_report, module)?)?;
-    module.add_function(wrap_pyfunction!(convert::read_number, module)?)?;
+    module.add_function(wrap_pyfunction!(convert::to_hexadecimal, module)?)?;
     module.add_function(wrap_pyfunction!(slot::before_fork, module)?)?;
     module.add_function(wrap_pyfunction!(slot::after_fork, module)?)
 }

@@ -167,6 +167,12 @@ def test_the_first_pickles_still_open():
     assert (report[1].errors, estimate.trials) == ({"division by zero": Fraction(1, 3)}, 100)
 
 
+def test_every_part_of_a_huge_total_can_be_read():
+    outcome, total = lambdice.roll("pow(7, 300000) [a]"), 7**300000
+    read = [outcome.total, outcome.to_dict()["total"], outcome.labels["a"], outcome.tree.value]
+    assert [one == total for one in (*read, again(outcome).total)] == [True] * 5
+
+
 def test_totals_are_the_rolls_of_a_loop():
     looped = Engine(seed=3)
     totals = numpy.asarray(lambdice.totals("4d6kh3 + x", 50, seed=3, vars={"x": 1}))
