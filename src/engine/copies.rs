@@ -25,6 +25,13 @@ impl Engine {
         }
     }
 
+    /// A [fork](Engine::fork) that stops when this engine is told to.
+    pub(crate) fn twin(&self) -> Engine {
+        let mut twin = self.fork();
+        twin.share_interrupt(self.interrupt());
+        twin
+    }
+
     /// Does work in a [fork](Engine::fork) that has this engine's dice, console and means of being stopped.
     pub(crate) fn in_a_copy<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
         /// Hands them back even after a panic.
@@ -36,8 +43,7 @@ impl Engine {
             }
         }
 
-        let mut twin = self.fork();
-        twin.vm.rt.interrupt = self.interrupt();
+        let mut twin = self.twin();
         self.swap_surroundings(&mut twin);
         work(&mut Loan(self, twin).1)
     }

@@ -194,8 +194,7 @@ impl Engine {
     #[cfg(feature = "serde")]
     pub(crate) fn set_aside(&mut self) -> Engine {
         let suspended = self.hands.as_mut().and_then(|hands| hands.suspended.take());
-        let mut twin = self.fork();
-        twin.vm.rt.interrupt = self.interrupt();
+        let mut twin = self.twin();
         self.swap_surroundings(&mut twin);
         std::mem::swap(&mut self.recent, &mut twin.recent);
         self.hands = Some(Box::new(Hands { ask: None, suspended }));

@@ -144,7 +144,6 @@ impl Engine {
         self.vm.rt.interrupt.clone()
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn share_interrupt(&mut self, interrupt: Interrupt) {
         self.vm.rt.interrupt = interrupt;
     }

@@ -71,7 +71,7 @@ impl Engine {
         let is_known = known.is_some();
         let roll =
             Roll::new(text, self.context(), None).map_err(|error| self.suggest_command(error))?;
-        let roll = edits.iter().try_fold(roll, |roll, edit| roll.edited(edit))?;
+        let roll = roll.with_edits(edits)?;
         let rolls = &mut self.recent.rolls;
         if rolls.len() >= 2 * ROLLS {
             rolls.retain(|_, roll| roll.is_some());

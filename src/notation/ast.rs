@@ -34,8 +34,7 @@ pub(crate) struct Ast {
 }
 
 /// What a roll gives in place of drawing dice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -49,15 +48,6 @@ pub enum Fixed {
     Min,
     /// The exact mean, rounded down.
     Average,
-}
-
-impl std::str::FromStr for Fixed {
-    type Err = Error;
-
-    /// Reads `max`, `min` or `average`.
-    fn from_str(name: &str) -> Result<Fixed> {
-        crate::base::error::variant("a fixed result", name)
-    }
 }
 
 #[derive(Clone, Debug)]

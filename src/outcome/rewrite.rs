@@ -35,6 +35,12 @@ impl Roll {
         self.edited(&Edit::Rewrite(pairs.collect()))
     }
 
+    /// This roll with each of some changes made, in order.
+    #[inline]
+    pub(crate) fn with_edits(self, edits: &[Edit]) -> Result<Roll> {
+        edits.iter().try_fold(self, |roll, edit| roll.edited(edit))
+    }
+
     /// This roll with a change made. Its text stays as it was.
     ///
     /// ```

@@ -228,11 +228,7 @@ impl Answer {
     /// What `inspect` would give of that roll, with the edits of a request made.
     pub fn edited(&self, request: &Request) -> Result<Answer> {
         let Answer::Inspected(rolls) = self else { return Err(other_kind()) };
-        let roll = request
-            .meant
-            .edits
-            .iter()
-            .try_fold(rolls.only()?.clone(), |own, edit| own.edited(edit))?;
+        let roll = rolls.only()?.clone().with_edits(&request.meant.edits)?;
         let mut rolls = rolls.clone();
         rolls.all[0].roll = roll;
         Ok(Answer::Inspected(rolls))

@@ -62,9 +62,7 @@ impl<'a> Call<'a> {
         engine.wake();
         Ok(match self.compiled {
             _ if request.pick.is_some() => None,
-            Some(roll) => {
-                Some(edits.iter().try_fold(engine.resolve(roll)?, |roll, edit| roll.edited(edit))?)
-            }
+            Some(roll) => Some(engine.resolve(roll)?.with_edits(edits)?),
             None if request.kinds() > 0 || !engine.is_one_roll(self.text) => None,
             None => Some(engine.read(self.text, edits)?),
         })
@@ -181,8 +179,7 @@ impl Responder {
 
     /// It is done in a copy, so that no script of the engine's is any the wiser.
     fn audit(&self, saved: &str, timeout: Option<Duration>) -> Result<Answer> {
-        let (saved, mut twin) = (Saved::parse(saved)?, self.engine.fork());
-        twin.share_interrupt(self.engine.interrupt());
+        let (saved, mut twin) = (Saved::parse(saved)?, self.engine.twin());
         within(&mut twin, None, timeout, |twin| saved.audit(twin)).map(Answer::Roll)
     }
 

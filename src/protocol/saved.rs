@@ -82,6 +82,10 @@ fn is_only_breakdown(html: &str) -> bool {
     html.split('<').skip(1).all(|rest| rest.split_once('>').is_some_and(|(tag, _)| is_tag(tag)))
 }
 
+fn among<'a>(members: &[(String, &'a RawValue)], name: &str) -> Option<&'a str> {
+    members.iter().find(|(own, _)| own == name).map(|(_, raw)| raw.get())
+}
+
 impl Saved {
     pub(super) fn of(rolled: &Rolled) -> Result<Saved> {
         let Rolled { outcome, name, found, place, program } = rolled;
@@ -125,7 +129,9 @@ impl Saved {
         let saved: Saved = stored::parse(text, WHAT, VERSION)?;
         let has_mention =
             saved.markdown.split('@').skip(1).any(|rest| !rest.starts_with('\u{200b}'));
-        let is_whole = AUDITED.iter().all(|name| *name == "fields" || saved.member(name).is_some());
+        let members = saved.members();
+        let is_whole =
+            AUDITED.iter().all(|name| *name == "fields" || among(&members, name).is_some());
         if has_mention || !is_whole || !is_only_breakdown(&saved.html) {
             return Err(stored::damaged(WHAT, "it has been changed since it was saved"));
         }
@@ -156,7 +162,7 @@ impl Saved {
     }
 
     pub(super) fn member(&self, name: &str) -> Option<&str> {
-        self.members().into_iter().find(|(own, _)| own == name).map(|(_, raw)| raw.get())
+        among(&self.members(), name)
     }
 
     /// The object of the roll, with this as its `text`.
@@ -243,8 +249,9 @@ impl Saved {
         }
         // A database may have put the members in another order.
         let read = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+        let both = [self.members(), again.members()];
         for name in AUDITED.into_iter().chain(["tree", "audience", "to", "line"]) {
-            let [saved, made] = [self, &again].map(|own| own.member(name).unwrap_or("null"));
+            let [saved, made] = both.each_ref().map(|own| among(own, name).unwrap_or("null"));
             if saved != made && read(saved).is_none_or(|saved| Some(saved) != read(made)) {
                 return differs(&format!("`{name}`"), saved, made);
             }

@@ -1,5 +1,6 @@
 //! What an engine keeps from one request to the next: changing it, and writing it down.
 
+use foldhash::HashSet;
 use serde_json::json;
 
 use super::op::{SETTINGS, invalid};
@@ -48,9 +49,12 @@ impl Responder {
         request.seed.inspect(|&seed| engine.set_seed(seed));
         stream.inspect(|&state| engine.set_stream(state));
         *engine.reading() = request.reading(*engine.reading());
-        for name in &request.meant.unbound {
-            let inside = format!("{name}.");
-            engine.unset_vars(|own, _| own == name || own.starts_with(&inside));
+        let unbound: HashSet<&str> = request.meant.unbound.iter().map(String::as_str).collect();
+        if !unbound.is_empty() {
+            engine.unset_vars(|name, _| {
+                let mut groups = name.match_indices('.').map(|(dot, _)| &name[..dot]);
+                unbound.contains(name) || groups.any(|group| unbound.contains(group))
+            });
         }
         for (name, (held, is_loaded)) in request.meant.given.iter().flat_map(|own| own.iter()) {
             engine.hold(name, held.clone(), *is_loaded);

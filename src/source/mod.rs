@@ -363,7 +363,7 @@ impl Source {
             return Err(Error::new(ErrorKind::Syntax, format!("{name} has no rolls in it")));
         }
         for Output { roll, .. } in &mut rolls.all {
-            *roll = self.edits.iter().try_fold(roll.clone(), |roll, edit| roll.edited(edit))?;
+            *roll = roll.clone().with_edits(&self.edits)?;
         }
         rolls.steps += self.text.len() as u64;
         Ok(rolls)
