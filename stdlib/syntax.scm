@@ -1,7 +1,7 @@
 ;;; The derived forms of R7RS.
 ;;;
-;;; Each procedure named here with a % has a portable twin in
-;;; portable/scheme.scm, for standalone output.
+;;; Standalone output knows what these expand to (src/emit/derived.rs), and
+;;; writes them as they were.
 
 ;; Runs the body if the test is true.
 (define-syntax when

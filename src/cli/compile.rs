@@ -18,6 +18,9 @@ pub struct Args {
     /// Include every definition that the roll needs, so that any R7RS Scheme runs it
     #[arg(long)]
     standalone: bool,
+    /// Make named rolls a standalone program that prints each, in place of procedures to include
+    #[arg(long, requires = "standalone")]
+    program: bool,
     /// Make the standalone program roll what `roll --seed N` rolls
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -34,8 +37,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut engine = args.setup.engine(Limits::default())?;
     args.setup.load(&mut engine)?;
-    let export =
-        args.seed.into_iter().fold(engine.export(), Export::seed).standalone(args.standalone);
+    let export = args.seed.into_iter().fold(engine.export(), Export::seed);
+    let export = export.standalone(args.standalone).program(args.program);
     let (scheme, warnings) =
         args.source.with(&mut engine, |engine, source| Ok(source.export(engine, &export)?))?;
     // Dice text is compiled in where it is mentioned.

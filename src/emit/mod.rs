@@ -1,10 +1,16 @@
 //! Rolls as `.scm` files, for this interpreter or for any other Scheme.
 
+mod derived;
 mod flow;
+mod header;
+mod names;
+mod parts;
 mod portable;
 mod pretty;
+mod prune;
 mod standalone;
 mod tables;
+mod types;
 mod unexpand;
 
 use std::collections::BTreeMap;
@@ -31,6 +37,7 @@ use crate::scheme::value::Value;
 #[derive(Clone, Debug, Default)]
 pub struct Export {
     standalone: bool,
+    program: bool,
     seed: Option<u64>,
     variables: BTreeMap<String, Value>,
     scripts: Arc<Vec<Script>>,
@@ -70,6 +77,8 @@ struct Item<'a> {
     roll: &'a Roll,
     /// The name of its procedure, if it is one.
     name: Option<String>,
+    /// The name that is printed before its total.
+    title: Option<String>,
 }
 
 impl Item<'_> {
@@ -100,6 +109,12 @@ impl Export {
         Export { standalone, ..self }
     }
 
+    /// Makes standalone output of named rolls a program that prints each, in place of procedures to include.
+    #[must_use]
+    pub fn program(self, program: bool) -> Export {
+        Export { program, ..self }
+    }
+
     /// Makes standalone output roll what [`Engine::set_seed`](crate::Engine::set_seed) gives.
     #[must_use]
     pub fn seed(self, seed: u64) -> Export {
@@ -124,7 +139,7 @@ impl Export {
 
     /// One roll: an expression, or if standalone a program that prints its total.
     pub fn roll(&self, roll: &Roll) -> Result<String> {
-        self.write(&[Item { roll, name: None }], true)
+        self.write(&[Item { roll, name: None, title: None }], true)
     }
 
     /// Several rolls. Each that has a name becomes a procedure whose parameters are its variables, with hyphens
@@ -138,8 +153,11 @@ impl Export {
                 .filter(|spelt| taken.insert(spelt.clone()))
                 .unwrap_or_else(|| name.to_owned())
         };
-        let items: Vec<_> =
-            rolls.iter().map(|&(name, roll)| Item { roll, name: name.map(&mut spell) }).collect();
+        let item = |&(name, roll): &(Option<&str>, _)| match self.standalone && self.program {
+            true => Item { roll, name: None, title: name.map(str::to_owned) },
+            false => Item { roll, name: name.map(&mut spell), title: None },
+        };
+        let items: Vec<_> = rolls.iter().map(item).collect();
         self.write(&items, items.iter().all(|item| item.name.is_none()))
     }
 
@@ -153,7 +171,7 @@ impl Export {
             })
         };
         let rolls = items.iter().map(answered).collect::<Result<Vec<_>>>()?;
-        let answered = |(item, roll): (&Item<'_>, _)| Item { roll, name: item.name.clone() };
+        let answered = |(item, roll): (&Item<'_>, _)| Item { roll, name: item.name.clone(), title: item.title.clone() };
         let items: &Vec<_> = &items.iter().zip(&rolls).map(answered).collect();
         if self.standalone {
             self.fault.clone().map_or(Ok(()), Err)?;

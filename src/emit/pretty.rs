@@ -14,6 +14,16 @@ pub(super) fn pretty(form: &Syntax, column: usize) -> String {
     printer.out
 }
 
+/// The text of a form on one line, if it fits.
+pub(super) fn on_one_line(form: &Syntax) -> Option<String> {
+    let mut line = String::new();
+    (usize::from(form.depth) < WIDTH).then(|| flat(form, &mut line, WIDTH))?.map(|()| line)
+}
+
+/// The forms that have a body after their first operand.
+const WITH_BODY: &str = "case define define-record-type define-values do guard lambda let let* let-values letrec letrec* \
+    output parameterize unless when";
+
 struct Printer {
     out: String,
     column: usize,
@@ -71,11 +81,9 @@ impl Printer {
             Some([first, _, dice, ..]) if first.name() == Some("define-table") => {
                 Some(if dice.depth == 0 { 2 } else { 1 })
             }
-            Some([first, ..]) => matches!(
-                first.name(),
-                Some("define" | "define-values" | "lambda" | "let" | "let*" | "letrec" | "letrec*")
-            )
-            .then_some(1),
+            Some([first, ..]) => first
+                .name()
+                .and_then(|name| WITH_BODY.split_whitespace().any(|own| own == name).then_some(1)),
             _ => None,
         };
         let defines_procedure = matches!(form.items(), Some([first, second, ..]) if first.name() == Some("define") && second.ident().is_none());
@@ -108,6 +116,8 @@ impl Printer {
                 && self.column + item.to_string().len() < WIDTH;
             if index < same_line || fills {
                 self.put(" ")
+            } else if index == 1 && first.name() == Some("do") {
+                self.line(start + 4)
             } else {
                 self.line(indent)
             }

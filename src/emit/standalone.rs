@@ -1,343 +1,188 @@
-//! One portable R7RS file: the rolls, the scripts that they use, and the part of the stdlib that those reach.
+//! One portable R7RS file: the rolls, and as much of their scripts and of the stdlib as they can reach.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::pretty::pretty;
-use super::unexpand::{Names, Unexpander, constant, form, list};
-use super::{Export, Item, flow, portable, tables};
-use crate::base::error::{Error, NamedText, Result, Span};
-use crate::base::sorting::Arrange;
+use super::flow::{self, CHANGES, DRAWS, Facts, Step};
+use super::names::Names;
+use super::parts::{self, Part};
+use super::pretty::{on_one_line, pretty};
+use super::unexpand::{Unexpander, form, list, with_body};
+use super::{Export, Item, derived, header, portable, prune, tables};
+use crate::base::error::{Error, Result};
 use crate::dice::supply::state;
-use crate::language::tables::{Tables, declare_file};
-use crate::language::{Direct, language};
-use crate::notation::lower::lower;
-use crate::programs;
-use crate::roll::Body;
-use crate::scheme::expand::{self, Options};
 use crate::scheme::ir::{Ir, Key, Program, key_name};
-use crate::scheme::reader::read_all;
-use crate::scheme::scope::Scopes;
 use crate::scheme::syntax::{Kind, Syntax};
 
-/// A script or a roll, expanded.
-struct Part<'a> {
-    program: Program,
-    source: Arc<NamedText>,
-    item: Option<&'a Item<'a>>,
-}
+type Library = BTreeMap<Key, Program>;
 
-impl<'a> Part<'a> {
-    /// Expands some forms, and adds what they define to the scopes.
-    fn new(
-        forms: Result<Vec<Syntax>>,
-        source: Arc<NamedText>,
-        item: Option<&'a Item<'a>>,
-        scopes: &mut Scopes,
-    ) -> Result<Part<'a>> {
-        let options = Options { optimize: false, ..Options::new(language()) }.for_script(&source);
-        let mut expansion = forms
-            .and_then(|forms| expand::program(&forms, scopes, options))
-            .map_err(|error| error.within(&source))?;
-        *scopes = expansion.scopes;
-        expansion.doubts.drain(..).next().map_or(Ok(()), |doubt| Err(doubt.within(&source)))?;
-        Ok(Part { program: expansion.program, source, item })
-    }
-
-    /// Its top-level forms, the last of which is its value.
-    fn steps(&self) -> impl Iterator<Item = &Ir> {
-        let block = if let Ir::Block(block) = &self.program.body {
-            Some(block).filter(|block| block.steps.iter().all(|(var, _)| var.is_none()))
-        } else {
-            None
-        };
-        block
-            .into_iter()
-            .flat_map(|block| block.steps.iter().map(|(_, step)| step))
-            .chain([block.map_or(&self.program.body, |block| &block.last)])
-    }
-
-    fn is_parameter(&self, ir: &Ir) -> bool {
-        matches!(ir, Ir::Variable(..)) && self.item.is_some_and(|item| item.name.is_some())
-    }
-}
-
-fn expand_all<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<'a>>> {
-    let (mut parts, mut scopes) = (Vec::new(), Scopes::default());
-    for script in export.scripts.iter() {
-        let source = script.source()?;
-        let name = source.name.as_deref().unwrap_or_default();
-        match programs::table_file(name) {
-            Some(format) => declare_file(&source, format.tables(name, &source.text)?, &mut scopes)?,
-            None => {
-                parts.push(Part::new(read_all(&source.text), source.clone(), None, &mut scopes)?)
-            }
-        }
-    }
-    for item in items {
-        item.roll.check_exportable()?;
-        let forms = match item.roll.body() {
-            Body::Dice(ast) => lower(
-                ast,
-                &Direct { in_procedure: item.name.is_some(), ..Direct::default() },
-                item.roll.is_lenient(),
-            )
-            .map(|form| vec![form]),
-            Body::Program(program) => Ok(program.forms.clone()),
-        };
-        parts.push(Part::new(
-            forms,
-            NamedText::new(None, item.roll.text()),
-            Some(item),
-            &mut scopes,
-        )?);
-    }
-    // A script may roll on a table as it is loaded, so the tables come first.
-    let (declared, mut of_tables) = (scopes.clone(), Vec::new());
-    let programs: Vec<_> = parts.iter().map(|part| &part.program).collect();
-    tables::define(&programs, Tables::of(&declared), |form, source| {
-        let part = Part::new(Ok(vec![form]), source, None, &mut scopes)?;
-        let code = part.program.body.clone();
-        of_tables.push(part);
-        Ok(code)
-    })?;
-    parts.splice(0..0, of_tables);
-    let is_variable = |key: &Key| export.variables.contains_key(key_name(key));
-    parts.iter_mut().for_each(|part| flow::settle_names(&mut part.program.body, &is_variable));
-    Ok(parts)
-}
-
-/// The globals that the rolls reach. A procedure or constant that nothing reaches is left out.
-fn reached<'a>(parts: &'a [Part<'a>], names: &mut Names) -> HashMap<&'a Key, (Span, &'a Part<'a>)> {
-    let (mut optional, mut pending, mut defined) =
-        (HashMap::<&Key, Vec<_>>::default(), Vec::new(), HashSet::default());
-    for part in parts {
-        for step in part.steps() {
-            match step {
-                Ir::Define(key, value) if matches!(**value, Ir::Lambda(_) | Ir::Const(_)) => {
-                    optional.entry(key).or_default().push((step, part))
-                }
-                _ => pending.push((step, part)),
-            }
-        }
-        for ir in part.program.body.walk() {
-            if let Ir::SetGlobal(key, ..) | Ir::Define(key, _) = ir
-                && (matches!(ir, Ir::SetGlobal(..)) || !defined.insert(key))
-            {
-                names.changing.insert(key.clone());
-            }
-        }
-    }
-    let mut reached = HashMap::default();
-    while let Some((step, part)) = pending.pop() {
-        for ir in step.walk().filter(|ir| !part.is_parameter(ir)) {
-            let (key, span) = match ir {
-                Ir::Global(key, span) | Ir::Variable(key, span) | Ir::SetGlobal(key, _, span) => {
-                    (key, *span)
-                }
-                Ir::Define(key, _) => (key, Span::NONE),
-                _ => continue,
+/// Follows a program. `is_optional` says whether a step is there only to give a value to its global, if it has one.
+fn follow(parts: &[Part<'_>], library: &Library, is_optional: &dyn Fn(&Part<'_>, &Ir) -> bool) -> Facts {
+    let mut steps = Vec::new();
+    for (program, part) in parts.iter().enumerate() {
+        for code in &part.steps {
+            let sets = match code {
+                Ir::Define(key, value) | Ir::SetGlobal(key, value, _) if is_optional(part, value) => Some(key),
+                Ir::Define(..) | Ir::SetGlobal(..) => None,
+                _ if is_optional(part, code) && part.item.is_none() => continue,
+                _ => None,
             };
-            reached.entry(key).or_insert((span, part));
-            pending.extend(optional.remove(key).unwrap_or_default());
+            steps.push(Step { code, program, is_library: false, sets });
         }
     }
-    reached
+    for (program, (key, own)) in (parts.len()..).zip(library) {
+        steps.push(Step { code: &own.body, program, is_library: true, sets: Some(key) });
+    }
+    flow::follow(steps.into_iter())
+}
+
+/// What the rolls reach. Of a loaded script that leaves out each step that only works out a value, or without a seed rolls one.
+fn facts(export: &Export, parts: &[Part<'_>], library: &Library) -> Facts {
+    let is_inert = |value: &Ir| matches!(value, Ir::Lambda(_) | Ir::Const(_));
+    let first = follow(parts, library, &|_, value| is_inert(value));
+    let counts = if export.seed.is_some() { u8::MAX } else { !DRAWS };
+    let is_optional = |part: &Part<'_>, value: &Ir| {
+        is_inert(value) || (part.item.is_none() && first.effects(value) & (counts | CHANGES) == 0)
+    };
+    follow(parts, library, &is_optional)
+}
+
+/// Finds the globals that change, and fails if one that is used has no value.
+fn check_globals(parts: &[Part<'_>], facts: &Facts, names: &mut Names) -> Result<()> {
+    let (mut defined, mut declared) = (HashSet::default(), HashSet::default());
+    let steps = || {
+        let all = parts.iter().flat_map(|part| part.steps.iter().map(move |step| (part, step)));
+        all.filter(|(_, step)| facts.reaches(step))
+    };
+    for (_, step) in steps() {
+        declared.extend(if let Ir::Define(key, _) = step { Some(key) } else { None });
+    }
+    for (part, ir) in steps().flat_map(|(part, step)| step.walk().map(move |ir| (part, ir))) {
+        let (key, span) = match ir {
+            Ir::Global(key, span) | Ir::SetGlobal(key, _, span) => (key, *span),
+            Ir::Define(key, _) => (key, Default::default()),
+            _ => continue,
+        };
+        if portable::name_of(key).is_none() && !declared.contains(key) {
+            return Err(Error::unbound(key_name(key)).at(span).within(&part.source));
+        }
+        if matches!(ir, Ir::SetGlobal(..)) || (matches!(ir, Ir::Define(..)) && !defined.insert(key)) {
+            names.changing.insert(key.clone());
+        }
+    }
+    Ok(())
 }
 
 /// The file's own forms, each with any comment to go above it.
+#[derive(Default)]
 struct Forms {
     forms: Vec<(String, Syntax)>,
     /// Each procedure of a roll file: the name that its users call, and its name within the file.
     exports: Vec<(Syntax, Syntax)>,
 }
 
-fn own_forms(export: &Export, parts: &[Part<'_>], names: &mut Names) -> Result<Forms> {
-    let reached = reached(parts, names);
-    let by_step: HashSet<&Key> = parts
-        .iter()
-        .flat_map(Part::steps)
-        .filter_map(|step| if let Ir::Define(key, _) = step { Some(key) } else { None })
-        .collect();
-    let globals_of = flow::global_values(parts.iter().map(|part| &part.program));
-    let (mut forms, mut exports, mut declared) = (Vec::new(), Vec::new(), HashSet::default());
-    let mut keys: Vec<_> = reached.iter().filter(|(key, _)| !by_step.contains(**key)).collect();
-    keys.arrange_by_key(|(key, _)| **key);
-    for (key, (span, part)) in keys {
-        let value = export
-            .variables
-            .get(key_name(key))
-            .ok_or_else(|| Error::unbound(key_name(key)).at(*span).within(&part.source))?;
-        forms.push((String::new(), form("define", [names.global(key), constant(&value.datum())])));
-    }
+fn own_forms(parts: &[Part<'_>], facts: &Facts, names: &mut Names) -> Result<Forms> {
+    let (mut own, mut records, mut declared) = (Forms::default(), Vec::new(), HashSet::default());
     for part in parts {
-        let (mut steps, mut parameters) = (part.steps().collect::<Vec<_>>(), Vec::new());
-        // A definition has no value, and must stay at the top level.
-        let last = steps.pop_if(|last| part.item.is_some() && !matches!(last, Ir::Define(..)));
-        let nothing = Ir::unspecified();
-        let value = part.item.map(|item| (item, last.unwrap_or(&nothing)));
-        if let Some(item) = part.item.filter(|item| item.name.is_some()) {
-            parameters
-                .extend(item.roll.variables().into_iter().map(|name| (name, names.fresh(name))));
-        }
-        let own_name = part.item.and_then(|item| item.name.as_deref()).map(|name| {
-            (Syntax::symbol(&crate::roll::scheme_name(name)), names.fresh(&format!("roll-{name}")))
-        });
-        let globals: Vec<_> = steps
-            .iter()
-            .map(|step| {
-                if let Ir::Define(key, _) = step {
-                    reached.contains_key(key).then(|| names.global(key))
-                } else {
-                    None
-                }
-            })
-            .collect();
-        // In dice text a variable that was given comes before a script's definition of the same name.
-        let unnamed = part.item.filter(|item| item.name.is_none());
-        let given = unnamed.into_iter().flat_map(|item| item.roll.variables());
-        let given: Vec<_> = given
-            .filter_map(|name| {
-                Some((
-                    name,
-                    export.variables.get(name).filter(|_| by_step.contains(&Key::from(name)))?,
-                ))
-            })
-            .collect();
-        let mut out = Unexpander::new(names, &part.program, &globals_of);
-        let given = given.into_iter().map(|(name, value)| (name, constant(&value.datum())));
-        out.parameters = parameters.iter().cloned().chain(given).collect();
-        let placed = |error: Error| error.within(&part.source);
-        for (step, global) in steps.into_iter().zip(globals) {
-            let written = match (step, global) {
-                (Ir::Const(_), _) | (Ir::Define(..), None) => continue,
-                (Ir::Define(key, value), Some(name)) if declared.insert(key) => match &**value {
-                    Ir::Lambda(lambda) => form(
-                        "define",
-                        [out.formals(vec![name], lambda), out.expr(&lambda.body).map_err(placed)?],
-                    ),
-                    _ => form("define", [name, out.expr(value).map_err(placed)?]),
-                },
-                _ => out.expr(step).map_err(placed)?,
+        let (steps, mut next) = (part.steps.iter().collect::<Vec<_>>(), 0);
+        while let Some(&step) = steps.get(next) {
+            let is_used = facts.reaches(step);
+            if let Some((record, length)) = is_used.then(|| derived::record_type(&steps[next..], names)).flatten() {
+                records.push((String::new(), record));
+                next += length;
+                continue;
+            }
+            next += 1;
+            let item = part.item.filter(|_| next == steps.len());
+            if !is_used || (matches!(step, Ir::Const(_)) && item.is_none()) {
+                continue;
+            }
+            let header = item.and_then(|item| Some((item, item.name.as_ref()?))).map(|(item, name)| {
+                let private = names.fresh(&format!("roll-{name}"));
+                own.exports.push((Syntax::symbol(&crate::roll::scheme_name(name)), private.clone()));
+                let variables = item.roll.variables().into_iter().map(parts::variable_key);
+                list([private].into_iter().chain(variables.map(|key| names.global(&key))))
+            });
+            let mut out = Unexpander::new(step, &part.vars, names, Some(facts));
+            let written = match (header, step) {
+                (Some(header), _) => out.body(step).map(|body| with_body("define", header, body)),
+                (_, Ir::Define(key, value)) if declared.insert(key) => out.global_definition(key, value),
+                _ => out.expr(step),
             };
-            forms.push((String::new(), written));
+            let written = written.map_err(|error| error.within(&part.source))?;
+            own.forms.push((item.map(Item::comment).unwrap_or_default(), written));
         }
-        let Some((item, value)) = value else { continue };
-        let mut value = out.expr(value).map_err(placed)?;
-        if item.roll.ast().is_none() {
-            value = form("result", [value]);
-            names.standard.insert("result".to_owned());
-        }
-        forms.push((
-            item.comment(),
-            match own_name {
-                Some((public, private)) => {
-                    exports.push((public, private.clone()));
-                    let parameters = parameters.into_iter().map(|(_, name)| name);
-                    form("define", [list([private].into_iter().chain(parameters)), value])
-                }
-                None if names.standard.contains("%output") && item.roll.ast().is_none() => {
-                    names.standard.insert("%show-outputs".to_owned());
-                    form("%show-outputs", [value])
-                }
-                None => {
-                    names.standard.insert("%show".to_owned());
-                    form("%show", [value])
-                }
-            },
-        ));
     }
-    Ok(Forms { forms, exports })
+    // Guile makes syntax of a record type's procedures, so those come before any use.
+    own.forms.splice(0..0, records);
+    Ok(own)
 }
 
-/// What the portable definitions expect the file to supply.
-fn settings(export: &Export, standard: &mut BTreeSet<String>) -> Vec<Syntax> {
-    let mut forms = Vec::new();
-    if standard.contains("%state") {
-        let start = export.seed.map_or_else(
-            || form("%state-from-clock", []),
-            |seed| Kind::Number(dashu_int::IBig::from(state(seed, 0)).into()).into(),
-        );
-        standard.extend(export.seed.is_none().then(|| "%state-from-clock".to_owned()));
-        forms.push(form("define", [Syntax::symbol("%state"), start]));
+/// The text of each definition of the library that the file needs, in order, and the forms that those stand for.
+fn definitions(
+    export: &Export,
+    library: &Library,
+    facts: &Facts,
+    names: &mut Names,
+) -> Result<(Vec<String>, Vec<Syntax>)> {
+    let wanted: Vec<Key> = names.portable.iter().cloned().collect();
+    let (mut texts, mut forms) = (BTreeMap::new(), Vec::new());
+    for (key, pruned) in prune::prune(library, facts, &wanted) {
+        let Some(entry) = portable::entry(key_name(&key)) else { continue };
+        let mut text = entry.text.lines().collect::<Vec<_>>().join("\n");
+        if let Some(seed) = export.seed.filter(|_| key_name(&key) == "%state") {
+            text = format!(";; This is where seed {seed} starts.\n(define %state #x{:X})", state(seed, 0));
+        } else if let Some(own) = pruned {
+            let written = Unexpander::new(&own.value, own.vars, names, None).global_definition(&key, &own.value)?;
+            if !own.is_whole {
+                text = on_one_line(&written).unwrap_or_else(|| pretty(&written, 0));
+            }
+            forms.push(written);
+        }
+        texts.insert((entry.record.is_none(), entry.place), text);
     }
-    if standard.contains("%answers") {
-        let answers = export.variables.iter().map(|(name, value)| {
-            form("cons", [constant(&Syntax::string(name)), constant(&value.datum())])
-        });
-        forms.push(form("define", [Syntax::symbol("%answers"), form("list", answers)]));
-    }
-    forms
+    Ok((texts.into_values().collect(), forms))
+}
+
+/// Forms with blank lines between them, but for runs of short ones.
+fn spaced(texts: &[String], indent: usize) -> String {
+    let is_short = |text: &String| !text.contains('\n');
+    let runs = texts.chunk_by(|a, b| is_short(a) && is_short(b)).map(|run| run.join("\n"));
+    let whole = runs.collect::<Vec<_>>().join("\n\n");
+    let indented = |line: &str| if line.is_empty() { String::new() } else { format!("{:indent$}{line}", "") };
+    whole.split('\n').map(indented).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Result<String> {
-    let mut names = Names::default();
-    names.keep(tables::INDEX);
-    let Forms { forms, exports } = own_forms(export, &expand_all(export, items)?, &mut names)?;
-    let mut standard = names.standard;
-    portable::reach(&mut standard)?;
-    let settings = settings(export, &mut standard);
-    let definitions = portable::reach(&mut standard)?;
-    let libraries = standard.iter().filter_map(|name| portable::library_of(name));
-    let libraries: BTreeSet<&str> = libraries.chain(["scheme base"]).collect();
-    let libraries =
-        libraries.into_iter().map(|library| list(library.split(' ').map(Syntax::symbol)));
-    let import = pretty(&form("import", libraries), 0);
+    let (parts, mut names) = (parts::of(export, items)?, Names::default());
+    let library = portable::load(parts.iter().flat_map(|part| &part.steps))?;
+    let facts = facts(export, &parts, &library);
+    [tables::INDEX, parts::ANSWERS].into_iter().for_each(|name| names.keep(name));
+    check_globals(&parts, &facts, &mut names)?;
+    let Forms { forms, exports } = own_forms(&parts, &facts, &mut names)?;
+    let (carried, mut all) = definitions(export, &library, &facts, &mut names)?;
 
-    let indent = if is_program { 0 } else { 4 };
-    let mut body: Vec<String> = definitions
-        .into_iter()
-        .map(|text| text.lines().collect::<Vec<_>>().join(&format!("\n{:indent$}", "")))
-        .collect();
-    let mut effects = 0..;
-    for (comment, mut own) in
-        settings.into_iter().map(|setting| (String::new(), setting)).chain(forms)
-    {
+    let (mut own, mut effects) = (Vec::new(), 0..);
+    for (comment, mut written) in forms {
         // In a body, definitions must come before expressions.
-        if !is_program && own.children().first().and_then(Syntax::name) != Some("define") {
-            own = form(
-                "define",
-                [
-                    Syntax::symbol(&format!("%effect-{}", effects.next().unwrap_or(0))),
-                    form("begin", [own, Kind::Bool(true).into()]),
-                ],
-            );
+        let head = written.children().first().and_then(Syntax::name).unwrap_or_default();
+        if !is_program && !head.starts_with("define") {
+            let name = Syntax::symbol(&format!("%effect-{}", effects.next().unwrap_or(0)));
+            written = form("define", [name, form("begin", [written, Kind::Bool(true).into()])]);
         }
-        body.push(format!(
-            "{}{}",
-            comment.replace('\n', &format!("\n{:indent$}", "")),
-            pretty(&own, indent)
-        ));
+        own.push(comment + &pretty(&written, 0));
+        all.push(written);
     }
-    let mut out = String::new();
+    let used: BTreeSet<&str> = all.iter().flat_map(Syntax::walk).filter_map(Syntax::name).collect();
+    let indent = if is_program { 0 } else { 4 };
+    let sections = [spaced(&carried, indent), spaced(&own, indent)];
+    let body = sections.into_iter().filter(|own| !own.is_empty()).collect::<Vec<_>>().join("\n\n");
     if is_program {
-        let _ = writeln!(
-            out,
-            ";;; Portable R7RS, written by lambdice.\n\n{import}\n\n{}",
-            body.join("\n\n")
-        );
-    } else {
-        let (public, private): (Vec<_>, Vec<_>) = exports.into_iter().unzip();
-        let _ = writeln!(
-            out,
-            ";;; Portable R7RS, written by lambdice. Include it in a program that has:\n;;; {}\n",
-            import.replace('\n', "\n;;; ")
-        );
-        let _ = writeln!(
-            out,
-            ";; Guile alone lets an included file import for itself.\n(cond-expand\n  (guile {})\n  (else))\n",
-            import.replace('\n', "\n         ")
-        );
-        let _ = writeln!(
-            out,
-            "(define-values {}\n  (let ()\n    {}\n\n    {}))",
-            pretty(&list(public), 15),
-            body.join("\n\n    "),
-            pretty(&form("values", private), 4)
-        );
+        return Ok(format!("{}\n{body}\n", header::of_program(items, &used)));
     }
-    Ok(out)
+    let (public, private): (Vec<_>, Vec<_>) = exports.into_iter().unzip();
+    let (public, values) = (pretty(&list(public), 15), pretty(&form("values", private), 4));
+    let header = header::of_procedures(items, &used);
+    Ok(format!("{header}\n(define-values {public}\n  (let ()\n{body}\n\n    {values}))\n"))
 }

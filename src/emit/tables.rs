@@ -11,7 +11,7 @@ use crate::base::error::{NamedText, Result};
 use crate::language::language;
 use crate::language::tables::Tables;
 use crate::scheme::builtins::Deferred;
-use crate::scheme::ir::{Ir, Program};
+use crate::scheme::ir::Ir;
 use crate::scheme::syntax::{Kind, Syntax};
 
 /// The variable in which the portable `%find-table` looks.
@@ -73,18 +73,18 @@ fn mentions(code: &Ir, in_any_string: bool) -> Vec<Mention> {
     found
 }
 
-/// Has `expand` take the definition of each table that some programs can reach, and then that of the index.
+/// Has `expand` take the definition of each table that some code can reach, and then that of the index.
 /// It gives back what the definition came to.
 pub(super) fn define(
-    programs: &[&Program],
+    code: &[&Ir],
     all: &Tables,
     mut expand: impl FnMut(Syntax, Arc<NamedText>) -> Result<Ir>,
 ) -> Result<()> {
-    if !programs.iter().any(|program| uses_tables(&program.body)) {
+    if !code.iter().any(|code| uses_tables(code)) {
         return Ok(());
     }
     let mut pending: Vec<_> =
-        programs.iter().flat_map(|program| mentions(&program.body, true)).collect();
+        code.iter().flat_map(|code| mentions(code, true)).collect();
     let (mut seen, mut defined, mut entries) = (HashSet::default(), HashMap::default(), Vec::new());
     pending.reverse();
     while let Some((name, from, is_sure)) = pending.pop() {

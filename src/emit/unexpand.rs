@@ -1,85 +1,36 @@
 //! Expanded code back to Scheme that means the same in any implementation.
 //!
-//! Scheme leaves the order of operands open, so wherever two could be told
-//! apart by their order, they are bound one at a time. Every variable gets a
-//! name that hides nothing, so no hygiene is needed to read the result.
+//! Scheme leaves the order of operands open, so wherever two could be told apart by their order, they are bound one at a time.
 
-use std::collections::BTreeSet;
-
-use foldhash::{HashMap, HashSet};
-
-use super::flow::{Flow, Globals};
+use super::flow::{CHANGES, Facts};
+use super::names::{Locals, Names};
 use super::portable;
+use super::types::TEXT;
 use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::base::limits::deeper;
 use crate::language::language;
-use crate::scheme::ir::{Block, Builtin, Ir, Key, Lambda, Program, Var, VarInfo, key_name};
+use crate::scheme::ir::{Block, Builtin, Clause, Ir, Key, Lambda, Var, VarInfo};
 use crate::scheme::syntax::{Kind, Syntax};
 
-/// The selectors of one number.
-const SELECTORS: [&str; 6] = ["above", "below", "at-least", "at-most", "highest", "lowest"];
-
 pub(super) fn list(items: impl IntoIterator<Item = Syntax>) -> Syntax {
-    Syntax::list(items, Span::NONE)
+    Syntax::list(items.into_iter().collect::<Vec<_>>(), Span::NONE)
 }
 
 pub(super) fn form(name: &str, operands: impl IntoIterator<Item = Syntax>) -> Syntax {
     list([Syntax::symbol(name)].into_iter().chain(operands))
 }
 
-/// The names in one output file.
-#[derive(Default)]
-pub(super) struct Names {
-    /// The standard names that the code uses.
-    pub standard: BTreeSet<String>,
-    globals: HashMap<Key, Syntax>,
-    /// How many times each stem has been asked for.
-    stems: HashMap<String, usize>,
-    taken: HashSet<String>,
-    /// The globals that are assigned, or defined more than once.
-    pub changing: HashSet<Key>,
+/// A form with a body, such as a `let`.
+pub(super) fn with_body(name: &str, head: Syntax, body: Vec<Syntax>) -> Syntax {
+    form(name, [head].into_iter().chain(body))
 }
 
-impl Names {
-    /// A name like `wanted` that nothing else has, in letters that need no bars.
-    pub fn fresh(&mut self, wanted: &str) -> Syntax {
-        let plain = |c: char| {
-            if c.is_ascii_alphanumeric() || "!$&*/:<=>?^_~+-".contains(c) { c } else { '-' }
-        };
-        let mut stem: String = wanted.chars().map(plain).collect();
-        if !stem.starts_with(|c: char| c.is_ascii_alphabetic() || "!$&*/:<=>?^_~".contains(c)) {
-            stem.insert(0, 'x');
-        }
-        let asked = self.stems.entry(stem.clone()).or_default();
-        loop {
-            *asked += 1;
-            let name = if *asked == 1 { stem.clone() } else { format!("{stem}.{asked}") };
-            // MIT Scheme folds case unless it is told not to.
-            if language().find(&name.to_lowercase()).is_none()
-                && !portable::defines(&name)
-                && self.taken.insert(name.to_lowercase())
-            {
-                return Syntax::symbol(&name);
-            }
-        }
-    }
-
-    /// Has a variable keep its name, by which the portable definitions know it.
-    pub fn keep(&mut self, name: &str) {
-        self.globals.insert(name.into(), Syntax::symbol(name));
-    }
-
-    pub fn global(&mut self, key: &Key) -> Syntax {
-        if !self.globals.contains_key(key) {
-            let name = self.fresh(key_name(key));
-            self.globals.insert(key.clone(), name);
-        }
-        self.globals[key].clone()
-    }
+pub(super) fn pairs(names: Vec<Syntax>, values: Vec<Syntax>) -> Syntax {
+    list(names.into_iter().zip(values).map(|(name, value)| list([name, value])))
 }
 
 /// An expression for a constant. Schemes disagree on escapes, so text with control characters is built from its code points.
-pub(super) fn constant(datum: &Syntax) -> Syntax {
+fn constant(datum: &Syntax) -> Syntax {
     let unusual = |text: &str| {
         text.contains(|c: char| crate::base::text::is_control(c) && !"\n\t\r".contains(c))
     };
@@ -93,235 +44,292 @@ pub(super) fn constant(datum: &Syntax) -> Syntax {
     }
 }
 
+pub(super) fn is_nothing(ir: &Ir) -> bool {
+    matches!(ir, Ir::Const(Syntax { kind: Kind::Unspecified, .. }))
+}
+
+fn unsupported(message: impl Into<String>, span: Span) -> Error {
+    Error::new(ErrorKind::Unsupported, message).at(span)
+}
+
+/// Writes one top-level form.
 pub(super) struct Unexpander<'a> {
     names: &'a mut Names,
-    vars: &'a [VarInfo],
-    flow: Flow<'a>,
-    locals: HashMap<Var, Syntax>,
-    /// The parameters that the host's variables have become.
-    pub parameters: HashMap<&'a str, Syntax>,
+    pub(super) vars: &'a [VarInfo],
+    /// The portable library is right in any order, and needs none.
+    facts: Option<&'a Facts>,
+    pub(super) locals: Locals,
 }
 
 impl<'a> Unexpander<'a> {
-    pub fn new(
-        names: &'a mut Names,
-        program: &'a Program,
-        globals: &'a Globals<'a>,
-    ) -> Unexpander<'a> {
-        Unexpander {
-            names,
-            vars: &program.vars,
-            flow: Flow::new(program, globals),
-            locals: HashMap::default(),
-            parameters: HashMap::default(),
+    pub fn new(code: &Ir, vars: &'a [VarInfo], names: &'a mut Names, facts: Option<&'a Facts>) -> Self {
+        Unexpander { locals: Locals::new(code, vars, names), names, vars, facts }
+    }
+
+    pub(super) fn bind(&mut self, group: &[Var]) -> Vec<Syntax> {
+        self.locals.bind(group, self.vars)
+    }
+
+    fn builtin(builtin: Builtin, span: Span) -> Result<Syntax> {
+        match language().name(builtin) {
+            name @ ("eval" | "environment" | "interaction-environment" | "%odds") => {
+                let name = name.trim_start_matches('%');
+                Err(unsupported(format!("standalone output cannot use `{name}`"), span))
+            }
+            name => Ok(Syntax::symbol(name)),
         }
     }
 
-    fn local(&mut self, var: Var) -> Syntax {
-        self.locals
-            .entry(var)
-            .or_insert_with(|| self.names.fresh(self.vars[var].ident.name()))
-            .clone()
-    }
-
-    fn builtin(&mut self, builtin: Builtin, span: Span) -> Result<Syntax> {
-        let name = match language().name(builtin) {
-            // Here `eq?` is `eqv?`, and elsewhere it need not be.
-            "eq?" => "eqv?",
-            "memq" => "memv",
-            "assq" => "assv",
-            "map" => "%map",
-            "vector-map" => "%vector-map",
-            "string-map" => "%string-map",
-            name @ ("eval" | "environment" | "interaction-environment" | "%solve") => {
-                let name = if name == "%solve" { "odds" } else { name };
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    format!("standalone output cannot use `{name}`"),
-                )
-                .at(span));
-            }
-            name => name,
-        };
-        self.names.standard.insert(name.to_owned());
-        Ok(Syntax::symbol(name))
-    }
-
-    fn all(&mut self, irs: &'a [Ir]) -> Result<Vec<Syntax>> {
+    pub(super) fn all(&mut self, irs: &[&Ir]) -> Result<Vec<Syntax>> {
         irs.iter().map(|ir| self.expr(ir)).collect()
     }
 
-    /// Whether it makes no difference when an expression is evaluated.
-    fn is_steady(&self, ir: &Ir) -> bool {
-        matches!(ir, Ir::Lambda(_))
-            || ir.walk().enumerate().all(|(seen, ir)| match ir {
-                _ if seen > 32 => false,
-                Ir::Const(_) | Ir::Builtin(_) => true,
-                Ir::Local(var, _) => !self.vars[*var].assigned,
-                Ir::Global(key, _) | Ir::Variable(key, _) => !self.names.changing.contains(key),
-                // One that could fail must do so before or after the dice, as it does here.
-                Ir::CallBuiltin(builtin, operands, _) => {
-                    match (language().name(*builtin), &operands[..]) {
-                        ("top-face", operands) => operands.is_empty(),
-                        ("any-of", operands) => operands.iter().all(|operand| {
-                            operand.as_int().is_some() || matches!(operand, Ir::CallBuiltin(..))
-                        }),
-                        (name, [operand]) => {
-                            SELECTORS.contains(&name) && operand.as_int().is_some_and(|n| n >= 0)
-                        }
-                        _ => false,
-                    }
-                }
-                _ => false,
-            })
+    /// The places of the operands that must be evaluated before the rest, in order.
+    pub(super) fn early(&self, operands: &[&Ir]) -> Vec<usize> {
+        let Some(facts) = self.facts else { return Vec::new() };
+        let all = operands.iter().fold(0, |all, operand| all | facts.effects(operand));
+        let matters = |at: &usize| match operands[*at] {
+            Ir::Const(_) | Ir::Builtin(_) | Ir::Lambda(_) => false,
+            Ir::Local(var, _) => all & CHANGES != 0 && self.vars[*var].assigned,
+            Ir::Global(key, _) | Ir::Variable(key, _) => {
+                all & CHANGES != 0 && self.names.changing.contains(key)
+            }
+            // Which of two errors is caught, and the dice drawn before it, depend on the order.
+            ir => facts.catches || all & CHANGES != 0 || facts.effects(ir) != 0,
+        };
+        let mut early: Vec<usize> = (0..operands.len()).filter(matters).collect();
+        early.pop();
+        early
     }
 
-    /// Gives `build` the operands, with all but the last of those that matter evaluated beforehand.
-    fn in_order(
+    /// Gives `build` the operands, with those that must come first evaluated beforehand.
+    pub(super) fn in_order(
         &mut self,
-        operands: &'a [Ir],
-        build: impl FnOnce(Vec<Syntax>) -> Syntax,
+        operands: &[&Ir],
+        build: &mut dyn FnMut(&mut Self, Vec<Syntax>) -> Result<Syntax>,
     ) -> Result<Syntax> {
-        let unsteady: Vec<usize> =
-            (0..operands.len()).filter(|&index| !self.is_steady(&operands[index])).collect();
-        let (mut forms, mut bindings) = (self.all(operands)?, Vec::new());
-        for &index in &unsteady[..unsteady.len().saturating_sub(1)] {
-            let name = self.names.fresh("t");
-            bindings.push(list([name.clone(), std::mem::replace(&mut forms[index], name)]));
+        let early = self.early(operands);
+        let names: Vec<_> = early.iter().map(|_| self.locals.temporary()).collect();
+        let mut forms = self.all(operands)?;
+        let held = |(at, name): (usize, &Syntax)| std::mem::replace(&mut forms[at], name.clone());
+        let values = early.into_iter().zip(&names).map(held).collect();
+        let built = build(self, forms)?;
+        Ok(match names.len() {
+            0 => built,
+            1 => form("let", [pairs(names, values), built]),
+            _ => form("let*", [pairs(names, values), built]),
+        })
+    }
+
+    pub fn expr(&mut self, ir: &Ir) -> Result<Syntax> {
+        deeper(|| self.derived(ir).unwrap_or_else(|| self.core(ir)))
+    }
+
+    fn core(&mut self, ir: &Ir) -> Result<Syntax> {
+        fn each(items: &[Ir]) -> Vec<&Ir> {
+            items.iter().collect()
         }
-        Ok(if bindings.is_empty() {
-            build(forms)
-        } else {
-            form("let*", [list(bindings), build(forms)])
+        Ok(match ir {
+            Ir::Const(datum) => constant(datum),
+            Ir::Local(var, _) => self.locals.mention(*var),
+            Ir::Builtin(builtin) => Self::builtin(*builtin, Span::NONE)?,
+            Ir::Global(key, _) | Ir::Variable(key, _) => self.names.global(key),
+            Ir::SetLocal(var, value) => form("set!", [self.locals.mention(*var), self.expr(value)?]),
+            Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
+                form("set!", [self.names.global(key), self.expr(value)?])
+            }
+            Ir::Cond(clauses, otherwise) => self.cond(clauses, otherwise)?,
+            Ir::And(items) => form("and", self.all(&each(items))?),
+            Ir::Or(items) => form("or", self.all(&each(items))?),
+            Ir::Lambda(lambda) => {
+                let (formals, body) = self.procedure(None, lambda)?;
+                with_body("lambda", formals, body)
+            }
+            Ir::Block(block) if !Self::defining(block).is_empty() && self.has_definitions(block) => {
+                with_body("let", list([]), self.body(ir)?)
+            }
+            Ir::Block(block) => self.block(block)?,
+            Ir::Loop(lambda, inits, _) => self.in_order(&each(inits), &mut |this, values| {
+                let (name, params) = (this.bind(lambda.own.as_slice()), this.bind(&lambda.params));
+                let head = name.into_iter().chain([pairs(params, values)]);
+                Ok(form("let", head.chain(this.body(&lambda.body)?)))
+            })?,
+            Ir::Call(items, span) => match (portable::called(ir), self.facts) {
+                (Some((name @ ("%map" | "%vector-map" | "%string-map"), operands)), Some(facts))
+                    if facts.effects(ir) == 0 && !facts.catches =>
+                {
+                    form(&name[1..], self.all(&each(operands))?)
+                }
+                (Some(("%solve", _)), _) => {
+                    return Err(unsupported("standalone output cannot use `odds`", *span));
+                }
+                (Some(("roll", operands)), Some(facts))
+                    if operands.len() != 2 || operands.iter().any(|own| facts.types(own).is(TEXT)) =>
+                {
+                    let message = "standalone output can only roll notation that is written out as a string";
+                    return Err(unsupported(message, *span));
+                }
+                _ => self.in_order(&each(items), &mut |_, items| Ok(list(items)))?,
+            },
+            Ir::CallBuiltin(builtin, operands, span) => {
+                let name = Self::builtin(*builtin, *span)?;
+                self.in_order(&each(operands), &mut |_, operands| {
+                    Ok(list([name.clone()].into_iter().chain(operands)))
+                })?
+            }
+            Ir::Tagged(_, form) => self.expr(form)?,
+            Ir::Kernel(..) | Ir::Fallback { .. } => {
+                return Err(Error::new(ErrorKind::Internal, "this code was not made for export"));
+            }
         })
     }
 
-    pub fn expr(&mut self, ir: &'a Ir) -> Result<Syntax> {
-        deeper(|| {
-            Ok(match ir {
-                Ir::Const(datum) => constant(datum),
-                Ir::Local(var, _) => self.local(*var),
-                Ir::Builtin(builtin) => self.builtin(*builtin, Span::NONE)?,
-                Ir::Variable(key, _) if self.parameters.contains_key(key_name(key)) => {
-                    self.parameters[key_name(key)].clone()
-                }
-                Ir::Global(key, _) | Ir::Variable(key, _) => self.names.global(key),
-                Ir::SetLocal(var, value) => form("set!", [self.local(*var), self.expr(value)?]),
-                Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
-                    form("set!", [self.names.global(key), self.expr(value)?])
-                }
-                Ir::Cond(clauses, otherwise) => self.cond(clauses, otherwise)?,
-                Ir::And(items) => form("and", self.all(items)?),
-                Ir::Or(items) => form("or", self.all(items)?),
-                Ir::Lambda(lambda) => {
-                    form("lambda", [self.formals(Vec::new(), lambda), self.expr(&lambda.body)?])
-                }
-                Ir::Block(block) => self.block(block)?,
-                Ir::Loop(lambda, inits, _) => {
-                    let (own, body) =
-                        (lambda.own.map(|own| self.local(own)), self.expr(&lambda.body)?);
-                    let params: Vec<Syntax> =
-                        lambda.params.iter().map(|&param| self.local(param)).collect();
-                    let bindings = |values: Vec<Syntax>| {
-                        list(
-                            params
-                                .into_iter()
-                                .zip(values)
-                                .map(|(param, value)| list([param, value])),
-                        )
-                    };
-                    self.in_order(inits, |values| {
-                        form("let", own.into_iter().chain([bindings(values), body]))
-                    })?
-                }
-                Ir::Call(items, _) => self.in_order(items, list)?,
-                Ir::Tagged(_, form) => self.expr(form)?,
-                Ir::Kernel(..) | Ir::Fallback { .. } => {
-                    return Err(Error::new(
-                        ErrorKind::Internal,
-                        "this code was not made for export",
-                    ));
-                }
-                Ir::CallBuiltin(builtin, operands, span) => {
-                    if language().name(*builtin) == "roll"
-                        && (operands.len() == 1
-                            || operands.iter().any(|operand| self.flow.may_be_text(operand)))
-                    {
-                        return Err(Error::new(ErrorKind::Unsupported, "standalone output can only roll notation that is written out as a string").at(*span));
-                    }
-                    let name = self.builtin(*builtin, *span)?;
-                    self.in_order(operands, |operands| list([name].into_iter().chain(operands)))?
-                }
-            })
-        })
+    pub fn global_definition(&mut self, key: &Key, value: &Ir) -> Result<Syntax> {
+        let name = self.names.global(key);
+        self.definition(name, value)
     }
 
-    /// A parameter list, after whatever is in `items` already.
-    pub fn formals(&mut self, mut items: Vec<Syntax>, lambda: &Lambda) -> Syntax {
-        items.extend(lambda.params.iter().map(|&param| self.local(param)));
-        match items.pop_if(|_| lambda.rest) {
+    fn definition(&mut self, name: Syntax, value: &Ir) -> Result<Syntax> {
+        let Ir::Lambda(lambda) = value else { return Ok(form("define", [name, self.expr(value)?])) };
+        let (formals, body) = self.procedure(Some(name), lambda)?;
+        Ok(with_body("define", formals, body))
+    }
+
+    /// The parameters of a procedure, after its name if it is given one, and its body.
+    pub(super) fn procedure(&mut self, name: Option<Syntax>, lambda: &Lambda) -> Result<(Syntax, Vec<Syntax>)> {
+        let mut items: Vec<_> = name.into_iter().chain(self.bind(&lambda.params)).collect();
+        let formals = match items.pop_if(|_| lambda.rest) {
             Some(rest) => Syntax::dotted(items, rest, Span::NONE),
             None => list(items),
+        };
+        Ok((formals, self.body(&lambda.body)?))
+    }
+
+    /// An expression as the forms of a body, which may open with definitions.
+    pub fn body(&mut self, ir: &Ir) -> Result<Vec<Syntax>> {
+        match ir {
+            Ir::Block(block) if block.steps.iter().all(|(var, _)| var.is_none()) => {
+                // A string before the rest is a procedure's help.
+                let is_idle = |ir: &Ir| matches!(ir, Ir::Const(own) if !matches!(own.kind, Kind::String(_)));
+                let is_bare = block.steps.iter().all(|(_, step)| is_idle(step));
+                if is_bare { self.body(&block.last) } else { self.sequence(ir) }
+            }
+            Ir::Block(block) if self.has_definitions(block) => {
+                let vars: Vec<Var> = block.steps.iter().filter_map(|(var, _)| *var).collect();
+                let (names, mut forms) = (self.bind(&vars), Vec::new());
+                let values = block.steps.iter().filter(|(var, _)| var.is_some());
+                for (name, (_, value)) in names.into_iter().zip(values) {
+                    forms.push(self.definition(name, value)?);
+                }
+                forms.extend(self.rest_of(block)?);
+                Ok(forms)
+            }
+            _ => Ok(vec![self.expr(ir)?]),
         }
     }
 
-    fn cond(
-        &mut self,
-        clauses: &'a [crate::scheme::ir::Clause],
-        otherwise: &'a Ir,
-    ) -> Result<Syntax> {
-        let otherwise = (!matches!(otherwise, Ir::Const(Syntax { kind: Kind::Unspecified, .. })))
-            .then(|| self.expr(otherwise))
-            .transpose()?;
+    /// The steps of a block up to its last variable.
+    fn defining(block: &Block) -> &[(Option<Var>, Ir)] {
+        &block.steps[..block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1)]
+    }
+
+    /// Whether a block is a body of definitions and then expressions.
+    fn has_definitions(&self, block: &Block) -> bool {
+        Self::defining(block).iter().all(|(var, step)| match var {
+            Some(var) => self.vars[*var].is_defined,
+            None => matches!(step, Ir::Const(_)),
+        })
+    }
+
+    /// What follows the last variable of a block.
+    fn rest_of(&mut self, block: &Block) -> Result<Vec<Syntax>> {
         let mut forms = Vec::new();
-        for clause in clauses {
-            let (test, body) = (self.expr(&clause.test)?, self.expr(&clause.body)?);
-            forms.push(match clause.bind {
-                Some(var) => list([
-                    test,
-                    Syntax::symbol("=>"),
-                    form("lambda", [list([self.local(var)]), body]),
-                ]),
-                None if clauses.len() == 1 => {
-                    return Ok(form("if", [test, body].into_iter().chain(otherwise)));
+        for (_, step) in &block.steps[Self::defining(block).len()..] {
+            forms.extend(self.sequence(step)?);
+        }
+        forms.extend(deeper(|| self.sequence(&block.last))?);
+        Ok(forms)
+    }
+
+    /// An expression as forms that are evaluated in turn.
+    pub(super) fn sequence(&mut self, ir: &Ir) -> Result<Vec<Syntax>> {
+        match ir {
+            Ir::Block(block) if Self::defining(block).is_empty() => self.rest_of(block),
+            _ => Ok(vec![self.expr(ir)?]),
+        }
+    }
+
+    fn cond(&mut self, clauses: &[Clause], otherwise: &Ir) -> Result<Syntax> {
+        Ok(match clauses {
+            [] => self.expr(otherwise)?,
+            [Clause { test, bind: None, body }] if is_nothing(otherwise) => match test {
+                Ir::CallBuiltin(not, only, _) if language().name(*not) == "not" && only.len() == 1 => {
+                    with_body("unless", self.expr(&only[0])?, self.sequence(body)?)
                 }
-                None => list([test, body]),
+                _ => with_body("when", self.expr(test)?, self.sequence(body)?),
+            },
+            [Clause { test, bind: None, body }] => form("if", self.all(&[test, body, otherwise])?),
+            _ => form("cond", self.clauses(clauses, Some(otherwise))?),
+        })
+    }
+
+    pub(super) fn clauses(&mut self, clauses: &[Clause], otherwise: Option<&Ir>) -> Result<Vec<Syntax>> {
+        let mut forms = Vec::new();
+        for Clause { test, bind, body } in clauses {
+            let test = self.expr(test)?;
+            // The expander binds the test only for `(test)` and for `(test => receiver)`.
+            forms.push(match (bind, body) {
+                (None, _) => list([test].into_iter().chain(self.sequence(body)?)),
+                (_, Ir::Local(..)) => list([test]),
+                (Some(var), Ir::Call(items, _)) if matches!(items[..], [_, Ir::Local(own, _)] if own == *var) => {
+                    list([test, Syntax::symbol("=>"), self.expr(&items[0])?])
+                }
+                (Some(var), _) => {
+                    let receiver = with_body("lambda", list(self.bind(&[*var])), self.body(body)?);
+                    list([test, Syntax::symbol("=>"), receiver])
+                }
             });
         }
-        Ok(form(
-            "cond",
-            forms.into_iter().chain(otherwise.map(|otherwise| form("else", [otherwise]))),
-        ))
+        if let Some(otherwise) = otherwise.filter(|own| !is_nothing(own) || clauses.is_empty()) {
+            forms.push(form("else", self.sequence(otherwise)?));
+        }
+        Ok(forms)
     }
 
-    fn block(&mut self, block: &'a Block) -> Result<Syntax> {
-        let recursive = |(var, value): &(Option<Var>, Ir)| {
+    fn block(&mut self, block: &Block) -> Result<Syntax> {
+        let defining = Self::defining(block);
+        if defining.is_empty() {
+            return Ok(form("begin", self.rest_of(block)?));
+        }
+        let vars: Vec<Var> = defining.iter().filter_map(|(var, _)| *var).collect();
+        let values: Vec<&Ir> = defining.iter().map(|(_, value)| value).collect();
+        let is_recursive = |(var, value): &(Option<Var>, Ir)| {
             var.is_some_and(|var| {
-                self.vars[var].early
-                    || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var))
+                self.vars[var].early || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var))
             })
         };
-        let keyword = if block.steps.iter().any(recursive) { "letrec*" } else { "let*" };
-        let (defining, after) = block.steps.split_at(
-            block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1),
-        );
-        let mut bindings = Vec::new();
+        let is_recursive = defining.iter().any(is_recursive);
+        let is_parallel = !is_recursive
+            && (defining.len() == 1 || (block.parallel && self.early(&values).is_empty()));
+        let (mut names, mut forms) = (Vec::new(), Vec::new());
+        let mut ready = if is_recursive { self.bind(&vars) } else { Vec::new() }.into_iter();
         for (var, value) in defining {
-            bindings.push(list(match var {
-                Some(var) => [self.local(*var), self.expr(value)?],
-                // A step for effect may give no value at all.
-                None => [
-                    self.names.fresh("effect"),
-                    form("begin", [self.expr(value)?, Kind::Bool(true).into()]),
-                ],
-            }));
+            let value = self.expr(value)?;
+            // A step for effect may give no value at all.
+            forms.push(if var.is_some() { value } else { form("begin", [value, Kind::Bool(true).into()]) });
+            match var {
+                None => names.push(self.locals.temporary()),
+                Some(_) if is_recursive || is_parallel => names.extend(ready.next()),
+                Some(var) => names.extend(self.bind(&[*var])),
+            }
         }
-        let steps = after.iter().map(|(_, step)| step).chain([&block.last]);
-        let body = steps.map(|step| self.expr(step)).collect::<Result<Vec<_>>>()?;
-        Ok(if bindings.is_empty() {
-            form("begin", body)
-        } else {
-            form(keyword, [list(bindings)].into_iter().chain(body))
-        })
+        let (keyword, names) = match (is_recursive, is_parallel) {
+            (true, _) => ("letrec*", names),
+            (_, true) => ("let", self.bind(&vars)),
+            _ => ("let*", names),
+        };
+        let is_all_bound = defining.len() == block.steps.len();
+        let body = if is_all_bound { self.body(&block.last)? } else { self.rest_of(block)? };
+        Ok(with_body(keyword, pairs(names, forms), body))
     }
 }

@@ -46,6 +46,7 @@ impl Rewriter<'_> {
     /// Puts a new variable in the place of an expression, and gives its binding.
     pub fn hoist(&mut self, ir: &mut Ir) -> (Option<Var>, Ir) {
         self.vars.push(VarInfo {
+            is_defined: false,
             ident: Ident::Builtin("t"),
             assigned: false,
             early: false,

@@ -110,6 +110,7 @@ pub struct Request {
     audience: Option<String>,
     to: Option<String>,
     pub(super) standalone: bool,
+    pub(super) program: bool,
     pub(super) epsilon: Option<f64>,
     pub(super) trials: Option<NonZeroU64>,
     sweep: Written,

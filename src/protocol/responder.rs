@@ -281,7 +281,7 @@ fn compile(engine: &mut Engine, call: &Call<'_>) -> Result<Answer> {
         source.inspect(engine)?.iter().try_for_each(|(_, roll)| engine.resolve(roll).map(drop))?;
     }
     let export = if request.standalone { engine.export().standalone(true) } else { Export::new() };
-    let export = request.seed.into_iter().fold(export, Export::seed);
+    let export = request.seed.into_iter().fold(export, Export::seed).program(request.program);
     let (scheme, warnings) = source.export(engine, &export)?;
     Ok(Answer::Scheme(scheme, warnings))
 }

@@ -33,6 +33,8 @@ pub(crate) struct VarInfo {
     /// Mentioned before its definition, other than by its own procedure.
     pub early: bool,
     pub uses: usize,
+    /// Whether a `define` made it.
+    pub is_defined: bool,
 }
 
 impl VarInfo {

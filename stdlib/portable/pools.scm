@@ -3,48 +3,54 @@
 ;;; These keep no breakdown, so a pool here holds only its kept dice. Each
 ;;; refuses what its native twin refuses. Nothing depends on the order in
 ;;; which arguments are evaluated.
+;;;
+;;; A program gets only the branches that its values can take. So what few
+;;; rolls need stands behind a test of a type, such as `procedure?` or `%symbolic?`.
 
-;; A pool has a die: a size, a list of faces, a distribution, a procedure, 'deck
-;; or 'joined. It has its faces in the order rolled, whether its die has faces
-;; that are not integers, and an association list of what most pools do without.
-(define (%pool die dice symbolic? extras)
-  (vector 'pool die dice symbolic? extras))
+;; Its die is a size, a list of faces, a distribution, a procedure, 'deck or 'joined.
+(define-record-type %pool-type (%pool die kept symbols? extras) pool?
+  (die %die) (kept %kept) (symbols? %has-symbols?) (extras %extras))
 
-(define (%die pool) (vector-ref pool 1))
+(define-record-type %group-type (%group numbers) %group? (numbers %group-numbers))
 
-(define (%symbolic? x) (and (pool? x) (vector-ref x 3)))
+;; Its entries are pairs of an outcome and a whole weight, ascending.
+(define-record-type %distribution-type (%distribution entries) distribution?
+  (entries %entries-of))
 
+;; Whether it is a pool whose die has faces that are not integers.
+(define (%symbolic? x) (and (pool? x) (%has-symbols? x)))
+
+;; What most pools do without is in an association list.
 (define (%extra key pool)
-  (cond ((assq key (vector-ref pool 4)) => cdr)
+  (cond ((assq key (%extras pool)) => cdr)
         (else #f)))
 
 (define (%with-dice pool dice)
-  (%pool (%die pool) dice (%symbolic? pool) (vector-ref pool 4)))
+  (%pool (%die pool) dice (%has-symbols? pool) (%extras pool)))
 
 (define (%with-extra key value pool)
-  (%pool (%die pool) (%dice pool) (%symbolic? pool)
-         (cons (cons key value)
-               (filter (lambda (extra) (not (eq? (car extra) key))) (vector-ref pool 4)))))
-
-(define (%tagged? tag x)
-  (and (vector? x) (= (vector-length x) 5) (eq? (vector-ref x 0) tag)))
-
-(define (pool? x) (%tagged? 'pool x))
+  (%pool (%die pool) (%kept pool) (%has-symbols? pool)
+         (cons (cons key value) (%extras pool))))
 
 (define (%a-pool x)
   (if (pool? x) x (error "expected a pool, got" x)))
 
-(define (%numbers members)
-  (unless (and (list? members) (every (lambda (n) (and (number? n) (= n n))) members))
-    (error "expected dice or numbers, got" members))
-  members)
+(define (%nan? x)
+  (and (number? x) (inexact? x) (not (= x x))))
 
-(define (group . members)
-  (vector 'group #f (%numbers members) #f '()))
+(define (%numbers? items)
+  (or (null? items)
+      (and (pair? items) (number? (car items)) (not (%nan? (car items))) (%numbers? (cdr items)))))
+
+(define (%numbers members)
+  (if (%numbers? members) members (error "expected dice or numbers, got" members)))
+
+(define (group . members) (%group (%numbers members)))
 
 ;; The faces of a pool, or the numbers of a group, a list or a number.
 (define (%dice x)
-  (cond ((or (pool? x) (%tagged? 'group x)) (vector-ref x 2))
+  (cond ((pool? x) (%kept x))
+        ((%group? x) (%group-numbers x))
         ((number? x) (%numbers (list x)))
         (else (%numbers x))))
 
@@ -59,6 +65,8 @@
         ((or (number? a) (number? b)) (number? a))
         (else (string<? (%written a) (%written b)))))
 
+(define (%face>? a b) (%face<? b a))
+
 ;; A face shares nothing with the program, which could otherwise change a die that has been rolled.
 (define (%copy x)
   (cond ((pair? x) (cons (%copy (car x)) (%copy (cdr x))))
@@ -67,31 +75,28 @@
         ((bytevector? x) (bytevector-copy x))
         (else x)))
 
+(define (%data? x)
+  (cond ((pair? x) (and (%data? (car x)) (%data? (cdr x))))
+        ((vector? x) (%data? (vector->list x)))
+        (else (not (or (procedure? x) (pool? x))))))
+
 (define (%face x)
-  (define (plain? x)
-    (cond ((pair? x) (and (plain? (car x)) (plain? (cdr x))))
-          ((vector? x) (and (not (pool? x)) (plain? (vector->list x))))
-          (else (not (procedure? x)))))
-  (cond ((not (and (plain? x) (or (not (number? x)) (= x x))))
+  (cond ((or (not (%data? x)) (%nan? x))
          (error "a face must be a number, a symbol or other plain data"))
         ((not (integer? x)) (%copy x))
-        ((> (abs x) (expt 10 18)) (error "over the limit of 10^18 for the sides or faces of a die"))
-        (else (exact x))))
+        ((<= -1000000000000000000 x 1000000000000000000) (exact x))
+        (else (error "over the limit of 10^18 for the sides or faces of a die"))))
 
 (define (%any-symbolic? faces)
-  (not (every exact-integer? faces)))
+  (and (pair? faces)
+       (or (not (exact-integer? (car faces))) (%any-symbolic? (cdr faces)))))
 
 (define (%count n)
-  (unless (and (integer? n) (>= n 0))
-    (error "cannot roll this many dice:" n))
-  (exact n))
-
-;; A distribution is a list of pairs of an outcome and a whole weight, ascending.
-(define (distribution? x) (%tagged? 'distribution x))
+  (if (and (integer? n) (>= n 0)) (exact n) (error "cannot roll this many dice:" n)))
 
 (define (%weights distribution)
   (if (distribution? distribution)
-      (vector-ref distribution 1)
+      (%entries-of distribution)
       (error "expected a distribution, got" distribution)))
 
 (define (%denominator distribution)
@@ -111,9 +116,8 @@
     (define entries
       (filter (lambda (entry) (> (cdr entry) 0))
               (map (lambda (face weight) (cons (%face face) (* weight scale))) faces weights)))
-    (vector 'distribution
-            (reverse (fold add '() (sort entries (lambda (a b) (%face<? (car a) (car b))))))
-            #f #f #f)))
+    (%distribution
+     (reverse (fold add '() (sort entries (lambda (a b) (%face<? (car a) (car b)))))))))
 
 ;; A number below a bound of any size: digits in base 10^18, and again if they come to too much.
 (define (%large-random bound)
@@ -146,18 +150,28 @@
         ((number? die) (iota die 1))
         (else '())))
 
+(define (%a-die sides)
+  (cond ((list? sides) (map %face sides))
+        ((distribution? sides) sides)
+        ((not (integer? sides)) (error "a die needs a whole number of sides, not" sides))
+        ((< sides 0) 0)
+        (else (%face sides))))
+
 (define (%roll n sides)
   (let* ((count (%count n))
-         (die (cond ((list? sides) (map %face sides))
-                    ((distribution? sides) sides)
-                    ((integer? sides) (%face (max 0 sides)))
-                    (else (error "a die needs a whole number of sides, not" sides)))))
-    (when (and (> count 0) (memv die '(0 ())))
+         (die (%a-die sides)))
+    (when (and (> count 0) (if (number? die) (= die 0) (null? die)))
       (error "a die needs at least one side"))
     (%pool die (%draws count die) (and (not (number? die)) (%any-symbolic? (%faces-of die))) '())))
 
 (define (%roll-text text dialect)
   (error "standalone output can only roll notation that is written out as a string:" text))
+
+;; No text is read here, and no distribution can fail.
+(define (roll n sides)
+  (cond ((string? n) (%roll-text n sides))
+        ((procedure? sides) (%roll-calls (%count n) sides))
+        (else (%roll n sides))))
 
 (define (%called procedure results)
   (let ((dice (map %face results)))
@@ -171,7 +185,7 @@
          (symbolic? (or (%symbolic? pool) (%any-symbolic? dice))))
     (when (and symbolic? (%extra 'rerolls pool))
       (error "`with-rerolls` needs a procedure that gives whole numbers"))
-    (%with-extra 'supply dice (%pool (%die pool) (%dice pool) symbolic? (vector-ref pool 4)))))
+    (%with-extra 'supply dice (%pool (%die pool) (%kept pool) symbolic? (%extras pool)))))
 
 (define (%like old new) new)
 
@@ -198,7 +212,7 @@
 
 (define (total x)
   (%need-integers "total" x)
-  (if (number? x) x (fold + 0 (%dice x))))
+  (if (number? x) x (apply + (%dice x))))
 
 (define (faces x)
   (map %copy (sort (%dice x) %face<?)))
@@ -206,7 +220,7 @@
 ;; A pool or group as its total, a pool of other faces as their list, and anything else as itself.
 (define (result x)
   (cond ((%symbolic? x) (faces x))
-        ((or (pool? x) (%tagged? 'group x)) (total x))
+        ((or (pool? x) (%group? x)) (total x))
         (else x)))
 
 (define (whole x)
@@ -263,13 +277,16 @@
                                           (iota (length pools)))
                               joined))))
 
+;; The items that are marked with 1, and not with 0.
 (define (%where marks items)
-  (map cdr (filter car (map cons marks items))))
+  (cond ((null? marks) '())
+        ((= (car marks) 0) (%where (cdr marks) (cdr items)))
+        (else (cons (car items) (%where (cdr marks) (cdr items))))))
 
 (define (%split pool)
   (let ((parts (%extra 'parts (%a-pool pool))))
     (define (part old place)
-      (%with-dice old (%where (map (lambda (owner) (= owner place)) (%extra 'owners pool))
+      (%with-dice old (%where (map (lambda (owner) (if (= owner place) 1 0)) (%extra 'owners pool))
                               (%dice pool))))
     (if parts (map part parts (iota (length parts))) (list pool))))
 

@@ -1,4 +1,5 @@
-;;; What the macros of syntax.scm expand to, in plain R7RS, for standalone output.
+;;; What standalone output needs of the interpreter, in plain R7RS: mapping in order, and
+;;; the record types that cannot be written as the script wrote them.
 ;;;
 ;;; Nothing here depends on the order in which arguments are evaluated.
 
@@ -62,48 +63,6 @@
 (define (%record-modifier type name)
   (let ((index (%record-index type name)))
     (lambda (record value) (vector-set! (%record-fields type record) index value))))
-
-;; Calls the thunk with each (parameter . value) in force.
-(define (%parameterize settings thunk)
-  (if (null? settings)
-      (thunk)
-      (parameterize (((caar settings) (cdar settings)))
-        (%parameterize (cdr settings) thunk))))
-
-;; Runs the body of a guard. The clauses run outside it, and are given a thunk
-;; that goes back in to raise the condition again.
-(define (%guard body clauses)
-  ((call/cc
-    (lambda (leave)
-      (define (handler condition)
-        (call/cc
-         (lambda (return)
-           (leave (lambda () (clauses condition (lambda () (return #f)))))))
-        (raise-continuable condition))
-      (call-with-values (lambda () (with-exception-handler handler body))
-        (lambda results (lambda () (apply values results))))))))
-
-;; A promise of the value of the thunk.
-(define (%delay thunk)
-  (delay (thunk)))
-
-;; A promise of the value of the promise that the thunk returns.
-(define (%delay-force thunk)
-  (delay-force (thunk)))
-
-;; The procedure for a list of (formals . procedure).
-(define (%case-lambda clauses)
-  (define (accepts? formals arguments)
-    (cond ((null? formals) (null? arguments))
-          ((pair? formals)
-           (and (pair? arguments) (accepts? (cdr formals) (cdr arguments))))
-          (else #t)))
-  (lambda arguments
-    (let try ((clauses clauses))
-      (cond ((null? clauses)
-             (error "no clause of this case-lambda takes the arguments" arguments))
-            ((accepts? (caar clauses) arguments) (apply (cdar clauses) arguments))
-            (else (try (cdr clauses)))))))
 
 ;; There is no quicker way to sort integers here.
 (define (%sorted-integers items) #f)

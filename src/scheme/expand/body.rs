@@ -139,7 +139,9 @@ impl Expander<'_> {
                 }
                 (form, Head::Form(Form::Define)) => {
                     let definition = self.definition(&form)?;
-                    steps.push(Step::Define(self.variable(&definition.name, false)?, definition));
+                    let var = self.variable(&definition.name, false)?;
+                    self.vars[var].is_defined = true;
+                    steps.push(Step::Define(var, definition));
                 }
                 (form, Head::Form(Form::DefineSyntax)) => {
                     let (name, rules) = self.syntax_definition(&form)?;

@@ -124,10 +124,15 @@ pub(crate) fn expression(form: &Syntax, scopes: &Scopes, options: Options<'_>) -
 
 /// Expands the text of one definition in `stdlib/` to its procedure.
 pub(crate) fn stdlib_procedure(text: &str, language: &'static Language) -> Result<Program> {
+    Ok(finished(stdlib_value(text, language)?, Options::new(language), Code::Standard))
+}
+
+/// The same as it is written, with no rewriting.
+pub(crate) fn stdlib_value(text: &str, language: &'static Language) -> Result<Program> {
     in_stdlib(text, language, |mut expander, form| {
         let definition = expander.definition(form)?;
         let body = expander.definition_value(&definition, None)?;
-        Ok(finished(Program { body, vars: expander.vars }, expander.options, Code::Standard))
+        Ok(Program { body, vars: expander.vars })
     })
 }
 
