@@ -68,7 +68,7 @@ pub mod internal {
     #[cfg(feature = "serde")]
     pub use crate::{
         engine::Vars,
-        protocol::answer::{Answer, scheme_object},
+        protocol::answer::{Answer, scheme_object, text_object},
         protocol::responder::{Call, Responder},
         protocol::{json::write_line, members::json_members, request::Request, roll::Detail},
         protocol::{roll::Rolled, totals::Totals},

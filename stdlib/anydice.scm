@@ -504,16 +504,17 @@
     (define (text . pieces)
       (apply string-append (map described pieces)))
 
-    ;; A sequence is shown as the die that has its items as faces.
+    ;; A sequence is shown as the die that has its items as faces. A procedure rolls ordinary dice.
     (define (ask name x)
-      (let* ((x (if (number? x) x (die x)))
-             (odds (and (not (empty? x)) (amount x))))
+      (let* ((x (if (or (number? x) (procedure? x)) x (die x)))
+             (odds (if (procedure? x) x (and (not (empty? x)) (amount x)))))
         (set! asked-count (+ asked-count 1))
         (set! asked (cons (cons (or name (text "output " asked-count)) odds) asked))))
 
     (define (draw odds)
       (cond ((not odds) (error "the empty die has no faces"))
             ((number? odds) odds)
+            ((procedure? odds) (odds))
             (else (total (roll 1 odds)))))
 
     (define (declare-outputs)

@@ -1,8 +1,17 @@
-;;; What the notations of Roll20, Foundry and PCGen need beyond the dice library.
+;;; What the notations of Roll20, Foundry, PCGen and AnyDice need beyond the dice library.
 
 ;; Rolls dice that may have no sides, and then there are none.
 (define (roll-or-none n sides)
   (roll (if (zero? sides) 0 n) sides))
+
+;; AnyDice's dice. A negative count negates each die, and a count of 0 is one die that shows 0.
+;; A size below 1 has the faces from there up to -1, or just 0.
+(define (roll-signed n sides)
+  (let ((die (if (and (number? sides) (< sides 1)) (iota (max 1 (- sides)) sides) sides)))
+    (cond ((> n 0) (roll n die))
+          ((= n 0) (roll 1 '(0)))
+          ((procedure? die) (roll (- n) (lambda () (- (die)))))
+          (else (roll (- n) (map - (if (number? die) (iota die 1) die)))))))
 
 ;; The sum of what each die is worth.
 (define (total-by worth pool)

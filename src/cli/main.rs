@@ -6,6 +6,7 @@
 mod args;
 mod check;
 mod compile;
+mod convert;
 mod folder;
 mod games;
 mod input;
@@ -32,6 +33,7 @@ const EXAMPLES: &str = "\
 Examples:
   lambdice roll '4d6kh3 + 2 [str]'
   lambdice odds 2d20kh1 --vs 1d20+3
+  lambdice convert -d roll20 '4d6d1+@{str}' --to foundry
   lambdice compile -d pcgen '4d6/3+2' -o stat.scm
   lambdice run stat.scm
 
@@ -53,6 +55,10 @@ enum Command {
     Message(roll::MessageArgs),
     /// Write an expression or a roll file as Scheme
     Compile(compile::Args),
+    /// Write a roll, a macro, a roll file or a sheet in another notation
+    Convert(convert::ConvertArgs),
+    /// Say in plain words what a roll does
+    Explain(convert::Args),
     /// Run a Scheme file and print its last value
     Run(run::Args),
     /// Open a prompt for dice and Scheme
@@ -76,6 +82,8 @@ impl Command {
         match self {
             Command::Roll(args) => roll::run(args),
             Command::Compile(args) => compile::run(args),
+            Command::Convert(args) => convert::convert(args),
+            Command::Explain(args) => convert::explain(args),
             Command::Message(args) => roll::message(args),
             Command::Run(args) => run::run(args),
             Command::Repl(args) => repl::run(args),
@@ -93,6 +101,8 @@ impl Command {
             Command::Roll(args) => args.shown.format == roll::Format::Json,
             Command::Message(args) => args.shown.format == roll::Format::Json,
             Command::Compile(args) => args.format == options::TextOrJson::Json,
+            Command::Convert(args) => args.rest.format == options::TextOrJson::Json,
+            Command::Explain(args) => args.format == options::TextOrJson::Json,
             Command::Check(args) => args.format == options::TextOrJson::Json,
             Command::Odds(args) => args.asked.format == odds::Format::Json,
             Command::Sim(args) => args.asked.format == odds::Format::Json,

@@ -61,7 +61,7 @@ pub struct Setup {
     pub vars: Vec<(String, String)>,
     /// Make a variable of each `name: roll` line of this file (repeatable)
     #[arg(long = "sheet", value_name = "FILE")]
-    sheets: Vec<PathBuf>,
+    pub sheets: Vec<PathBuf>,
     /// Load a script, a Markdown or CSV file of tables, a folder of those, or a game such as dnd5e (repeatable)
     #[arg(long = "load", value_name = "PATH|GAME")]
     loads: Vec<PathBuf>,
@@ -169,7 +169,7 @@ pub fn games() -> String {
     Engine::games().collect::<Vec<_>>().join(", ")
 }
 
-fn dialect() -> impl TypedValueParser<Value = Dialect> {
+pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name()))
         .try_map(|name| name.to_ascii_lowercase().parse::<Dialect>())
 }

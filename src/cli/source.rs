@@ -8,7 +8,7 @@ use lambdice::{CriticalRule, Defences, Engine, Error, Fixed, Flaw, Source};
 use crate::input;
 use crate::problem::{Failure, Result};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SourceArgs {
     /// The roll; its words are joined, and it may begin with a minus
     #[arg(value_name = "EXPR", required_unless_present_any = ["file", "script"])]
@@ -55,6 +55,15 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
+    /// The same, with this roll file if they name nothing to roll.
+    pub fn or_file(&self, path: Option<&PathBuf>) -> SourceArgs {
+        let is_empty = self.words.is_empty() && self.script.is_none();
+        SourceArgs {
+            file: self.file.as_ref().or(path.filter(|_| is_empty)).cloned(),
+            ..self.clone()
+        }
+    }
+
     /// Does work with the source. If that fails on a roll file, all of the file's bad lines are reported at once.
     pub fn with<T>(
         &self,

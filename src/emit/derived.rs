@@ -28,7 +28,8 @@ impl Unexpander<'_> {
     /// Whether a standard macro made a variable of this name.
     fn is_made(&self, var: Var, name: &str) -> bool {
         let ident = &self.vars[var].ident;
-        matches!(ident, Ident::Alias(alias) if alias.place.table == Table::Stdlib) && ident.name() == name
+        matches!(ident, Ident::Alias(alias) if alias.place.table == Table::Stdlib)
+            && ident.name() == name
     }
 
     pub(super) fn derived(&mut self, ir: &Ir) -> Option<Result<Syntax>> {
@@ -70,7 +71,8 @@ impl Unexpander<'_> {
     }
 
     fn guard(&mut self, body: &Lambda, handler: &Lambda) -> Option<Result<Syntax>> {
-        let (&[condition, decline], Ir::Cond(clauses, otherwise)) = (&handler.params[..], &handler.body)
+        let (&[condition, decline], Ir::Cond(clauses, otherwise)) =
+            (&handler.params[..], &handler.body)
         else {
             return None;
         };
@@ -88,7 +90,8 @@ impl Unexpander<'_> {
     }
 
     fn case(&mut self, block: &Block) -> Option<Result<Syntax>> {
-        let ([(Some(var), key)], Ir::Cond(clauses, otherwise)) = (&block.steps[..], &block.last) else {
+        let ([(Some(var), key)], Ir::Cond(clauses, otherwise)) = (&block.steps[..], &block.last)
+        else {
             return None;
         };
         let datum = |test: &Ir| match operands_of("eqv?", test)? {
@@ -114,7 +117,8 @@ impl Unexpander<'_> {
     }
 
     fn do_loop(&mut self, lambda: &Lambda, inits: &[Ir]) -> Option<Result<Syntax>> {
-        let own = lambda.own.filter(|&own| self.is_made(own, "loop") && self.locals.uses(own) == 1)?;
+        let own =
+            lambda.own.filter(|&own| self.is_made(own, "loop") && self.locals.uses(own) == 1)?;
         let Ir::Cond(clauses, otherwise) = &lambda.body else { return None };
         let (commands, again) = match &**otherwise {
             Ir::Block(block) => (&block.steps[..], &block.last),
@@ -132,7 +136,8 @@ impl Unexpander<'_> {
                 };
                 let mut forms = vec![list(names.into_iter().zip(starts).zip(steps).map(variable))];
                 let test = this.expr(&end.test)?;
-                let results = if is_nothing(&end.body) { Vec::new() } else { this.sequence(&end.body)? };
+                let results =
+                    if is_nothing(&end.body) { Vec::new() } else { this.sequence(&end.body)? };
                 forms.push(list([test].into_iter().chain(results)));
                 forms.extend(this.all(&commands.iter().map(|(_, own)| own).collect::<Vec<_>>())?);
                 Ok(form("do", forms))
@@ -152,7 +157,9 @@ pub(super) fn record_type(steps: &[&Ir], names: &mut Names) -> Option<(Syntax, u
         let Ir::Define(key, value) = steps.get(at)? else { return None };
         (!names.changing.contains(key)).then_some((key, portable::called(value)))
     };
-    let (own, Some(("%record-type", [_, _, Ir::Const(arguments)]))) = definition(0)? else { return None };
+    let (own, Some(("%record-type", [_, _, Ir::Const(arguments)]))) = definition(0)? else {
+        return None;
+    };
     let (test, mut procedures) = (definition(1)?.0, Vec::new());
     let make = loop {
         match definition(2 + procedures.len())? {

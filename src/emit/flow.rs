@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::portable::{self, Role};
 use super::types::{
-    ANY, FALSE, KNOWN, LIST, NULL, OTHER, PAIR, RECORD, TRUE, Types, UNKNOWN, result_of,
+    ANY, FALSE, KNOWN, LIST, NULL, OTHER, PAIR, RECORD, TRUE, Types, UNKNOWN, passing, result_of,
 };
 use crate::base::limits::deeper;
 use crate::language::language;
-use crate::scheme::ir::{Ir, Key, Lambda, Var};
+use crate::scheme::ir::{Clause, Ir, Key, Lambda, Var, VarInfo};
 
 /// The effects of code are a set of these. The library's own changes count as drawing dice.
 pub(super) const DRAWS: u8 = 1;
@@ -34,6 +34,7 @@ pub(super) struct Step<'a> {
     pub code: &'a Ir,
     /// Tells its local variables from those of other programs.
     pub program: usize,
+    pub vars: &'a [VarInfo],
     pub is_library: bool,
     /// The global that it gives a value, if it is needed only for that.
     pub sets: Option<&'a Key>,
@@ -110,8 +111,11 @@ struct Flow<'a> {
     has_given_up: bool,
     /// Of the step being looked at: its program, whether that is the library's, and the effects so far.
     program: usize,
+    vars: &'a [VarInfo],
     is_library: bool,
     effects: u8,
+    /// The types that the tests around the code at hand leave to some variables.
+    narrowed: Vec<(Var, u32)>,
 }
 
 pub(super) fn follow<'a>(all: impl Iterator<Item = Step<'a>>) -> Facts {
@@ -125,9 +129,12 @@ pub(super) fn follow<'a>(all: impl Iterator<Item = Step<'a>>) -> Facts {
     for pass in 1.. {
         let mut next = 0;
         while let Some(&step) = flow.steps.get(next) {
-            (flow.program, flow.is_library, next) = (step.program, step.is_library, next + 1);
+            (flow.program, flow.vars, flow.is_library) = (step.program, step.vars, step.is_library);
+            next += 1;
             let value = flow.value(step.code);
-            step.sets.filter(|_| step.is_library).inspect(|key| flow.store(Slot::Global(key), value));
+            step.sets
+                .filter(|_| step.is_library)
+                .inspect(|key| flow.store(Slot::Global(key), value));
         }
         for number in flow.escaped.clone() {
             flow.effects = 0;
@@ -162,7 +169,11 @@ impl<'a> Flow<'a> {
     }
 
     fn load(&self, slot: Slot<'a>) -> Types {
-        if self.has_given_up { self.any() } else { self.slots.get(&slot).cloned().unwrap_or_default() }
+        if self.has_given_up {
+            self.any()
+        } else {
+            self.slots.get(&slot).cloned().unwrap_or_default()
+        }
     }
 
     fn store(&mut self, slot: Slot<'a>, mut value: Types) {
@@ -229,33 +240,30 @@ impl<'a> Flow<'a> {
     fn evaluate(&mut self, ir: &'a Ir) -> Types {
         match ir {
             Ir::Const(datum) => self.settled(Types::of_constant(datum)),
-            Ir::Local(var, _) => self.load(Slot::Local(self.program, *var)),
+            Ir::Local(var, _) => {
+                let masks = self.narrowed.iter().filter(|(own, _)| own == var);
+                self.load(Slot::Local(self.program, *var))
+                    .only(masks.fold(!0, |all, (_, mask)| all & mask))
+            }
             Ir::Builtin(builtin) => {
                 let name = language().name(*builtin);
                 self.facts.catches |= name == "with-exception-handler";
                 self.procedure(ir, Procedure::Standard(name, self.is_library))
             }
             Ir::Global(key, _) => self.global(key),
-            Ir::SetLocal(var, value) => self.assign(Slot::Local(self.program, *var), value, CHANGES),
+            Ir::SetLocal(var, value) => {
+                self.assign(Slot::Local(self.program, *var), value, CHANGES)
+            }
             Ir::SetGlobal(key, value, _) => {
                 self.global(key);
                 self.assign(Slot::Global(key), value, CHANGES)
             }
             Ir::Define(key, value) => self.assign(Slot::Global(key), value, 0),
             Ir::Cond(clauses, otherwise) => {
-                let mut result = Types::default();
-                for clause in clauses {
-                    let test = self.value(&clause.test);
-                    if self.goes_on(test.may_be(!FALSE)) {
-                        let slot = clause.bind.map(|var| Slot::Local(self.program, var));
-                        slot.into_iter().for_each(|slot| self.store(slot, test.only(!FALSE)));
-                        result = result.with(&self.value(&clause.body));
-                    }
-                    if !self.goes_on(test.may_be(FALSE)) {
-                        return result;
-                    }
-                }
-                result.with(&self.value(otherwise))
+                let outer = self.narrowed.len();
+                let result = self.cond(clauses, otherwise);
+                self.narrowed.truncate(outer);
+                result
             }
             Ir::And(items) | Ir::Or(items) => {
                 let is_and = matches!(ir, Ir::And(_));
@@ -297,6 +305,44 @@ impl<'a> Flow<'a> {
         }
     }
 
+    fn cond(&mut self, clauses: &'a [Clause], otherwise: &'a Ir) -> Types {
+        let mut result = Types::default();
+        for clause in clauses {
+            let test = self.value(&clause.test);
+            let split = self.is_library.then(|| self.split(&clause.test)).flatten();
+            if self.goes_on(test.may_be(!FALSE)) {
+                let slot = clause.bind.map(|var| Slot::Local(self.program, var));
+                slot.into_iter().for_each(|slot| self.store(slot, test.only(!FALSE)));
+                let outer = self.narrowed.len();
+                self.narrowed.extend(split.map(|(var, passing, _)| (var, passing)));
+                result = result.with(&self.value(&clause.body));
+                self.narrowed.truncate(outer);
+            }
+            if !self.goes_on(test.may_be(FALSE)) {
+                return result;
+            }
+            self.narrowed.extend(split.map(|(var, _, failing)| (var, failing)));
+        }
+        result.with(&self.value(otherwise))
+    }
+
+    /// If a test is of the type of a variable that never changes, that variable, the types that can pass, and those that can fail.
+    fn split(&self, test: &Ir) -> Option<(Var, u32, u32)> {
+        let ((sure, maybe), operands) = match test {
+            Ir::CallBuiltin(builtin, operands, _) => {
+                (passing(language().name(*builtin))?, &operands[..])
+            }
+            _ => {
+                let (name, operands) = portable::called(test)?;
+                let (record, _) =
+                    portable::entry(name)?.record.filter(|(_, role)| *role == Role::Test)?;
+                ((RECORD << record, 0), operands)
+            }
+        };
+        let &[Ir::Local(var, _)] = operands else { return None };
+        (!self.vars[var].boxed()).then_some((var, sure | maybe, !sure))
+    }
+
     fn global(&mut self, key: &'a Key) -> Types {
         let entry = portable::name_of(key).and_then(portable::entry);
         if let Some((entry, (number, role))) = entry.and_then(|own| Some((own, own.record?))) {
@@ -335,7 +381,9 @@ impl<'a> Flow<'a> {
         let operand = |at: usize| operands.get(at).or(more).cloned().unwrap_or_default();
         self.effects |= effects;
         match procedure {
-            Procedure::Standard(name, is_library) => self.standard(name, is_library, operands, more),
+            Procedure::Standard(name, is_library) => {
+                self.standard(name, is_library, operands, more)
+            }
             Procedure::Lambda(lambda, program) => {
                 for (at, &var) in lambda.params.iter().enumerate() {
                     let value = if lambda.rest && at + 1 == lambda.params.len() {
@@ -373,7 +421,8 @@ impl<'a> Flow<'a> {
         }
         let all: Vec<_> = operands.iter().chain(more).cloned().collect();
         let is_followed = more.is_none() || matches!(name, "+" | "*" | "min" | "max");
-        let known = is_followed.then(|| self.on_lists(name, &all).or_else(|| result_of(name, &all)));
+        let known =
+            is_followed.then(|| self.on_lists(name, &all).or_else(|| result_of(name, &all)));
         known.flatten().unwrap_or_else(|| {
             all.iter().for_each(|operand| self.escape(operand));
             self.effects |= if acts(name) && effects != PRINTS { self.escaped_effects } else { 0 };
@@ -398,13 +447,17 @@ impl<'a> Flow<'a> {
                 if name == "cons" { Types::of(PAIR) } else { return None }
             }
             ("car" | "list-ref", [list, ..]) => self.item(list),
-            ("cdr" | "list-tail", [list, ..]) if !list.may_be(PAIR) => self.list(&list.item(), true),
+            ("cdr" | "list-tail", [list, ..]) if !list.may_be(PAIR) => {
+                self.list(&list.item(), true)
+            }
             ("reverse", [list]) => self.list(&self.item(list), may_be_empty(list)),
             ("append", _) if operands.iter().all(is_list) => {
                 let item = Types::join(operands.iter().map(Types::item));
                 self.list(&item, operands.iter().all(may_be_empty))
             }
-            ("assq" | "assv" | "memq" | "memv", [_, list]) if !list.may_be(!NULL) => Types::of(FALSE),
+            ("assq" | "assv" | "memq" | "memv", [_, list]) if !list.may_be(!NULL) => {
+                Types::of(FALSE)
+            }
             ("map", [procedure, lists @ ..]) => {
                 let items: Vec<_> = lists.iter().map(|list| self.item(list)).collect();
                 let result = self.call(procedure, &items, None);

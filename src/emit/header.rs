@@ -14,7 +14,8 @@ const LINES: usize = 20;
 /// The names of R7RS that Guile has other meanings for. It warns of each that a program uses.
 const GUILES_OWN: &str = "assoc delay error expt finite? for-each force list-copy log make-promise map member nan? \
     promise? raise string-downcase string-map string-upcase vector->list";
-const WHY_GUILE: &str = ";; Guile would warn of each name that R7RS has in place of one of its own.";
+const WHY_GUILE: &str =
+    ";; Guile would warn of each name that R7RS has in place of one of its own.";
 const TELL_GUILE: &str =
     "(set-module-duplicates-handlers! (current-module) (lookup-duplicates-handlers 'last))";
 
@@ -35,12 +36,18 @@ fn quoted(items: &[Item<'_>]) -> String {
     }
     let comment = |line: &String| format!(";;; {}", printable(line)).trim_end().to_owned() + "\n";
     // Guile would take these words in a comment for the name of the file's encoding.
-    lines.iter().map(comment).collect::<String>().replace("coding:", "coding :").replace("coding=", "coding =")
+    lines
+        .iter()
+        .map(comment)
+        .collect::<String>()
+        .replace("coding:", "coding :")
+        .replace("coding=", "coding =")
 }
 
 /// The import of the libraries that have these names, with `base` for the one that every program needs.
 fn import(base: Syntax, used: &BTreeSet<&str>) -> String {
-    let libraries: BTreeSet<_> = used.iter().filter_map(|name| portable::library_of(name)).collect();
+    let libraries: BTreeSet<_> =
+        used.iter().filter_map(|name| portable::library_of(name)).collect();
     let others = libraries.into_iter().filter(|own| *own != "scheme base").map(library);
     pretty(&form("import", [base].into_iter().chain(others)), 0)
 }
@@ -51,7 +58,10 @@ fn library(name: &str) -> Syntax {
 
 fn origin(items: &[Item<'_>]) -> String {
     let dialect = items.first().map_or("", |item| item.roll.dialect().name());
-    format!("{};;;\n;;; Portable R7RS, written by lambdice from the {dialect} above.", quoted(items))
+    format!(
+        "{};;;\n;;; Portable R7RS, written by lambdice from the {dialect} above.",
+        quoted(items)
+    )
 }
 
 pub(super) fn of_program(items: &[Item<'_>], used: &BTreeSet<&str>) -> String {

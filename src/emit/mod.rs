@@ -171,7 +171,11 @@ impl Export {
             })
         };
         let rolls = items.iter().map(answered).collect::<Result<Vec<_>>>()?;
-        let answered = |(item, roll): (&Item<'_>, _)| Item { roll, name: item.name.clone(), title: item.title.clone() };
+        let answered = |(item, roll): (&Item<'_>, _)| Item {
+            roll,
+            name: item.name.clone(),
+            title: item.title.clone(),
+        };
         let items: &Vec<_> = &items.iter().zip(&rolls).map(answered).collect();
         if self.standalone {
             self.fault.clone().map_or(Ok(()), Err)?;

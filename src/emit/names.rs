@@ -103,14 +103,18 @@ impl Locals {
                     locals.wanted.insert(vars[*var].ident.name().to_lowercase());
                     continue;
                 }
-                Ir::Builtin(builtin) | Ir::CallBuiltin(builtin, ..) => language().name(*builtin).to_owned(),
-                Ir::Global(key, _) | Ir::Variable(key, _) | Ir::SetGlobal(key, ..) | Ir::Define(key, _) => {
-                    names.spelt(key).to_string()
+                Ir::Builtin(builtin) | Ir::CallBuiltin(builtin, ..) => {
+                    language().name(*builtin).to_owned()
                 }
+                Ir::Global(key, _)
+                | Ir::Variable(key, _)
+                | Ir::SetGlobal(key, ..)
+                | Ir::Define(key, _) => names.spelt(key).to_string(),
                 _ => continue,
             };
             // `%map` may be written as `map`.
-            locals.reserved.insert(name.trim_start_matches('%').to_lowercase());
+            let name = name.strip_prefix('%').filter(|own| own.ends_with("map")).unwrap_or(&name);
+            locals.reserved.insert(name.to_lowercase());
         }
         locals
     }
@@ -148,7 +152,9 @@ impl Locals {
     /// A name that nothing else in the form has.
     pub fn temporary(&mut self) -> Syntax {
         let mut is_free = |name: &str| {
-            !self.wanted.contains(name) && !self.live.contains_key(name) && self.reserved.insert(name.to_owned())
+            !self.wanted.contains(name)
+                && !self.live.contains_key(name)
+                && self.reserved.insert(name.to_owned())
         };
         let letter = ["a", "b", "c", "d", "e", "f"].into_iter().find(|name| is_free(name));
         Syntax::symbol(&letter.map_or_else(|| self.spellings.first("t", is_free), str::to_owned))

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 use super::{Export, Item, portable, tables};
 use crate::base::error::{NamedText, Result, Span};
 use crate::base::limits::deeper;
+use crate::language::language;
 use crate::language::tables::{Tables, declare_file};
-use crate::language::{Direct, language};
-use crate::notation::lower::lower;
+use crate::notation::lower::{Direct, lower};
 use crate::programs;
 use crate::roll::Body;
 use crate::scheme::expand::{self, Options};
@@ -106,7 +106,8 @@ fn portable_name(name: &'static str) -> &'static str {
 fn show(part: &mut Part<'_>, has_outputs: bool) {
     let Some(item) = part.item else { return };
     // A definition has no value, and must stay at the top level.
-    let mut value = part.steps.pop_if(|last| !matches!(last, Ir::Define(..))).unwrap_or_else(Ir::unspecified);
+    let mut value =
+        part.steps.pop_if(|last| !matches!(last, Ir::Define(..))).unwrap_or_else(Ir::unspecified);
     let call = |name, operands| portable::call(name, operands, Span::NONE);
     if item.roll.ast().is_none() {
         value = call("result", vec![value]);
@@ -126,13 +127,17 @@ fn variables<'a>(export: &Export, parts: &[Part<'_>]) -> Part<'a> {
     let mut seen: HashSet<Key> = steps().filter_map(defined).collect();
     let define = |key: Key, value: Syntax| Ir::Define(key, Box::new(Ir::Const(value)));
     let definition = |ir: &Ir| {
-        let (Ir::Global(key, _) | Ir::SetGlobal(key, ..) | Ir::Define(key, _)) = ir else { return None };
-        let value = export.variables.get(key_name(key)).filter(|_| portable::name_of(key).is_none())?;
+        let (Ir::Global(key, _) | Ir::SetGlobal(key, ..) | Ir::Define(key, _)) = ir else {
+            return None;
+        };
+        let value =
+            export.variables.get(key_name(key)).filter(|_| portable::name_of(key).is_none())?;
         seen.insert(key.clone()).then(|| define(key.clone(), value.datum()))
     };
-    let answers = export.variables.iter().map(|(name, value)| {
-        Syntax::dotted(vec![Syntax::string(name)], value.datum(), Span::NONE)
-    });
+    let answers = export
+        .variables
+        .iter()
+        .map(|(name, value)| Syntax::dotted(vec![Syntax::string(name)], value.datum(), Span::NONE));
     let mut own: Vec<_> = steps().flat_map(Ir::walk).filter_map(definition).collect();
     own.push(define(ANSWERS.into(), Syntax::list(answers, Span::NONE)));
     own.reverse();
@@ -178,7 +183,10 @@ pub(super) fn of<'a>(export: &Export, items: &'a [Item<'a>]) -> Result<Vec<Part<
         // In dice text a variable that was given comes before a script's definition of the same name.
         let variable = |key: &Key, span| match part.item {
             Some(item) if item.name.is_some() => Ir::Variable(variable_key(key_name(key)), span),
-            Some(_) if export.variables.contains_key(key_name(key)) && declared.get(0).names.contains_key(key) => {
+            Some(_)
+                if export.variables.contains_key(key_name(key))
+                    && declared.get(0).names.contains_key(key) =>
+            {
                 Ir::Global(variable_key(key_name(key)), span)
             }
             _ => Ir::Global(key.clone(), span),

@@ -60,7 +60,8 @@ static ENTRIES: LazyLock<HashMap<String, Entry>> = LazyLock::new(|| {
         let is_record = own.text.lines().any(|line| line.starts_with("(define-record-type"));
         let forms = if is_record { read_all(own.text).unwrap_or_default() } else { Vec::new() };
         if let Some([_, _, make, test, fields @ ..]) = forms.first().map(Syntax::children) {
-            let read = |(at, field): (usize, &Syntax)| (field.children()[1].clone(), Role::Read(at));
+            let read =
+                |(at, field): (usize, &Syntax)| (field.children()[1].clone(), Role::Read(at));
             let own = [(make.children()[0].clone(), Role::Make), (test.clone(), Role::Test)];
             let number = types.next().unwrap_or_default();
             for (name, role) in own.into_iter().chain(fields.iter().enumerate().map(read)) {

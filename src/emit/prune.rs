@@ -54,7 +54,11 @@ pub(super) fn prune<'a>(
     for key in library.keys() {
         while let Some(helper) = kept.get(key).and_then(|own| forwards_to(own.as_ref()?))
             && uses[&helper] == 1
-            && let Some(Some(body)) = kept.get(&helper).is_some_and(Option::is_some).then(|| kept.remove(&helper)).flatten()
+            && let Some(Some(body)) = kept
+                .get(&helper)
+                .is_some_and(Option::is_some)
+                .then(|| kept.remove(&helper))
+                .flatten()
         {
             kept.insert(key.clone(), Some(Pruned { is_whole: false, ..body }));
         }
@@ -66,7 +70,8 @@ fn forwards_to(own: &Pruned<'_>) -> Option<Key> {
     let Ir::Lambda(lambda) = &own.value else { return None };
     let Ir::Call(items, _) = &lambda.body else { return None };
     let [Ir::Global(key, _), operands @ ..] = &items[..] else { return None };
-    let passed = operands.iter().map(|ir| if let Ir::Local(var, _) = ir { Some(*var) } else { None });
+    let passed =
+        operands.iter().map(|ir| if let Ir::Local(var, _) = ir { Some(*var) } else { None });
     (!lambda.rest && passed.eq(lambda.params.iter().copied().map(Some))).then(|| key.clone())
 }
 
@@ -89,7 +94,9 @@ fn is_idle(ir: &Ir) -> bool {
 }
 
 fn count_uses(ir: &Ir, var: Var) -> usize {
-    ir.walk().filter(|ir| matches!(ir, Ir::Local(own, _) | Ir::SetLocal(own, _) if *own == var)).count()
+    ir.walk()
+        .filter(|ir| matches!(ir, Ir::Local(own, _) | Ir::SetLocal(own, _) if *own == var))
+        .count()
 }
 
 /// One expression for its effects, if it has any, and then another.
@@ -102,7 +109,10 @@ impl<'a> Pruner<'a> {
         let program = self.library.get(key)?;
         if !self.done.contains_key(key) {
             self.done.insert(key.clone(), None);
-            let outer = (std::mem::replace(&mut self.vars, &program.vars), std::mem::take(&mut self.aliases));
+            let outer = (
+                std::mem::replace(&mut self.vars, &program.vars),
+                std::mem::take(&mut self.aliases),
+            );
             let value = self.expr(&program.body);
             (self.vars, self.aliases) = outer;
             let names = |ir| portable::mentions(ir).collect::<HashSet<_>>();
@@ -139,12 +149,16 @@ impl<'a> Pruner<'a> {
                 let call = Ir::Call(self.all(items), *span);
                 self.inlined(call)
             }
-            Ir::CallBuiltin(builtin, operands, span) => match (language().name(*builtin), &operands[..]) {
-                ("exact" | "truncate" | "floor", [only]) if self.facts.types(only).is(INTEGER) => {
-                    self.expr(only)
+            Ir::CallBuiltin(builtin, operands, span) => {
+                match (language().name(*builtin), &operands[..]) {
+                    ("exact" | "truncate" | "floor", [only])
+                        if self.facts.types(only).is(INTEGER) =>
+                    {
+                        self.expr(only)
+                    }
+                    _ => Ir::CallBuiltin(*builtin, self.all(operands), *span),
                 }
-                _ => Ir::CallBuiltin(*builtin, self.all(operands), *span),
-            },
+            }
             _ => ir.clone(),
         };
         let types = self.facts.types(ir);
@@ -193,22 +207,28 @@ impl<'a> Pruner<'a> {
         let mut kept = Vec::new();
         for (var, step) in steps {
             let value = self.expr(step);
-            let is_steady = is_atom(&value) && !matches!(value, Ir::Local(other, _) if self.vars[other].boxed());
+            let is_steady = is_atom(&value)
+                && !matches!(value, Ir::Local(other, _) if self.vars[other].boxed());
             match var {
-                Some(var) if is_steady && !self.vars[*var].boxed() => drop(self.aliases.insert(*var, value)),
+                Some(var) if is_steady && !self.vars[*var].boxed() => {
+                    drop(self.aliases.insert(*var, value))
+                }
                 _ => kept.push((*var, value)),
             }
         }
         let mut last = self.expr(last);
         for at in (0..kept.len()).rev() {
             let others = kept[..at].iter().chain(&kept[at + 1..]).map(|(_, step)| step);
-            let is_used = kept[at].0.is_some_and(|var| others.chain([&last]).any(|ir| count_uses(ir, var) > 0));
+            let is_used = kept[at]
+                .0
+                .is_some_and(|var| others.chain([&last]).any(|ir| count_uses(ir, var) > 0));
             if !is_used && is_idle(&kept[at].1) {
                 kept.remove(at);
             }
         }
         if let Ir::Local(var, _) = last
-            && let Some((_, value)) = kept.pop_if(|(own, value)| *own == Some(var) && count_uses(value, var) == 0)
+            && let Some((_, value)) =
+                kept.pop_if(|(own, value)| *own == Some(var) && count_uses(value, var) == 0)
         {
             last = value;
         }
@@ -219,7 +239,9 @@ impl<'a> Pruner<'a> {
     fn inlined(&mut self, call: Ir) -> Ir {
         let Ir::Call(items, _) = &call else { return call };
         let [Ir::Global(key, _), operands @ ..] = &items[..] else { return call };
-        let Some(Pruned { value: Ir::Lambda(lambda), .. }) = self.definition(key) else { return call };
+        let Some(Pruned { value: Ir::Lambda(lambda), .. }) = self.definition(key) else {
+            return call;
+        };
         let is_simple = |ir: &Ir| match ir {
             Ir::Global(own, _) => own != key,
             ir => is_atom(ir) || matches!(ir, Ir::Call(..) | Ir::CallBuiltin(..)),

@@ -18,21 +18,35 @@ use crate::scheme::syntax::{Kind, Syntax};
 type Library = BTreeMap<Key, Program>;
 
 /// Follows a program. `is_optional` says whether a step is there only to give a value to its global, if it has one.
-fn follow(parts: &[Part<'_>], library: &Library, is_optional: &dyn Fn(&Part<'_>, &Ir) -> bool) -> Facts {
+fn follow(
+    parts: &[Part<'_>],
+    library: &Library,
+    is_optional: &dyn Fn(&Part<'_>, &Ir) -> bool,
+) -> Facts {
     let mut steps = Vec::new();
     for (program, part) in parts.iter().enumerate() {
         for code in &part.steps {
             let sets = match code {
-                Ir::Define(key, value) | Ir::SetGlobal(key, value, _) if is_optional(part, value) => Some(key),
+                Ir::Define(key, value) | Ir::SetGlobal(key, value, _)
+                    if is_optional(part, value) =>
+                {
+                    Some(key)
+                }
                 Ir::Define(..) | Ir::SetGlobal(..) => None,
                 _ if is_optional(part, code) && part.item.is_none() => continue,
                 _ => None,
             };
-            steps.push(Step { code, program, is_library: false, sets });
+            steps.push(Step { code, program, vars: &part.vars, is_library: false, sets });
         }
     }
     for (program, (key, own)) in (parts.len()..).zip(library) {
-        steps.push(Step { code: &own.body, program, is_library: true, sets: Some(key) });
+        steps.push(Step {
+            code: &own.body,
+            program,
+            vars: &own.vars,
+            is_library: true,
+            sets: Some(key),
+        });
     }
     flow::follow(steps.into_iter())
 }
@@ -67,7 +81,8 @@ fn check_globals(parts: &[Part<'_>], facts: &Facts, names: &mut Names) -> Result
         if portable::name_of(key).is_none() && !declared.contains(key) {
             return Err(Error::unbound(key_name(key)).at(span).within(&part.source));
         }
-        if matches!(ir, Ir::SetGlobal(..)) || (matches!(ir, Ir::Define(..)) && !defined.insert(key)) {
+        if matches!(ir, Ir::SetGlobal(..)) || (matches!(ir, Ir::Define(..)) && !defined.insert(key))
+        {
             names.changing.insert(key.clone());
         }
     }
@@ -88,7 +103,9 @@ fn own_forms(parts: &[Part<'_>], facts: &Facts, names: &mut Names) -> Result<For
         let (steps, mut next) = (part.steps.iter().collect::<Vec<_>>(), 0);
         while let Some(&step) = steps.get(next) {
             let is_used = facts.reaches(step);
-            if let Some((record, length)) = is_used.then(|| derived::record_type(&steps[next..], names)).flatten() {
+            if let Some((record, length)) =
+                is_used.then(|| derived::record_type(&steps[next..], names)).flatten()
+            {
                 records.push((String::new(), record));
                 next += length;
                 continue;
@@ -98,16 +115,20 @@ fn own_forms(parts: &[Part<'_>], facts: &Facts, names: &mut Names) -> Result<For
             if !is_used || (matches!(step, Ir::Const(_)) && item.is_none()) {
                 continue;
             }
-            let header = item.and_then(|item| Some((item, item.name.as_ref()?))).map(|(item, name)| {
-                let private = names.fresh(&format!("roll-{name}"));
-                own.exports.push((Syntax::symbol(&crate::roll::scheme_name(name)), private.clone()));
-                let variables = item.roll.variables().into_iter().map(parts::variable_key);
-                list([private].into_iter().chain(variables.map(|key| names.global(&key))))
-            });
+            let header =
+                item.and_then(|item| Some((item, item.name.as_ref()?))).map(|(item, name)| {
+                    let private = names.fresh(&format!("roll-{name}"));
+                    own.exports
+                        .push((Syntax::symbol(&crate::roll::scheme_name(name)), private.clone()));
+                    let variables = item.roll.variables().into_iter().map(parts::variable_key);
+                    list([private].into_iter().chain(variables.map(|key| names.global(&key))))
+                });
             let mut out = Unexpander::new(step, &part.vars, names, Some(facts));
             let written = match (header, step) {
                 (Some(header), _) => out.body(step).map(|body| with_body("define", header, body)),
-                (_, Ir::Define(key, value)) if declared.insert(key) => out.global_definition(key, value),
+                (_, Ir::Define(key, value)) if declared.insert(key) => {
+                    out.global_definition(key, value)
+                }
                 _ => out.expr(step),
             };
             let written = written.map_err(|error| error.within(&part.source))?;
@@ -132,9 +153,13 @@ fn definitions(
         let Some(entry) = portable::entry(key_name(&key)) else { continue };
         let mut text = entry.text.lines().collect::<Vec<_>>().join("\n");
         if let Some(seed) = export.seed.filter(|_| key_name(&key) == "%state") {
-            text = format!(";; This is where seed {seed} starts.\n(define %state #x{:X})", state(seed, 0));
+            text = format!(
+                ";; This is where seed {seed} starts.\n(define %state #x{:X})",
+                state(seed, 0)
+            );
         } else if let Some(own) = pruned {
-            let written = Unexpander::new(&own.value, own.vars, names, None).global_definition(&key, &own.value)?;
+            let written = Unexpander::new(&own.value, own.vars, names, None)
+                .global_definition(&key, &own.value)?;
             if !own.is_whole {
                 text = on_one_line(&written).unwrap_or_else(|| pretty(&written, 0));
             }
@@ -150,7 +175,8 @@ fn spaced(texts: &[String], indent: usize) -> String {
     let is_short = |text: &String| !text.contains('\n');
     let runs = texts.chunk_by(|a, b| is_short(a) && is_short(b)).map(|run| run.join("\n"));
     let whole = runs.collect::<Vec<_>>().join("\n\n");
-    let indented = |line: &str| if line.is_empty() { String::new() } else { format!("{:indent$}{line}", "") };
+    let indented =
+        |line: &str| if line.is_empty() { String::new() } else { format!("{:indent$}{line}", "") };
     whole.split('\n').map(indented).collect::<Vec<_>>().join("\n")
 }
 

@@ -83,8 +83,7 @@ pub(super) fn define(
     if !code.iter().any(|code| uses_tables(code)) {
         return Ok(());
     }
-    let mut pending: Vec<_> =
-        code.iter().flat_map(|code| mentions(code, true)).collect();
+    let mut pending: Vec<_> = code.iter().flat_map(|code| mentions(code, true)).collect();
     let (mut seen, mut defined, mut entries) = (HashSet::default(), HashMap::default(), Vec::new());
     pending.reverse();
     while let Some((name, from, is_sure)) = pending.pop() {

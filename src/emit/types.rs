@@ -96,7 +96,12 @@ impl Types {
     /// A list of one or more of these. Any procedure among them must have escaped.
     pub fn listed(&self) -> Types {
         let items = if self.own & KNOWN == 0 { self.own } else { self.own & !KNOWN | UNKNOWN };
-        Types { own: if items == 0 { 0 } else { LIST }, items, range: self.range, procedures: Vec::new() }
+        Types {
+            own: if items == 0 { 0 } else { LIST },
+            items,
+            range: self.range,
+            procedures: Vec::new(),
+        }
     }
 
     /// An item of it, if it is a [`LIST`].
@@ -106,7 +111,8 @@ impl Types {
 
     /// The same, with only some of its types.
     pub fn only(&self, mask: u32) -> Types {
-        Types { own: self.own & mask, ..self.clone() }
+        let procedures = if mask & KNOWN == 0 { Vec::new() } else { self.procedures.clone() };
+        Types { own: self.own & mask, procedures, ..*self }
     }
 
     pub fn may_be(&self, mask: u32) -> bool {
@@ -132,7 +138,8 @@ fn answer(may_pass: bool, may_fail: bool) -> Types {
 fn compared(name: &str, operands: &[Types]) -> Types {
     let pair = |pair: &[Types]| {
         let (a, b) = (pair[0].range, pair[1].range);
-        let ((a_low, a_high), (b_low, b_high)) = if name.starts_with('>') { (b, a) } else { (a, b) };
+        let ((a_low, a_high), (b_low, b_high)) =
+            if name.starts_with('>') { (b, a) } else { (a, b) };
         match name {
             "=" => (a_low <= b_high && b_low <= a_high, a_low != a_high || a != b),
             "<" | ">" => (a_low < b_high, a_high >= b_low),
@@ -143,29 +150,38 @@ fn compared(name: &str, operands: &[Types]) -> Types {
     answer(pairs().all(|(may_pass, _)| may_pass), pairs().any(|(_, may_fail)| may_fail))
 }
 
+/// For a test of a value's type, the types that are sure to pass it and those that may.
+pub(super) fn passing(name: &str) -> Option<(u32, u32)> {
+    Some(match name {
+        "not" => (FALSE, 0),
+        "boolean?" => (FALSE | TRUE, 0),
+        "null?" => (NULL, 0),
+        "pair?" => (LIST | PAIR, 0),
+        "list?" => (NULL | LIST, PAIR),
+        "number?" => (NUMBER, 0),
+        "rational?" => (INTEGER | RATIO, FLOAT),
+        "integer?" => (INTEGER, FLOAT),
+        "exact-integer?" => (INTEGER, 0),
+        "exact?" => (INTEGER | RATIO, 0),
+        "inexact?" => (FLOAT, 0),
+        "symbol?" => (SYMBOL, 0),
+        "string?" => (STRING, 0),
+        "vector?" => (VECTOR, 0),
+        "bytevector?" => (0, OTHER),
+        "procedure?" => (KNOWN | UNKNOWN, 0),
+        _ => return None,
+    })
+}
+
 /// What an R7RS procedure gives, if it is one that neither keeps nor calls its operands, and that is known here.
 pub(super) fn result_of(name: &str, operands: &[Types]) -> Option<Types> {
     let all = operands.iter().fold(0, |all, own| all | own.own);
     let (float, integers) = (all & FLOAT, all == INTEGER);
-    let tested = |sure, maybe| Some(operands.first()?.tested(sure, maybe));
+    if let Some((sure, maybe)) = passing(name) {
+        return Some(operands.first()?.tested(sure, maybe));
+    }
     let like = |own: u32| own | if own & (LIST | PAIR) == 0 { 0 } else { LIST | PAIR };
     Some(Types::of(match (name, operands) {
-        ("not", _) => return tested(FALSE, 0),
-        ("boolean?", _) => return tested(FALSE | TRUE, 0),
-        ("null?", _) => return tested(NULL, 0),
-        ("pair?", _) => return tested(LIST | PAIR, 0),
-        ("list?", _) => return tested(NULL | LIST, PAIR),
-        ("number?", _) => return tested(NUMBER, 0),
-        ("rational?", _) => return tested(INTEGER | RATIO, FLOAT),
-        ("integer?", _) => return tested(INTEGER, FLOAT),
-        ("exact-integer?", _) => return tested(INTEGER, 0),
-        ("exact?", _) => return tested(INTEGER | RATIO, 0),
-        ("inexact?", _) => return tested(FLOAT, 0),
-        ("symbol?", _) => return tested(SYMBOL, 0),
-        ("string?", _) => return tested(STRING, 0),
-        ("vector?", _) => return tested(VECTOR, 0),
-        ("bytevector?", _) => return tested(0, OTHER),
-        ("procedure?", _) => return tested(KNOWN | UNKNOWN, 0),
         ("eq?" | "eqv?" | "equal?", [a, b]) => {
             return Some(answer(like(a.own) & b.own != 0 || all & (KNOWN | UNKNOWN) != 0, true));
         }

@@ -62,7 +62,12 @@ pub(super) struct Unexpander<'a> {
 }
 
 impl<'a> Unexpander<'a> {
-    pub fn new(code: &Ir, vars: &'a [VarInfo], names: &'a mut Names, facts: Option<&'a Facts>) -> Self {
+    pub fn new(
+        code: &Ir,
+        vars: &'a [VarInfo],
+        names: &'a mut Names,
+        facts: Option<&'a Facts>,
+    ) -> Self {
         Unexpander { locals: Locals::new(code, vars, names), names, vars, facts }
     }
 
@@ -134,7 +139,9 @@ impl<'a> Unexpander<'a> {
             Ir::Local(var, _) => self.locals.mention(*var),
             Ir::Builtin(builtin) => Self::builtin(*builtin, Span::NONE)?,
             Ir::Global(key, _) | Ir::Variable(key, _) => self.names.global(key),
-            Ir::SetLocal(var, value) => form("set!", [self.locals.mention(*var), self.expr(value)?]),
+            Ir::SetLocal(var, value) => {
+                form("set!", [self.locals.mention(*var), self.expr(value)?])
+            }
             Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
                 form("set!", [self.names.global(key), self.expr(value)?])
             }
@@ -145,7 +152,9 @@ impl<'a> Unexpander<'a> {
                 let (formals, body) = self.procedure(None, lambda)?;
                 with_body("lambda", formals, body)
             }
-            Ir::Block(block) if !Self::defining(block).is_empty() && self.has_definitions(block) => {
+            Ir::Block(block)
+                if !Self::defining(block).is_empty() && self.has_definitions(block) =>
+            {
                 with_body("let", list([]), self.body(ir)?)
             }
             Ir::Block(block) => self.block(block)?,
@@ -155,18 +164,21 @@ impl<'a> Unexpander<'a> {
                 Ok(form("let", head.chain(this.body(&lambda.body)?)))
             })?,
             Ir::Call(items, span) => match (portable::called(ir), self.facts) {
-                (Some((name @ ("%map" | "%vector-map" | "%string-map"), operands)), Some(facts))
-                    if facts.effects(ir) == 0 && !facts.catches =>
-                {
+                (
+                    Some((name @ ("%map" | "%vector-map" | "%string-map"), operands)),
+                    Some(facts),
+                ) if facts.effects(ir) == 0 && !facts.catches => {
                     form(&name[1..], self.all(&each(operands))?)
                 }
                 (Some(("%solve", _)), _) => {
                     return Err(unsupported("standalone output cannot use `odds`", *span));
                 }
                 (Some(("roll", operands)), Some(facts))
-                    if operands.len() != 2 || operands.iter().any(|own| facts.types(own).is(TEXT)) =>
+                    if operands.len() != 2
+                        || operands.iter().any(|own| facts.types(own).is(TEXT)) =>
                 {
-                    let message = "standalone output can only roll notation that is written out as a string";
+                    let message =
+                        "standalone output can only roll notation that is written out as a string";
                     return Err(unsupported(message, *span));
                 }
                 _ => self.in_order(&each(items), &mut |_, items| Ok(list(items)))?,
@@ -190,13 +202,19 @@ impl<'a> Unexpander<'a> {
     }
 
     fn definition(&mut self, name: Syntax, value: &Ir) -> Result<Syntax> {
-        let Ir::Lambda(lambda) = value else { return Ok(form("define", [name, self.expr(value)?])) };
+        let Ir::Lambda(lambda) = value else {
+            return Ok(form("define", [name, self.expr(value)?]));
+        };
         let (formals, body) = self.procedure(Some(name), lambda)?;
         Ok(with_body("define", formals, body))
     }
 
     /// The parameters of a procedure, after its name if it is given one, and its body.
-    pub(super) fn procedure(&mut self, name: Option<Syntax>, lambda: &Lambda) -> Result<(Syntax, Vec<Syntax>)> {
+    pub(super) fn procedure(
+        &mut self,
+        name: Option<Syntax>,
+        lambda: &Lambda,
+    ) -> Result<(Syntax, Vec<Syntax>)> {
         let mut items: Vec<_> = name.into_iter().chain(self.bind(&lambda.params)).collect();
         let formals = match items.pop_if(|_| lambda.rest) {
             Some(rest) => Syntax::dotted(items, rest, Span::NONE),
@@ -210,7 +228,8 @@ impl<'a> Unexpander<'a> {
         match ir {
             Ir::Block(block) if block.steps.iter().all(|(var, _)| var.is_none()) => {
                 // A string before the rest is a procedure's help.
-                let is_idle = |ir: &Ir| matches!(ir, Ir::Const(own) if !matches!(own.kind, Kind::String(_)));
+                let is_idle =
+                    |ir: &Ir| matches!(ir, Ir::Const(own) if !matches!(own.kind, Kind::String(_)));
                 let is_bare = block.steps.iter().all(|(_, step)| is_idle(step));
                 if is_bare { self.body(&block.last) } else { self.sequence(ir) }
             }
@@ -230,7 +249,8 @@ impl<'a> Unexpander<'a> {
 
     /// The steps of a block up to its last variable.
     fn defining(block: &Block) -> &[(Option<Var>, Ir)] {
-        &block.steps[..block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1)]
+        &block.steps
+            [..block.steps.iter().rposition(|(var, _)| var.is_some()).map_or(0, |last| last + 1)]
     }
 
     /// Whether a block is a body of definitions and then expressions.
@@ -263,7 +283,9 @@ impl<'a> Unexpander<'a> {
         Ok(match clauses {
             [] => self.expr(otherwise)?,
             [Clause { test, bind: None, body }] if is_nothing(otherwise) => match test {
-                Ir::CallBuiltin(not, only, _) if language().name(*not) == "not" && only.len() == 1 => {
+                Ir::CallBuiltin(not, only, _)
+                    if language().name(*not) == "not" && only.len() == 1 =>
+                {
                     with_body("unless", self.expr(&only[0])?, self.sequence(body)?)
                 }
                 _ => with_body("when", self.expr(test)?, self.sequence(body)?),
@@ -273,7 +295,11 @@ impl<'a> Unexpander<'a> {
         })
     }
 
-    pub(super) fn clauses(&mut self, clauses: &[Clause], otherwise: Option<&Ir>) -> Result<Vec<Syntax>> {
+    pub(super) fn clauses(
+        &mut self,
+        clauses: &[Clause],
+        otherwise: Option<&Ir>,
+    ) -> Result<Vec<Syntax>> {
         let mut forms = Vec::new();
         for Clause { test, bind, body } in clauses {
             let test = self.expr(test)?;
@@ -305,7 +331,8 @@ impl<'a> Unexpander<'a> {
         let values: Vec<&Ir> = defining.iter().map(|(_, value)| value).collect();
         let is_recursive = |(var, value): &(Option<Var>, Ir)| {
             var.is_some_and(|var| {
-                self.vars[var].early || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var))
+                self.vars[var].early
+                    || matches!(value, Ir::Lambda(lambda) if lambda.own == Some(var))
             })
         };
         let is_recursive = defining.iter().any(is_recursive);
@@ -316,7 +343,11 @@ impl<'a> Unexpander<'a> {
         for (var, value) in defining {
             let value = self.expr(value)?;
             // A step for effect may give no value at all.
-            forms.push(if var.is_some() { value } else { form("begin", [value, Kind::Bool(true).into()]) });
+            forms.push(if var.is_some() {
+                value
+            } else {
+                form("begin", [value, Kind::Bool(true).into()])
+            });
             match var {
                 None => names.push(self.locals.temporary()),
                 Some(_) if is_recursive || is_parallel => names.extend(ready.next()),

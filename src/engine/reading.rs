@@ -7,6 +7,7 @@ use super::sheet::{Held, Sheet};
 use crate::base::error::{Error, Result};
 use crate::notation::names::{Names, Written};
 use crate::notation::{Dialect, ReadOptions};
+use crate::number::Number;
 use crate::roll::{Context, Roll};
 use crate::scheme::value::Value;
 use crate::scheme::variables::{Need, Variables};
@@ -143,6 +144,11 @@ impl Engine {
     /// What [`set_var`](Engine::set_var) bound a name to.
     pub fn var(&self, name: &str) -> Option<Value> {
         self.vm.rt.variables.get(name).cloned().map(Value::of)
+    }
+
+    /// The number that a variable holds, if it holds one.
+    pub(crate) fn number(&self, name: &str) -> Option<Number> {
+        Value::number(&Names::value(self, name).filter(|own| own.is_number)?.text).ok()?.as_number()
     }
 
     /// Forgets a variable, whether it is bound to a value or to text.

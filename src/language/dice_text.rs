@@ -2,93 +2,16 @@
 
 use super::declarations::Declarations;
 use super::tables::Tables;
-use crate::base::error::{Error, Result, Span};
+use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::notation::ast::{self, Ast, Id};
 use crate::notation::game_commands::{GameCommands, Scripts};
-use crate::notation::lower::{Forms, lower};
+use crate::notation::lower::{Direct, lower};
 use crate::notation::{self, Dialect};
-use crate::number::Number;
 use crate::scheme::builtins::TextCall;
 use crate::scheme::scope::{Binding, Scopes};
 use crate::scheme::signature::{Callee, Signature};
-use crate::scheme::syntax::{Ident, Kind, Syntax};
-
-/// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Direct {
-    /// Tag the forms that a breakdown shows.
-    pub recorded: bool,
-    /// Leave out labels, for code that is never run with a record.
-    pub unlabelled: bool,
-    /// The span of every form, for a roll that is inside a script.
-    pub everywhere: Option<Span>,
-    /// Make variables plain names, for a roll that is the body of a procedure.
-    pub in_procedure: bool,
-}
-
-impl Direct {
-    fn form(&self, kind: Kind, span: Span) -> Syntax {
-        Syntax::new(kind, self.everywhere.unwrap_or(span))
-    }
-}
-
-/// The tag that a node's value is reported under.
-pub(crate) fn tag(node: Id) -> u16 {
-    node + 1
-}
-
-impl Forms for Direct {
-    type Form = Syntax;
-
-    fn number(&self, n: &Number) -> Syntax {
-        Kind::Number(n.clone()).into()
-    }
-
-    fn truth(&self, is_true: bool) -> Syntax {
-        Kind::Bool(is_true).into()
-    }
-
-    fn symbol(&self, name: &str) -> Syntax {
-        Syntax::symbol(name)
-    }
-
-    fn string(&self, text: &str) -> Syntax {
-        Syntax::string(text)
-    }
-
-    fn builtin(&self, name: &'static str) -> Syntax {
-        Syntax::builtin(name)
-    }
-
-    fn defined(&self, name: &str, span: Span) -> Syntax {
-        self.form(Kind::Ident(Ident::Defined(name.into())), span)
-    }
-
-    fn variable(&self, name: &str, span: Span) -> Syntax {
-        self.form(Kind::Ident(Ident::Variable(name.into())), span)
-    }
-
-    fn list(&self, items: impl IntoIterator<Item = Syntax>, span: Span) -> Syntax {
-        self.form(Kind::List(items.into_iter().collect()), span)
-    }
-
-    fn watched(&self, form: Syntax, node: Id) -> Syntax {
-        if self.recorded { Syntax { tag: tag(node), ..form } } else { form }
-    }
-
-    fn is_for_breakdown(&self) -> bool {
-        self.recorded
-    }
-
-    fn keeps_labels(&self) -> bool {
-        !self.unlabelled
-    }
-
-    fn answers_queries(&self) -> bool {
-        self.in_procedure
-    }
-}
+use crate::scheme::syntax::{Kind, Syntax};
 
 /// Dice text cannot spell a hyphen, so there an underscore stands for one.
 pub(super) fn spellings(name: &str) -> [String; 2] {

@@ -10,7 +10,6 @@ pub(crate) mod tables;
 
 use std::sync::LazyLock;
 
-pub(crate) use self::dice_text::{Direct, tag};
 use crate::base::error::{Error, Result, Span};
 use crate::dice::table::Table;
 use crate::dice::{self, natives};

@@ -51,21 +51,21 @@ pub(crate) fn mentioned_variables(text: &str, context: Context<'_>) -> Vec<Strin
     spliced.iter().flat_map(Spliced::variables).map(str::to_owned).collect()
 }
 
-struct Compiler<'a> {
+pub(super) struct Compiler<'a> {
     context: Context<'a>,
     lookup: Lookup<'a>,
     /// The names that its rolls looked up for themselves, such as those of tables.
     looked_up: Vec<String>,
     source: Arc<NamedText>,
-    spliced: Option<Arc<Spliced>>,
+    pub spliced: Option<Arc<Spliced>>,
     /// The text with its variables put in.
-    text: &'a str,
-    placed: Vec<Placed>,
-    warnings: Vec<Error>,
+    pub text: &'a str,
+    pub placed: Vec<Placed>,
+    pub warnings: Vec<Error>,
 }
 
 impl Compiler<'_> {
-    fn place(&self, error: Error) -> Error {
+    pub fn place(&self, error: Error) -> Error {
         if let Some(spliced) = &self.spliced { spliced.locate(error) } else { error }
             .within(&self.source)
     }
@@ -235,46 +235,59 @@ impl Compiler<'_> {
     }
 }
 
+/// Finds the lines of a message and compiles its rolls, and then has `finish` go on from there.
+pub(super) fn with_rolls<T>(
+    text: &str,
+    context: Context<'_>,
+    finish: impl FnOnce(Compiler<'_>, Vec<layout::Line>) -> Result<T>,
+) -> Result<T> {
+    let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
+    let spliced = spliced(text, context, &mut lookup)?.map(Arc::new);
+    let (placed, warnings) = Default::default();
+    let (source, whole) =
+        (NamedText::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));
+    let mut compiler = Compiler {
+        context,
+        lookup,
+        looked_up: Vec::new(),
+        source,
+        spliced: spliced.clone(),
+        text: whole,
+        placed,
+        warnings,
+    };
+    let rules = notation::rules(context.reading.dialect, context.reading.markers);
+    let names = context.names;
+    let is_known = |name: &str, roll: &str| {
+        let mut reader = context.reader();
+        names.knows(name) || reader.lookup.is_bound(name) || reader.has_command(roll)
+    };
+    let Layout { lines, rolls, warnings } =
+        layout(whole, rules, &is_known).map_err(|error| compiler.place(error))?;
+    compiler.warnings = warnings.into_iter().map(|warning| compiler.place(warning)).collect();
+    rolls.iter().try_for_each(|slot| compiler.roll(slot, &lines[slot.line].audience))?;
+    finish(compiler, lines)
+}
+
 impl Message {
     pub(crate) fn new(text: &str, context: Context<'_>) -> Result<Message> {
-        let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
-        let spliced = spliced(text, context, &mut lookup)?.map(Arc::new);
-        let (placed, warnings) = Default::default();
-        let (source, whole) =
-            (NamedText::new(None, text), spliced.as_ref().map_or(text, |spliced| &spliced.text));
-        let mut compiler = Compiler {
-            context,
-            lookup,
-            looked_up: Vec::new(),
-            source,
-            spliced: spliced.clone(),
-            text: whole,
-            placed,
-            warnings,
-        };
-        let rules = notation::rules(context.reading.dialect, context.reading.markers);
-        let names = context.names;
-        let is_known = |name: &str, roll: &str| {
-            let mut reader = context.reader();
-            names.knows(name) || reader.lookup.is_bound(name) || reader.has_command(roll)
-        };
-        let Layout { lines, rolls, warnings } =
-            layout(whole, rules, &is_known).map_err(|error| compiler.place(error))?;
-        compiler.warnings = warnings.into_iter().map(|warning| compiler.place(warning)).collect();
-        rolls.iter().try_for_each(|slot| compiler.roll(slot, &lines[slot.line].audience))?;
-        let lines = lines.into_iter().enumerate().map(|(index, line)| compiler.line(index, line));
-        let lines = lines.collect::<Result<_>>()?;
-        let Compiler { lookup, looked_up, source, placed, mut warnings, .. } = compiler;
-        if let Some(spliced) = &spliced {
-            let mut used = lookup.seen();
-            used.extend(placed.iter().flat_map(|own| own.roll.variables()));
-            used.extend(looked_up.iter().map(String::as_str));
-            warnings.extend(warnings::assumed(spliced).map(|warning| warning.within(&source)));
-            warnings.extend(unused_answers(&spliced.queries, context.names, |name| {
-                used.contains(name)
-            }));
-        }
-        Ok(Message { lines, placed, rolls: OnceLock::new(), warnings })
+        with_rolls(text, context, |mut compiler, lines| {
+            let lines =
+                lines.into_iter().enumerate().map(|(index, line)| compiler.line(index, line));
+            let lines = lines.collect::<Result<_>>()?;
+            let Compiler { lookup, looked_up, source, spliced, placed, mut warnings, .. } =
+                compiler;
+            if let Some(spliced) = &spliced {
+                let mut used = lookup.seen();
+                used.extend(placed.iter().flat_map(|own| own.roll.variables()));
+                used.extend(looked_up.iter().map(String::as_str));
+                warnings.extend(warnings::assumed(spliced).map(|warning| warning.within(&source)));
+                warnings.extend(unused_answers(&spliced.queries, context.names, |name| {
+                    used.contains(name)
+                }));
+            }
+            Ok(Message { lines, placed, rolls: OnceLock::new(), warnings })
+        })
     }
 
     /// Each roll command and outermost inline roll, in order. Each can be rolled, solved or exported by itself,

@@ -2,6 +2,7 @@
 
 mod compile;
 mod content;
+mod convert;
 mod outcome;
 mod repeats;
 mod results;
@@ -9,4 +10,5 @@ mod writer;
 
 pub use self::compile::Message;
 pub(crate) use self::compile::{mentioned_variables, queries};
+pub(crate) use self::convert::convert;
 pub use self::outcome::{Line, MessageOutcome};

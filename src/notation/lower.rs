@@ -4,15 +4,15 @@ use super::ast::{Ast, Kind, Node};
 use super::dialects;
 use super::game_commands::template_of;
 use super::lowering::{self, Nothing};
-pub(crate) use super::lowering::{Forms, LOCALS, Sexps};
+pub(crate) use super::lowering::{Direct, Forms, LOCALS, Sexps, tag};
 use crate::base::error::{Error, Result};
 
 /// Every standard name that lowering can emit, but for `field`: in a file of version 1, that is a function of the user's.
 pub(crate) const NAMES: &str = "
-    * + - / < <= = > >= above abs answer any-of append as-number at-least at-most atan below both-nonzero by-name ceiling clamp compound cond
+    * + - / < <= = > >= above abs and answer any-of append as-number at-least at-most atan below both-nonzero by-name ceiling clamp compound cond
     cos count count-matches crit-on define drop drop-bottom drop-if-enough drop-top either-nonzero else even? exact-if-whole exp explode
     explode-each explode-once explode-up-to fail-on floor floor-divide floor-mod group highest if join keep
-    keep-bottom keep-exactly keep-indices keep-top label lambda lenient let* list list-ref lowest math-acos
+    keep-bottom keep-exactly keep-indices keep-top label lambda lenient let let* list list-ref lowest math-acos
     math-acosh math-asin math-asinh math-atan2 math-atanh math-cbrt math-clamp math-clz32 math-cosh math-expm1
     math-fround math-hypot math-imul math-log math-log10 math-log1p math-log2 math-random math-sign math-sinh
     math-sqrt math-tanh math-trunc max min negative? not odd? or penetrate pow quote quotient-or-zero remainder-or-zero reroll

@@ -1,18 +1,18 @@
 //! Dice text to a tree, and the tree to S-expressions. Nothing here knows the VM.
 //!
 //! `read` splices in variables, and `parse` runs the shared lexer and a dialect's grammar.
-//! `lowering` then makes Scheme. Only `dialects` knows one dialect from another.
+//! `lowering` then makes Scheme, from which `sense` gets back to notation or to words. Only `dialects` knows one dialect from another.
 
 mod advantage;
 pub(crate) mod ast;
 mod audience;
 mod chat;
+pub(crate) mod convert;
 mod critical;
 mod defences;
 mod dialect;
 mod dialects;
 pub(crate) mod edit;
-mod explain;
 pub(crate) mod game_commands;
 pub(crate) mod layout;
 mod lex;
@@ -22,8 +22,10 @@ pub(crate) mod names;
 mod parse;
 mod query;
 pub(crate) mod read;
+mod refusal;
 pub(crate) mod repeats;
 mod rules;
+pub(crate) mod sense;
 pub(crate) mod splice;
 mod suggest;
 mod token;

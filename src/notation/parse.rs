@@ -3,11 +3,11 @@
 use super::ast::Ast;
 use super::dialect::ReadOptions;
 use super::dialects::{FAMILIAR, rules};
-use super::explain::explain;
 use super::game_commands::matching::Claims;
 use super::lex::{Atom, Lexer};
 use super::lower::not_notation;
 use super::names::{ROLL_ROOM, too_long};
+use super::refusal::refusal;
 use super::tree::Tree;
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::ROLL_BYTES;
@@ -46,7 +46,7 @@ pub(super) fn parse(
     if let Some(fault) = tree.fault {
         return Err(fault);
     }
-    let root = root.map_err(|error| explain(error, &lexer, &plain))?;
+    let root = root.map_err(|error| refusal(error, &lexer, &plain))?;
     let mut ast = Ast {
         dialect,
         markers,

@@ -1,10 +1,14 @@
-//! Telling whoever typed a bad roll which dialects would take it, and what it would mean there.
+//! Telling whoever typed a bad roll which dialects would take it, what it would mean there, and how to say that here.
 
-use super::ast::{Ast, Kind, Modifier, Op, Pick, Verb};
+use super::ast::{Ast, Kind, Modifier, Op, Verb};
+use super::convert::{Converted, Target};
 use super::dialect::{Dialect, ReadOptions};
 use super::lower::{self, Sexps};
+use super::lowering::procedure;
 use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::read::Reader;
+use super::sense::raising::Known;
+use super::sense::words;
 use crate::base::error::{Error, Remedy};
 use crate::base::pasted::Plain;
 use crate::base::text::{excerpt, listed};
@@ -61,10 +65,41 @@ pub(crate) fn suggest_dialect(
         return error;
     }
     let message = format!("{}; this roll works {}", error.message(), readings.join(", and "));
+    let error = match own_words(&others, text, options) {
+        Some(offer) => error.with_hint(offer),
+        None => error,
+    };
     others
         .iter()
         .map(|ast| Remedy::Dialect(ast.dialect.name()))
         .fold(error.with_message(message), Error::with_remedy)
+}
+
+/// How to write what the other dialects make of a text in the dialect at hand, if that has a way.
+fn own_words(others: &[Ast], text: &str, options: ReadOptions) -> Option<String> {
+    let target = Target { dialect: options.dialect, scripts: None, is_line: &|_| false };
+    let (known, mut offers) = (
+        Known { are_natural: target.is_natural(), ..Known::NOTHING },
+        Vec::<(String, Vec<&str>)>::new(),
+    );
+    for ast in others {
+        let converted = target.roll(ast, text, &known).ok();
+        let is_fit = |own: &Converted| {
+            own.text.len() <= 80
+                && (options.markers || !target.is_natural() || own.names.is_empty())
+        };
+        let Some(Converted { text, .. }) = converted.filter(is_fit) else { continue };
+        match offers.iter_mut().find(|(own, _)| *own == text) {
+            Some((_, dialects)) => dialects.push(ast.dialect.name()),
+            None => offers.push((text, vec![ast.dialect.name()])),
+        }
+    }
+    let offer = |(text, dialects): &(String, Vec<&str>)| match dialects.len() == others.len() {
+        true => text.clone(),
+        false => format!("{text} for what {} means", listed(dialects, "or")),
+    };
+    let offers: Vec<_> = offers.iter().map(offer).collect();
+    (!offers.is_empty()).then(|| format!("in {}, write {}", options.dialect, offers.join(", or ")))
 }
 
 /// What a tree makes of the part of its text that is at `fault`.
@@ -78,7 +113,13 @@ fn reading(ast: &Ast, text: &str, fault: usize) -> String {
             {
                 let symbol =
                     text[ast[left].span.end as usize..ast[right].span.start as usize].trim();
-                return format!("`{}` {}", excerpt(&Plain::new(symbol).text), operation(op));
+                let operand = excerpt(&text[ast[right].span.range()]);
+                let name = procedure(op, &ast.rules().meaning).0;
+                return format!(
+                    "`{}` {}",
+                    excerpt(&Plain::new(symbol).text),
+                    words::does(&words::operation(name, &operand))
+                );
             }
             Kind::Modified(_, modifier)
                 if node.span.end as usize > fault && modifiers.len() < 3 =>
@@ -101,61 +142,16 @@ fn reading(ast: &Ast, text: &str, fault: usize) -> String {
     format!("it is {}", excerpt(&scheme.map(|scheme| scheme.to_string()).unwrap_or_default()))
 }
 
-fn operation(op: Op) -> &'static str {
-    match op {
-        Op::Add => "adds",
-        Op::Subtract => "subtracts",
-        Op::Multiply => "multiplies",
-        Op::Divide => "divides",
-        Op::FloorDivide => "divides and rounds down",
-        Op::Modulo => "gives the remainder",
-        Op::Power => "raises to a power",
-        Op::Floor => "is the least that the total can be",
-        Op::Ceiling => "is the most that the total can be",
-        Op::And | Op::Or => "joins two conditions",
-        Op::Equal | Op::NotEqual | Op::Less | Op::Greater | Op::AtMost | Op::AtLeast => {
-            "compares two totals and gives 1 or 0"
-        }
-    }
-}
-
+/// What a modifier does, by the words that `explain` has for it.
 fn effect(ast: &Ast, text: &str, modifier: &Modifier) -> String {
-    let amount = modifier.amount.map(|amount| excerpt(&text[ast[amount].span.range()]));
-    let n = amount.as_deref().unwrap_or("1");
-    let dice = match (modifier.head.pick, modifier.head.verb) {
-        (Pick::Highest, _) => format!("the highest {n}"),
-        (Pick::Lowest, _) => format!("the lowest {n}"),
-        (Pick::Above, _) => format!("dice above {n}"),
-        (Pick::Below, _) => format!("dice below {n}"),
-        (Pick::AtLeast, _) => format!("dice of {n} or more"),
-        (Pick::AtMost, _) => format!("dice of {n} or less"),
-        (Pick::Even, _) => "even dice".to_owned(),
-        (Pick::Odd, _) => "odd dice".to_owned(),
-        (
-            _,
-            Verb::Explode | Verb::ExplodeEach | Verb::Compound | Verb::Penetrate | Verb::Success,
-        ) if amount.is_none() => "dice that show their top face".to_owned(),
-        (Pick::Equal | Pick::Any, _) => format!("dice that show {n}"),
-    };
-    match modifier.head.verb {
-        Verb::Keep => format!("keeps {dice}"),
-        Verb::Drop => format!("drops {dice}"),
-        Verb::KeepPlaces => format!("keeps the dice at places {n}"),
-        Verb::Reroll => format!("rerolls {dice} until none is left"),
-        Verb::RerollOnce => format!("rerolls {dice} once"),
-        Verb::Explode | Verb::Compound | Verb::Penetrate => format!("explodes {dice}"),
-        Verb::ExplodeOnce => format!("adds one die if there are {dice}"),
-        Verb::ExplodeEach => format!("explodes {dice} once"),
-        Verb::Minimum => format!("raises each die to {n}"),
-        Verb::Maximum => format!("lowers each die to {n}"),
-        Verb::Success | Verb::CountFailures => format!("counts {dice}"),
-        Verb::Failure => format!("counts {dice} as -1"),
-        Verb::SubtractFailures => format!("subtracts {dice}"),
-        Verb::Margin => format!("gives the margin from {n}"),
-        Verb::Crit => format!("only marks {dice} as crits"),
-        Verb::Fumble => format!("only marks {dice} as fails"),
-        Verb::SortUp | Verb::SortDown => "only sorts the dice".to_owned(),
-        Verb::ShowMatches => "only marks equal dice".to_owned(),
-        Verb::CountMatches => "counts sets of equal dice".to_owned(),
-    }
+    let (verb, amount) = (
+        modifier.head.verb,
+        modifier.amount.map(|amount| excerpt(&text[ast[amount].span.range()])),
+    );
+    let means_top = matches!(
+        verb,
+        Verb::Explode | Verb::ExplodeEach | Verb::Compound | Verb::Penetrate | Verb::Success
+    );
+    let n = amount.as_deref().or((!means_top).then_some("1"));
+    words::does(&words::action(verb, &words::picked(modifier.head.pick, n), n.unwrap_or_default()))
 }

@@ -3,8 +3,8 @@
 use crate::base::error::Span;
 use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
-use crate::language::tag;
 use crate::notation::ast::{Ast, Id, Kind, Node};
+use crate::notation::lower::tag;
 
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {

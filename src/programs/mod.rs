@@ -60,8 +60,8 @@ pub(crate) fn table_file(name: &str) -> Option<TableFile> {
 #[derive(Default)]
 pub(crate) struct Program {
     pub forms: Vec<Syntax>,
-    /// What takes the place of the last form when the whole program is made one roll.
-    pub ending_as_roll: Option<Syntax>,
+    /// Its forms when the whole of it is made one roll, if those are others.
+    pub as_roll: Option<Vec<Syntax>>,
     /// The calls of functions that do not exist. They are errors only if they are reached.
     pub missing: Vec<Error>,
     /// The variables that it leaves to the host, each with the error for its having no value.
@@ -70,12 +70,6 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// The forms of the whole program as one roll.
-    pub fn as_roll(&self) -> Vec<Syntax> {
-        let kept = self.forms.len() - usize::from(self.ending_as_roll.is_some());
-        self.forms[..kept].iter().chain(&self.ending_as_roll).cloned().collect()
-    }
-
     /// Whether its last form starts with this word.
     pub fn ends_with(&self, word: &str) -> bool {
         self.forms.last().and_then(|form| form.items()?.first()?.name()) == Some(word)

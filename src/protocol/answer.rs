@@ -44,6 +44,8 @@ pub enum Answer {
     Report(Box<Report>),
     /// From `compile`: the Scheme, and its warnings.
     Scheme(String, Vec<Error>),
+    /// From `convert` or `explain`: the text, and its warnings.
+    Text(String, Vec<Error>),
     /// From `inspect`.
     Inspected(Box<Rolls>),
     /// From `load`: the value of the script's last form.
@@ -80,7 +82,7 @@ impl Answer {
                 (page, Format::Svg) => page.svg()?,
                 (page, _) => page.text(),
             },
-            Answer::Scheme(scheme, _) => scheme.clone(),
+            Answer::Scheme(text, _) | Answer::Text(text, _) => text.clone(),
             Answer::Loaded(value) | Answer::Total(value) => value.to_string(),
             _ => String::new(),
         })
@@ -100,7 +102,9 @@ impl Answer {
         match self {
             Answer::Roll(rolled) => rolled.outcome.warnings().cloned().collect(),
             Answer::Saved(saved) => saved.warnings(),
-            Answer::Rolls(_, warnings) | Answer::Scheme(_, warnings) => warnings.clone(),
+            Answer::Rolls(_, warnings)
+            | Answer::Scheme(_, warnings)
+            | Answer::Text(_, warnings) => warnings.clone(),
             Answer::Message(message, _) => message.warnings().to_vec(),
             Answer::Report(report) => report.warnings().into_iter().cloned().collect(),
             Answer::Inspected(rolls) => rolls.warnings().cloned().collect(),
@@ -267,15 +271,24 @@ pub(super) enum Body<'a> {
     Other(&'a Answer, Detail, Audience, Vec<String>),
 }
 
+#[derive(Default, Serialize)]
+struct Written<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scheme: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [Error],
+}
+
 /// The object of `compile`.
 pub fn scheme_object<'a>(scheme: &'a str, warnings: &'a [Error]) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Object<'a> {
-        scheme: &'a str,
-        #[serde(skip_serializing_if = "<[_]>::is_empty")]
-        warnings: &'a [Error],
-    }
-    Object { scheme: scheme.trim_end(), warnings }
+    Written { scheme: Some(scheme.trim_end()), warnings, ..Written::default() }
+}
+
+/// The object of `convert` or `explain`.
+pub fn text_object<'a>(text: &'a str, warnings: &'a [Error]) -> impl Serialize {
+    Written { text: Some(text), warnings, ..Written::default() }
 }
 
 #[derive(Serialize)]
@@ -350,6 +363,7 @@ impl<'a> Serialize for Body<'a> {
                 detail.saved_message(message, audience, "", saved).serialize(out)
             }
             Answer::Scheme(scheme, warnings) => scheme_object(scheme, warnings).serialize(out),
+            Answer::Text(text, warnings) => text_object(text, warnings).serialize(out),
             Answer::Inspected(rolls) => {
                 let (roll, next) = (rolls.only().ok().filter(|_| detail.tree), Default::default());
                 let tree = roll.and_then(Roll::tree);

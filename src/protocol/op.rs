@@ -18,6 +18,8 @@ pub(super) enum Op {
     Start,
     Resume,
     Compile,
+    Convert,
+    Explain,
     Inspect,
     Odds,
     Sim,
@@ -33,7 +35,8 @@ pub(super) enum Op {
 
 use Op::*;
 
-const OF_A_ROLL: &[Op] = &[Roll, Total, Totals, Start, Compile, Inspect, Odds, Sim];
+const OF_A_ROLL: &[Op] =
+    &[Roll, Total, Totals, Start, Compile, Convert, Explain, Inspect, Odds, Sim];
 
 /// The fields that would change a result, and the operations that they go with.
 const FIELDS: &[(&str, &[Op])] = &[
@@ -43,7 +46,8 @@ const FIELDS: &[(&str, &[Op])] = &[
     ("dice", &[Roll, Total, Totals, Message, Resume]),
     ("times", &[Roll, Totals]),
     ("sweep versus field nested given", &[Odds, Sim]),
-    ("audience to", &[Message]),
+    ("audience", &[Message]),
+    ("to", &[Message, Convert]),
     ("game", &[Load]),
     ("save", &[Roll, Message, Start, Resume]),
     ("saved", &[Restore, Audit]),

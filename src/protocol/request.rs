@@ -433,7 +433,16 @@ impl Request {
 
     /// Whose view of a message its `text` is.
     pub(super) fn audience(&self) -> Result<Audience> {
-        Audience::named(self.audience.as_deref().unwrap_or("all"), self.to.as_deref())
-            .map_err(as_invalid)
+        let to = self.to.as_deref().filter(|_| self.op != Some(Op::Convert));
+        Audience::named(self.audience.as_deref().unwrap_or("all"), to).map_err(as_invalid)
+    }
+
+    /// The dialect to convert to.
+    pub(super) fn target(&self) -> Result<Dialect> {
+        let name = self
+            .to
+            .as_deref()
+            .ok_or_else(|| invalid("`convert` needs `to`, the name of a dialect"))?;
+        name.parse().map_err(as_invalid)
     }
 }

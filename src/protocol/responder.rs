@@ -263,6 +263,13 @@ fn other(
             turns.answer(engine.start(&roll)?, loan, None)
         }
         Op::Compile => compile(engine, call)?,
+        Op::Convert | Op::Explain => {
+            let (text, warnings) = match op {
+                Op::Convert => call.source().convert(engine, call.request.target()?)?,
+                _ => call.source().explain(engine)?,
+            };
+            Answer::Text(text, warnings)
+        }
         Op::Inspect => Answer::Inspected(Box::new(call.source().inspect(engine)?)),
         Op::Odds => {
             let options = call.request.epsilon.into_iter().fold(*odds, OddsOptions::with_epsilon);

@@ -4,6 +4,7 @@ mod errors;
 mod recompile;
 #[cfg(feature = "report")]
 mod rows;
+mod sense;
 mod tables;
 
 use std::fmt;
@@ -11,9 +12,9 @@ use std::sync::{Arc, OnceLock};
 
 use self::errors::{explain, place};
 use crate::base::error::{Error, NamedText, Result, Span};
-use crate::language::{Direct, dice_text, language, totalled};
+use crate::language::{dice_text, language, totalled};
 use crate::notation::ast::Ast;
-use crate::notation::lower::{LOCALS, Sexps, lower};
+use crate::notation::lower::{Direct, LOCALS, Sexps, lower};
 use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
@@ -233,9 +234,12 @@ impl Roll {
         let source = file.or_else(|| Some(NamedText::new(None, text)));
         let options =
             Options { script: script.or(Some("<roll>")), source: source.as_ref(), ..options };
-        let mut expansion =
-            expand::program(&program.as_roll(), &scopes, options.for_text(text.len()))
-                .map_err(placed)?;
+        let mut expansion = expand::program(
+            program.as_roll.as_ref().unwrap_or(&program.forms),
+            &scopes,
+            options.for_text(text.len()),
+        )
+        .map_err(placed)?;
         expansion.program.body = totalled(expansion.program.body.take());
         let unit =
             Arc::new(compile::program(&expansion.program, options.language, source.clone())?);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Body, Context, Inner, Roll};
 use crate::base::error::{Result, Span};
-use crate::language::{Direct, language};
+use crate::language::language;
 use crate::notation::ast::{self, Table};
+use crate::notation::lower::Direct;
 use crate::notation::lower::lower;
 use crate::scheme::builtins::Code;
 use crate::scheme::ir::Ir;

@@ -15,6 +15,9 @@ use crate::roll::{Context, Origin, Roll};
 pub(super) struct Line {
     pub name: Option<String>,
     pub roll: Result<Roll>,
+    /// Where it starts, and where its roll is.
+    pub start: usize,
+    pub range: Range<usize>,
 }
 
 /// Reads each line that is neither blank nor a comment. A bad line does not stop the rest.
@@ -47,12 +50,13 @@ pub(super) fn read(name: &str, text: &str, engine: &Engine) -> Result<Vec<Line>>
             let end = whole.start + name.map_or(1, |name| name.len().max(1));
             Err(Error::syntax(message, whole.start..end).within(&file))
         };
+        let range = named.map_or(whole.clone(), |(_, after)| rest(after));
         let roll = match name {
             Some("") => fault("a name belongs before this colon".into()),
             Some(name) if !names.insert(name) => {
                 fault(format!("an earlier line is called `{}` too", excerpt(name)))
             }
-            _ => compile(named.map_or(whole.clone(), |(_, after)| rest(after)), reading),
+            _ => compile(range.clone(), reading),
         };
         terms += roll.iter().filter_map(Roll::ast).map(|ast| ast.nodes.len()).sum::<usize>();
         if terms > text.len().max(FILE_BYTES / 16) {
@@ -60,7 +64,7 @@ pub(super) fn read(name: &str, text: &str, engine: &Engine) -> Result<Vec<Line>>
                 "over the limit of a million terms for a file with its variables put in",
             ));
         }
-        read.push(Line { name: name.map(str::to_owned), roll });
+        read.push(Line { name: name.map(str::to_owned), roll, start: whole.start, range });
     }
     interrupt.check().map(|()| read)
 }

@@ -4,7 +4,9 @@
 //! text on trial: a program's top level runs once, and only if it has outputs.
 
 mod check;
+mod convert;
 mod examples;
+mod explain;
 mod lines;
 mod project;
 mod rolls;

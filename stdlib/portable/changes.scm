@@ -74,12 +74,12 @@
   (%with-draws pool (lambda (draw) (%redraw (%picked which pool) pool draw))))
 
 (define (%reroll which pool)
-  (define (again pool draw)
-    (let ((marks (%picked which pool)))
-      (cond ((not (memv 1 marks)) pool)
+  (define (again latest draw)
+    (let ((marks (%picked which latest)))
+      (cond ((not (memv 1 marks)) latest)
             ((%ranker (%a-selector which)) (error "this reroll can never end"))
             (else (%must-end "this reroll can never end" which pool)
-                  (again (%redraw marks pool draw) draw)))))
+                  (again (%redraw marks latest draw) draw)))))
   (%with-draws pool (lambda (draw) (again pool draw))))
 
 ;; Rerolls in rounds. `spare` marks the dice that have not had their one reroll.
@@ -113,16 +113,15 @@
 
 ;; `spent` marks the dice that have exploded.
 (define (%explode which pool)
-  (define (again pool spent draw)
-    (let* ((marks (map max spent (%picked which pool)))
+  (define (again grown spent draw)
+    (let* ((marks (map max (append spent (make-list (- (length (%kept grown)) (length spent)) 0))
+                       (%picked which grown)))
            (added (%more (- (apply + marks) (apply + spent)) pool draw)))
       (if (null? added)
-          pool
-          (again (%with-dice pool (append (%kept pool) added))
-                 (append marks (map (lambda (face) 0) added))
-                 draw))))
+          grown
+          (again (%with-dice pool (append (%kept grown) added)) marks draw))))
   (%explosion-must-end which (%needs-dice pool))
-  (%with-draws pool (lambda (draw) (again pool (map (lambda (face) 0) (%kept pool)) draw))))
+  (%with-draws pool (lambda (draw) (again pool '() draw))))
 
 (define (%explode-once which pool)
   (%with-draws pool

@@ -7,7 +7,8 @@
 ;;; A program gets only the branches that its values can take. So what few
 ;;; rolls need stands behind a test of a type, such as `procedure?` or `%symbolic?`.
 
-;; Its die is a size, a list of faces, a distribution, a procedure, 'deck or 'joined.
+;;; A pool's die is a size, a list of faces, a distribution, a procedure, 'deck or 'joined.
+
 (define-record-type %pool-type (%pool die kept symbols? extras) pool?
   (die %die) (kept %kept) (symbols? %has-symbols?) (extras %extras))
 

@@ -112,10 +112,10 @@
         whole)))
 
 (define (%picked which x)
-  (let* ((which (%a-selector which))
-         (marks (map (lambda (face) (if (%symbolic? x) (min 1 (%times which face x)) (%times which face x)))
-                     (%dice x))))
-    (if (%ranker which) (map max marks ((%ranker which) x)) marks)))
+  (let* ((times (map (lambda (face) (%times which face x)) (%dice x)))
+         (marks (if (%symbolic? x) (map (lambda (n) (min n 1)) times) times))
+         (ranker (%ranker (%a-selector which))))
+    (if ranker (map max marks (ranker x)) marks)))
 
 (define (%others marks) (map (lambda (mark) (- 1 mark)) marks))
 

@@ -4,7 +4,9 @@ mod anydice;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;
+mod convert;
 mod corpora;
 mod errors;
+mod explain;
 mod messages;
 mod sheets;

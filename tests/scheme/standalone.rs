@@ -1,6 +1,6 @@
 //! Standalone output under Guile and MIT Scheme, which evaluate arguments in opposite orders.
 //!
-//! These need `guile` and `mit-scheme`: `cargo test --test scheme standalone -- --ignored`.
+//! Most of these need `guile` and `mit-scheme`: `cargo test --test scheme standalone -- --ignored`.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use crate::common::{Generator, NOTATIONS, engine};
 use lambdice::{Dialect, Engine, Export, Source};
 
-/// What a file prints under each Scheme.
+/// What a file prints under each Scheme, with any warnings.
 fn printed(file: &Path) -> [String; 2] {
     let start = |command: &mut Command| {
         let command = command.current_dir(file.parent().unwrap()).env("LC_ALL", "C.UTF-8");
@@ -25,11 +25,7 @@ fn printed(file: &Path) -> [String; 2] {
     );
     [guile, mit].map(|child| {
         let output = child.wait_with_output().unwrap();
-        String::from_utf8_lossy(
-            &[output.stdout, if output.status.success() { Vec::new() } else { output.stderr }]
-                .concat(),
-        )
-        .into_owned()
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     })
 }
 
@@ -254,4 +250,108 @@ fn random_tables_give_the_same_rows() {
         |name| format!("{name}: {}\n", engine.total(&format!("table(\"{name}\")")).unwrap().text());
     let expected = ["Wood", "Loot", "Folk"].map(line).concat();
     assert_eq!(run(&program), [expected.clone(), expected]);
+}
+
+fn program(engine: &mut Engine, text: &str) -> String {
+    let export = engine.export().standalone(true);
+    Source::roll(text).export(engine, &export).unwrap().0
+}
+
+#[test]
+fn everyday_rolls_are_short() {
+    let lines = |(dialect, text)| {
+        let mut engine = engine(dialect, 0);
+        program(&mut engine, text).lines().count()
+    };
+    assert!(lines((Dialect::D20, "1d20+5")) < 50);
+    let d20 = [
+        "2d6+3",
+        "1d8+dex",
+        "4d6kh3",
+        "2d20kl1+5",
+        "3d6e6",
+        "2d6ro<3+4",
+        "4dF",
+        "8d6//2",
+        "1d20+5>=15",
+        "1d20mi10",
+        "4d6rr1kh3",
+    ];
+    let roll20 = ["10d10>8f1", "5d10!>9", "{1d8!!,1d6!!}k1", "1d20cs>19+3", "1d100/10"];
+    let mut all: Vec<_> = d20
+        .map(|text| (Dialect::D20, text))
+        .into_iter()
+        .chain(roll20.map(|text| (Dialect::Roll20, text)))
+        .map(lines)
+        .collect();
+    all.sort_unstable();
+    assert!(all[all.len() / 2] < 90 && all[all.len() - 1] < 160, "{all:?}");
+}
+
+const OWN_FORMS: &str = "
+    (define-record-type blow (make-blow size) blow? (size blow-size set-blow-size!))
+    (define unrelated (map square (iota 9)))
+    (define (also-unrelated) (deal 1 unrelated))
+    (define (strike n)
+      (define own (make-blow 0))
+      (do ((left n (- left 1))) ((= left 0))
+        (case (total (roll 1 6))
+          ((5 6) (set-blow-size! own (+ (blow-size own) 2)))
+          (else (unless (= left 1) (set-blow-size! own 1)))))
+      (let-values (((half odd) (floor/ (blow-size own) 2)))
+        (guard (problem (#t 0)) (+ half odd))))";
+
+#[test]
+fn a_program_opens_with_its_roll_and_keeps_a_scripts_own_forms() {
+    let mut engine = Engine::new();
+    engine.load("own.scm", OWN_FORMS).unwrap();
+    engine.set_var("secret", 7);
+    let written = program(&mut engine, "strike(3) # coding: none");
+    assert!(
+        written.starts_with(";;; strike(3) # coding : none\n") && written.contains("guile --r7rs"),
+        "{written}"
+    );
+    let kept = [
+        "(define-record-type blow",
+        "(define own (make-blow 0))",
+        "(do ((left n",
+        "(case (total",
+        "(unless (=",
+        "(let-values (((half odd)",
+        "(guard (problem",
+    ];
+    assert!(kept.iter().all(|form| written.contains(form)), "{written}");
+    assert!(
+        ["unrelated", "deal", "secret", "eqv?"].iter().all(|word| !written.contains(word)),
+        "{written}"
+    );
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn a_scripts_own_forms_and_names_mean_the_same() {
+    let mut engine = Engine::new();
+    engine.load("own.scm", OWN_FORMS).unwrap();
+    let names = "(define-syntax plus-t (syntax-rules () ((_ e) (let ((t 100)) (+ t e)))))
+        (define (names list t a) (let ((t (plus-t t)) (u t) (if (total (roll 1 9))) (count (total (roll 1 9))))
+          (when (> t 0) (- (+ list t u a if) count (total (roll 1 99)) (total (roll 1 999))))))";
+    engine.load("names.scm", names).unwrap();
+    let export = engine.export();
+    assert!((0..3).all(|seed| assert_same_total(
+        &mut engine,
+        &export,
+        "strike(9)*1000+names(1, 2, 3)",
+        seed
+    )));
+}
+
+#[test]
+#[ignore = "needs guile and mit-scheme"]
+fn named_rolls_can_be_a_program() {
+    let (mut engine, lines) =
+        (Engine::new(), Source::lines("rolls.dice", "attack: 2d1 + dex\n1d1\nfire bolt: 4d1kh3"));
+    engine.set_var("dex", 3);
+    let (program, _) =
+        lines.export(&mut engine.fork(), &engine.export().standalone(true).program(true)).unwrap();
+    assert_eq!(run(&program), ["attack: 5\n1\nfire bolt: 3\n"; 2]);
 }

@@ -5,7 +5,7 @@ import { fieldOf, type Fields, parse, request, value } from "./json.js";
 import { Message } from "./message.js";
 import { generation, guarded, Handle } from "./module.js";
 import { type Odds, Report } from "./odds.js";
-import { type Outcome, outcomes, restored, Wanted } from "./outcome.js";
+import { type Outcome, outcomes, restored, Wanted, warningsOf } from "./outcome.js";
 import { Roll } from "./roll.js";
 import type * as types from "./types.js";
 import { configured, type Functions, Lent } from "./vars.js";
@@ -174,6 +174,18 @@ export class Engine {
   /** The roll as Scheme. */
   export(roll: string | Roll, options?: types.ExportOptions): string {
     return parse(this.#run("compile", roll, options)).scheme;
+  }
+
+  /** The roll in the dialect `to`, with the same odds. With `lines`, a roll file or a sheet. */
+  convert(roll: string | Roll, to: string, options?: types.ReadOptions): types.Converted {
+    const fields = { ...options, to };
+    const answer = parse(this.#run("convert", roll, fields));
+    return { text: answer.text, warnings: warningsOf(answer, typeof roll === "string" ? roll : roll.text) };
+  }
+
+  /** What the roll does, in plain English. */
+  explain(roll: string | Roll, options?: types.ReadOptions): string {
+    return parse(this.#run("explain", roll, options)).text;
   }
 
   /** The odds of several rolls: with `versus`, `script`, `lines` or `sweep`. */

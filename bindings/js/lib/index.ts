@@ -38,5 +38,7 @@ export const odds: Engine["odds"] = (text, options) => shared().odds(text, optio
 export const simulate: Engine["simulate"] = (text, options) => shared().simulate(text, options);
 export const compare: Engine["compare"] = (text, options) => shared().compare(text, options);
 export const sweep: Engine["sweep"] = (text, over, options) => shared().sweep(text, over, options);
+export const convert: Engine["convert"] = (text, to, options) => shared().convert(text, to, options);
+export const explain: Engine["explain"] = (text, options) => shared().explain(text, options);
 /** {@link Engine.export}, under a name that can be imported. */
 export const exportScheme: Engine["export"] = (text, options) => shared().export(text, options);

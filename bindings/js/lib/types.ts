@@ -1,5 +1,7 @@
 /** The options that methods take, and the plain data that they give. */
 
+import type { DiceError } from "./error.js";
+
 /**
  * A total, or whatever else a script answered with. An integer past 2^53 is a bigint, a fraction is the nearest
  * number, and a symbol or a list is its Scheme text.
@@ -134,6 +136,15 @@ export interface Line extends Addressed {
 export interface ExportOptions extends ReadOptions {
   /** Whether to include all that it needs to run in any R7RS Scheme. */
   standalone?: boolean;
+  /** Whether standalone named lines are a program that prints each, in place of procedures. */
+  program?: boolean;
+}
+
+/** A roll in another dialect. */
+export interface Converted {
+  text: string;
+  /** What was lost besides the odds, such as a crit range. */
+  warnings: DiceError[];
 }
 
 /** What to show of odds, as the command's flags. */

@@ -16,6 +16,7 @@ from ._odds import Odds, Report
 from ._options import Audience, CriticalRule, OddsOptions, RollOptions, Style
 from ._outcome import Die, Line, Message, Outcome, Pool, restore
 from ._roll import Query, Roll
+from ._text import Text
 from ._tree import Node
 from ._values import Fields
 
@@ -29,6 +30,8 @@ audit = _shared.audit
 message = _shared.message
 compile = _shared.compile
 export = _shared.export
+convert = _shared.convert
+explain = _shared.explain
 odds = _shared.odds
 simulate = _shared.simulate
 compare = _shared.compare
@@ -57,12 +60,15 @@ __all__ = [
     "Roll",
     "RollOptions",
     "Style",
+    "Text",
     "TimedOut",
     "UnboundError",
     "Wanted",
     "__version__",
     "audit",
     "compare",
+    "convert",
+    "explain",
     "export",
     "message",
     "odds",

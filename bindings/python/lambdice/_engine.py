@@ -14,6 +14,7 @@ from ._errors import Error
 from ._odds import Odds, Report
 from ._outcome import Message, Outcome
 from ._roll import Roll
+from ._text import Text
 from ._values import Functions, Value, Variables, flattened
 
 if TYPE_CHECKING:
@@ -168,9 +169,30 @@ class Engine:
         """Reads a roll once, for rolling many times or to see what it asks for."""
         return Roll(text, self._run("inspect", text, options))
 
-    def export(self, roll: str | Roll, *, standalone: bool = False, **options: Unpack[ReadOptions]) -> str:
-        """The roll as Scheme. A `standalone` program has all that it needs to run in any R7RS Scheme."""
-        return self._run("compile", roll, {"standalone": standalone, **options}).draw("{}")
+    def export(
+        self,
+        roll: str | Roll,
+        *,
+        standalone: bool = False,
+        program: bool = False,
+        **options: Unpack[ReadOptions],
+    ) -> str:
+        """The roll as Scheme. A `standalone` program has all that it needs to run in any R7RS Scheme.
+
+        Named lines become procedures, unless `program` asks for a standalone program that prints each.
+        """
+        fields = {"standalone": standalone, "program": program, **options}
+        return self._run("compile", roll, fields).draw("{}")
+
+    def convert(self, roll: str | Roll, to: str, **options: Unpack[ReadOptions]) -> Text:
+        """The roll in the dialect `to`, with the same odds. With `lines=True`, a roll file or a sheet."""
+        answer = self._run("convert", roll, {"to": to, **options})
+        return Text(answer.draw("{}"), answer.warnings())
+
+    def explain(self, roll: str | Roll, **options: Unpack[ReadOptions]) -> Text:
+        """What the roll does, in plain English."""
+        answer = self._run("explain", roll, options)
+        return Text(answer.draw("{}"), answer.warnings())
 
     def _ask(self, roll: str | Roll, options: Mapping[str, Any]) -> tuple[_native.Answer, dict[str, Any]]:
         view = {field: options[field] for field in _VIEW if field in options}

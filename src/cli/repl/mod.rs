@@ -109,6 +109,8 @@ impl Prompt {
             "help" | "?" => Prompt::help,
             "dialect" => Prompt::dialect,
             "scheme" => Prompt::show_scheme,
+            "convert" => Prompt::convert,
+            "explain" => Prompt::explain,
             "message" => Prompt::message,
             "odds" => Prompt::odds,
             "set" if !rest.trim_start().starts_with('"') => Prompt::set,
@@ -282,9 +284,42 @@ impl Prompt {
 
     fn show_scheme(&mut self, text: &str) -> Result<()> {
         let source = Source::roll(&self.program_with(required(text, "scheme 4d6kh3")?));
-        let (scheme, warnings) = source.export(&mut self.engine, &Export::new())?;
+        let written = source.export(&mut self.engine, &Export::new())?;
+        self.show_text(written)
+    }
+
+    fn convert(&mut self, text: &str) -> Result<()> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let (to, roll) = match words[..] {
+            [_, .., mark @ ("to" | "--to"), to] => (
+                to,
+                text.rsplit_once(mark)
+                    .filter(|_| to.parse::<Dialect>().is_ok())
+                    .map(|(roll, _)| roll),
+            ),
+            _ => ("", None),
+        };
+        let (to, roll) = match roll {
+            Some(roll) => (to, roll),
+            None => {
+                text.trim_start_matches("--to ").split_once(char::is_whitespace).unwrap_or_default()
+            }
+        };
+        let source =
+            Source::roll(&self.program_with(required(roll.trim(), "convert foundry 3d6e6")?));
+        let written = source.convert(&mut self.engine, to.parse()?)?;
+        self.show_text(written)
+    }
+
+    fn explain(&mut self, text: &str) -> Result<()> {
+        let source = Source::roll(&self.program_with(required(text, "explain 4d6kh3")?));
+        let written = source.explain(&mut self.engine)?;
+        self.show_text(written)
+    }
+
+    fn show_text(&self, (text, warnings): (String, Vec<Error>)) -> Result<()> {
         problem::warn(&warnings);
-        Ok(self.console.line(&scheme)?)
+        Ok(self.console.line(&terminal::passable(&text))?)
     }
 
     fn odds(&mut self, text: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What is particular to each dialect. This is the one place that tells them apart.
 //!
-//! A dialect of dice notation is a module with its [`Rules`], its part of lowering, and a grammar.
+//! A dialect of dice notation is a module with its [`Rules`], its parts of lowering and of writing, and a grammar.
 
 mod d20;
 mod foundry;

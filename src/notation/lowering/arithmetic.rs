@@ -6,14 +6,14 @@ use super::meaning::Meaning;
 use super::{Forms, Lowering, Step};
 use crate::base::error::{Error, Result};
 use crate::base::sorting::Arrange;
-use crate::notation::ast::{Id, Op};
+use crate::notation::ast::{Ast, Id, Kind, Op};
 
 pub(super) fn is_comparison(name: &str) -> bool {
     matches!(name, "=" | "<" | ">" | "<=" | ">=")
 }
 
 /// The procedure for an operator, and whether it takes any number of operands.
-fn procedure(op: Op, meaning: &Meaning) -> (&'static str, bool) {
+pub(crate) fn procedure(op: Op, meaning: &Meaning) -> (&'static str, bool) {
     match op {
         Op::Add => ("+", true),
         Op::Multiply => ("*", true),
@@ -22,7 +22,8 @@ fn procedure(op: Op, meaning: &Meaning) -> (&'static str, bool) {
         Op::Modulo => (meaning.modulo, false),
         Op::FloorDivide => ("floor-divide", false),
         Op::Power => ("pow", false),
-        Op::Equal | Op::NotEqual => ("=", false),
+        Op::Equal => ("=", false),
+        Op::NotEqual => ("!=", false),
         Op::Less => ("<", false),
         Op::Greater => (">", false),
         Op::AtMost => ("<=", false),
@@ -32,6 +33,23 @@ fn procedure(op: Op, meaning: &Meaning) -> (&'static str, bool) {
         Op::Floor => ("max", false),
         Op::Ceiling => ("min", false),
     }
+}
+
+/// Whether an operator gives 1 or 0.
+fn gives_truth(op: Op) -> bool {
+    use Op::{And, AtLeast, AtMost, Equal, Greater, Less, NotEqual, Or};
+    matches!(op, And | Or | Equal | NotEqual | Less | Greater | AtMost | AtLeast)
+}
+
+/// Whether it makes no difference if a node is evaluated, given that its variables have values.
+fn is_quiet(ast: &Ast, id: Id) -> bool {
+    ast.walk(id).all(|id| match ast[id].kind {
+        Kind::Binary(op, ..) => {
+            gives_truth(op) || matches!(op, Op::Add | Op::Subtract | Op::Multiply)
+        }
+        Kind::Number(_) | Kind::Variable(_) | Kind::Round(_) | Kind::Signed(..) => true,
+        _ => false,
+    })
 }
 
 impl<F: Forms> Lowering<'_, F> {
@@ -47,6 +65,7 @@ impl<F: Forms> Lowering<'_, F> {
                 ));
             }
         }
+        let outer = (self.fractional, self.inexact);
         let value = self.number(first)?;
         if let (name, true) = procedure(like, self.meaning)
             && links.iter().all(|(op, _)| *op == like)
@@ -84,15 +103,48 @@ impl<F: Forms> Lowering<'_, F> {
                 }
                 _ => steps.push(Step { name, before: SmallVec::new(), after: vec![operand], span }),
             }
-            if op == Op::NotEqual {
-                steps.push(Step {
-                    name: "-",
-                    before: [self.int(1)].into_iter().collect(),
-                    after: Vec::new(),
-                    span,
-                });
-            }
+        }
+        if gives_truth(like) {
+            (self.fractional, self.inexact) = outer;
         }
         Ok(self.pipeline(value, steps.into_iter(), false, span))
+    }
+
+    /// A node as a condition, which holds unless it is 0. A breakdown shows each number in it, so there it stays one.
+    pub fn test(&mut self, id: Id) -> Result<F::Form> {
+        let (ast, span) = (self.ast, self.ast[id].span);
+        let outer = (self.fractional, self.inexact);
+        let test = match ast[id].kind {
+            Kind::Round(inner) => self.test(inner)?,
+            Kind::Binary(op @ (Op::And | Op::Or), ..) => {
+                let (first, links) = ast.chain(id, op);
+                let parts = [first].into_iter().chain(links.iter().map(|&(_, part)| part));
+                // Both sides are always evaluated, which shows only if the second rolls or can fail.
+                if self.forms.is_for_breakdown()
+                    || !links.iter().all(|&(_, part)| is_quiet(ast, part))
+                {
+                    return self.nonzero(id);
+                }
+                let tests = parts
+                    .map(|part| self.nested(|this| this.test(part)))
+                    .collect::<Result<Vec<_>>>()?;
+                self.call(if op == Op::And { "and" } else { "or" }, tests, span)
+            }
+            Kind::Binary(op, left, right) if gives_truth(op) && !self.forms.is_for_breakdown() => {
+                let operands = self.numbers(&[left, right])?;
+                match procedure(op, self.meaning).0 {
+                    "!=" => self.call("not", [self.call("=", operands, span)], span),
+                    name => self.call(name, operands, span),
+                }
+            }
+            _ => self.nonzero(id)?,
+        };
+        (self.fractional, self.inexact) = outer;
+        Ok(test)
+    }
+
+    fn nonzero(&mut self, id: Id) -> Result<F::Form> {
+        let (value, span) = (self.number(id)?, self.ast[id].span);
+        Ok(self.call("not", [self.call("zero?", [value], span)], span))
     }
 }

@@ -98,7 +98,15 @@ impl<F: Forms> Lowering<'_, F> {
         }
         self.fractional |= !keeps_whole;
         self.inexact |= !keeps_whole;
-        let arguments = self.numbers(arguments)?;
+        let (outer, arguments) = (self.fractional, self.numbers(arguments)?);
+        // A variable may hold a float, which stays one when it is rounded.
+        let is_given = |id| {
+            matches!(self.ast[id].kind, Kind::Variable(_) | Kind::Query(..))
+                || self.view().is_users_call(id)
+        };
+        if self.view().is_rounded(id) && !self.inexact && !self.ast.walk(id).any(is_given) {
+            self.fractional = outer;
+        }
         Ok(self.call(procedure, arguments, span))
     }
 }

@@ -105,6 +105,11 @@ impl Meaning {
         SHARED.iter().chain(self.functions).find(|own| own.name.eq_ignore_ascii_case(name))
     }
 
+    /// Its function that lowers to this procedure.
+    pub fn function_for(&self, procedure: &str) -> Option<&'static Function> {
+        SHARED.iter().chain(self.functions).find(|own| own.procedure == procedure)
+    }
+
     /// Whether a function is one that a script or the host must supply.
     pub fn is_users(&self, name: &str) -> bool {
         self.function(name).is_none()
@@ -147,6 +152,23 @@ impl View<'_> {
                 kind => return matches!(kind, Kind::Dice(..)),
             }
         }
+    }
+
+    /// Whether a node is a call that rounds to a whole number.
+    pub fn is_rounded(self, id: Id) -> bool {
+        let Kind::Call(name, _) = &self.ast[self.ast.bare(id)].kind else { return false };
+        self.meaning
+            .function(name)
+            .is_some_and(|own| matches!(own.name, "floor" | "ceil" | "round" | "trunc"))
+    }
+
+    /// Whether evaluating a node may roll dice or run a script.
+    pub fn rolls(self, id: Id) -> bool {
+        let rolls = |id| match &self.ast[id].kind {
+            Kind::Call(name, _) => self.meaning.function(name).is_none_or(|own| own.most == 0),
+            kind => matches!(kind, Kind::Dice(..) | Kind::Table(..)),
+        };
+        self.ast[id].draws && self.ast.walk(id).any(rolls)
     }
 
     pub fn dice_call(self, id: Id) -> Option<DiceCall> {

@@ -12,7 +12,8 @@ mod signs;
 
 use smallvec::SmallVec;
 
-pub(crate) use self::forms::{Forms, Nothing, Sexps};
+pub(super) use self::arithmetic::procedure;
+pub(crate) use self::forms::{Direct, Forms, Nothing, Sexps, tag};
 use self::meaning::{Meaning, Quantities, Total, View};
 use super::ast::{Ast, Fixed, Id, Kind, Modifier, Op};
 use crate::base::error::{Error, Result, Span};
@@ -21,7 +22,7 @@ use crate::number::Number;
 
 /// Lowering's own variables: the value so far in a long chain, a die, a pool, a count, and lists of pools and numbers.
 pub(crate) const LOCALS: [&str; 7] = [SO_FAR, DIE, POOL, COUNT, PARTS, TERMS, REPEATS];
-const COUNT: &str = "signed.count";
+pub(super) const COUNT: &str = "signed.count";
 const REPEATS: &str = "each.repeat";
 const SO_FAR: &str = "so.far";
 pub(super) const DIE: &str = "one.die";
@@ -185,23 +186,28 @@ impl<'a, F: Forms> Lowering<'a, F> {
         body: F::Form,
         span: Span,
     ) -> F::Form {
-        let bindings = bindings
-            .into_iter()
-            .map(|(name, value)| self.forms.list([self.forms.builtin(name), value], span));
-        self.call("let*", [self.forms.list(bindings, span), body], span)
+        let binding = |(name, value)| self.forms.list([self.forms.builtin(name), value], span);
+        let bindings: Vec<_> = bindings.into_iter().map(binding).collect();
+        let keyword = if bindings.len() == 1 { "let" } else { "let*" };
+        self.call(keyword, [self.forms.list(bindings, span), body], span)
     }
 
     #[inline]
     fn apply(&self, value: F::Form, mut step: Step<F::Form>) -> F::Form {
         // A list is made fastest from parts whose number is sure.
-        let (name, span) = (step.name, step.span);
+        let (is_unequal, span) = (step.name == "!=", step.span);
+        let name = if is_unequal { "=" } else { step.name };
         let call = match step.before.len() {
             0 => self.call(name, std::iter::once(value).chain(step.after), span),
             1 if step.after.is_empty() => self.call(name, [step.before.remove(0), value], span),
             _ => self.call(name, step.before.into_iter().chain([value]).chain(step.after), span),
         };
         if arithmetic::is_comparison(name) {
-            self.call("if", [call, self.int(1), self.int(0)], span)
+            self.call(
+                "if",
+                [call, self.int(i64::from(!is_unequal)), self.int(i64::from(is_unequal))],
+                span,
+            )
         } else {
             call
         }
@@ -220,7 +226,9 @@ impl<'a, F: Forms> Lowering<'a, F> {
         }
         let so_far = || self.forms.builtin(SO_FAR);
         let values = std::iter::once(first).chain(steps.map(|step| self.apply(so_far(), step)));
-        self.let_star(values.map(|value| (SO_FAR, value)), so_far(), span)
+        let mut bindings: Vec<_> = values.map(|value| (SO_FAR, value)).collect();
+        let last = bindings.pop().map_or_else(so_far, |(_, value)| value);
+        if bindings.is_empty() { last } else { self.let_star(bindings, last, span) }
     }
 
     fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
@@ -391,8 +399,11 @@ impl<'a, F: Forms> Lowering<'a, F> {
                 self.number(*inner)?
             }
             Kind::Set(items) | Kind::Group(items) => {
-                let items = self.numbers(items)?;
-                self.shown(self.call("+", items, span), id)
+                let mut items = self.numbers(items)?;
+                match items.len() {
+                    1 if !forms.is_for_breakdown() => items.remove(0),
+                    _ => self.shown(self.call("+", items, span), id),
+                }
             }
             Kind::Field(inner, name) => {
                 let value = self.field(id, *inner, name)?;

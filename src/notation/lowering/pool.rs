@@ -62,6 +62,17 @@ impl<F: Forms> Lowering<'_, F> {
         Ok(if rounds { self.call("round-half-up", [value], self.ast[id].span) } else { value })
     }
 
+    /// The count or the size of some dice, which may be a whole float.
+    fn measure(&mut self, id: Id) -> Result<F::Form> {
+        let inner = if let Kind::Inline(inner) = self.ast[id].kind { inner } else { id };
+        if !self.view().is_rounded(inner) {
+            return self.quantity(id);
+        }
+        let (outer, value) = (self.fractional, self.number(id));
+        self.fractional = outer;
+        value
+    }
+
     /// The numbers of a list, each lowered by `item` and with `shift` added.
     pub fn list(
         &mut self,
@@ -96,9 +107,10 @@ impl<F: Forms> Lowering<'_, F> {
 
     fn count(&mut self, count: Option<Id>) -> Result<F::Form> {
         let Some(count) = count else { return Ok(self.int(1)) };
-        let (value, ast) = (self.quantity(count)?, self.ast);
-        let is_natural =
-            ast.literal(ast.bare(count)).is_some_and(|n| n >= 0) || self.unsigned.contains(&count);
+        let (value, ast) = (self.measure(count)?, self.ast);
+        let is_natural = ast.literal(ast.bare(count)).is_some_and(|n| n >= 0)
+            || self.unsigned.contains(&count)
+            || self.view().is_natural(count);
         Ok(if self.meaning.quantities == Quantities::Forgiving && !is_natural {
             self.call("max", [self.int(0), value], ast[count].span)
         } else {
@@ -112,7 +124,7 @@ impl<F: Forms> Lowering<'_, F> {
         let may_be_zero = self.meaning.quantities == Quantities::Forgiving
             && matches!(sides, Sides::Number(sides) if ast.literal(ast.bare(sides)).is_none_or(|n| n == 0));
         let sides = match sides {
-            Sides::Number(sides) => self.quantity(sides)?,
+            Sides::Number(sides) => self.measure(sides)?,
             Sides::Faces(faces) => self.list(faces, 0, Self::number)?,
             Sides::Percent => match self.meaning.percent {
                 Percent::Tens => self.quoted((0..100).step_by(10), span),
@@ -149,7 +161,7 @@ impl<F: Forms> Lowering<'_, F> {
 
     /// Whether a modifier's number is rolled, in which case the pool must be made to come first.
     pub fn any_draws(&self, modifiers: &[Modifier]) -> bool {
-        modifiers.iter().flat_map(Modifier::numbers).any(|amount| self.ast[amount].draws)
+        modifiers.iter().flat_map(Modifier::numbers).any(|amount| self.view().rolls(amount))
     }
 
     pub fn modified(

@@ -3,23 +3,23 @@
 use super::meaning::{Quantities, View};
 use super::{COUNT, Forms, Lowering};
 use crate::base::error::{Result, Span};
-use crate::notation::ast::{Ast, Id, Kind, Op, Sides, Verb};
-
-/// Whether it is plain from how a node is written that it is never negative.
-fn is_natural(ast: &Ast, id: Id) -> bool {
-    ast.walk(id).all(|id| match &ast[id].kind {
-        Kind::Number(n) => n.sign().is_some_and(|sign| sign.is_ge()),
-        Kind::Binary(op, ..) => *op != Op::Subtract,
-        Kind::Dice(_, sides) => matches!(sides, Sides::Number(_) | Sides::Percent),
-        Kind::Modified(_, own) => {
-            !matches!(own.head.verb, Verb::Failure | Verb::SubtractFailures | Verb::Margin)
-        }
-        Kind::Round(_) | Kind::Inline(_) | Kind::Labelled(..) | Kind::Group(_) => true,
-        _ => false,
-    })
-}
+use crate::notation::ast::{Id, Kind, Op, Sides, Verb};
 
 impl View<'_> {
+    /// Whether it is plain from how a node is written that it is never negative.
+    pub fn is_natural(self, id: Id) -> bool {
+        self.ast.walk(id).all(|id| match &self.ast[id].kind {
+            Kind::Number(n) => n.sign().is_some_and(|sign| sign.is_ge()),
+            Kind::Binary(op, ..) => *op != Op::Subtract,
+            Kind::Dice(_, sides) => matches!(sides, Sides::Number(_) | Sides::Percent),
+            Kind::Modified(_, own) => {
+                !matches!(own.head.verb, Verb::Failure | Verb::SubtractFailures | Verb::Margin)
+            }
+            Kind::Round(_) | Kind::Inline(_) | Kind::Labelled(..) | Kind::Group(_) => true,
+            _ => self.is_rounded(id),
+        })
+    }
+
     /// The count that gives a term its sign, if it has one that could be negative.
     pub fn signed_count(self, mut id: Id) -> Option<Id> {
         let ast = self.ast;
@@ -37,7 +37,7 @@ impl View<'_> {
                 Kind::Round(inner) | Kind::Named(_, inner) if !is_raised => inner,
                 Kind::Dice(Some(count), _) | Kind::Table(count, _) => {
                     let is_bare = !matches!(ast[count].kind, Kind::Round(_) | Kind::Call(..));
-                    return (is_bare && !is_natural(ast, count)).then_some(count);
+                    return (is_bare && !self.is_natural(count)).then_some(count);
                 }
                 _ => return None,
             }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::ordinary::Context;
 use crate::base::error::{Error, ErrorKind, Remedy, Result, Span};
 use crate::base::limits::{FILE_DEPTH, too_deep};
 use crate::base::text::{excerpt, nearest};
@@ -391,8 +392,30 @@ impl<'a> Lowering<'a> {
         unset.enumerate().map(error).collect()
     }
 
-    /// The forms of a whole program, but for the last.
-    pub(super) fn program(mut self, statements: Vec<Statement>) -> Result<Vec<Syntax>> {
+    /// The forms of a whole program, and those of the same as one roll.
+    pub(super) fn program(
+        mut self,
+        mut statements: Vec<Statement>,
+    ) -> Result<(Vec<Syntax>, Vec<Syntax>)> {
+        self.fault.take().map_or(Ok(()), Err)?;
+        let is_own = |name: &str| {
+            self.variables.contains(name.strip_suffix('.').unwrap_or(name))
+                || self.functions.get(name).is_some_and(|own| own.definitions > 0)
+        };
+        let mut context = Context {
+            values: Default::default(),
+            explode_depth: Some(2),
+            is_highest_first: Some(true),
+            is_own: &is_own,
+        };
+        let written: Vec<_> = statements.iter().map(|own| own.form.clone()).collect();
+        if let Some(ordinary) = context.clone().program(&written) {
+            return Ok(ordinary);
+        }
+        statements.iter_mut().for_each(|own| own.form = context.statement(&own.form));
+        let used: BTreeSet<&str> =
+            statements.iter().flat_map(|own| own.form.walk()).filter_map(Syntax::name).collect();
+        self.functions.retain(|name, _| used.contains(&**name));
         let form = |parts: &[Syntax]| Syntax::list(parts.iter().cloned(), Span::NONE);
         let word = |name: &str| symbol(name, Span::NONE);
         let mut body = Vec::new();
@@ -421,6 +444,7 @@ impl<'a> Lowering<'a> {
             form(&[word("define"), word(name), form(&[word("built-in"), Syntax::string(name)])])
         };
         forms.extend(self.functions.keys().map(built_in).chain(body));
-        self.fault.map_or(Ok(forms), Err)
+        let ending = |last| [&forms[..], &[form(&[word(last)])]].concat();
+        Ok((ending("declare-outputs"), ending("draw-outputs")))
     }
 }

@@ -1,6 +1,8 @@
-//! AnyDice programs, compiled to Scheme over the `(lambdice anydice)` library.
+//! AnyDice programs, compiled to ordinary dice Scheme where they can be, and otherwise to Scheme over the `(lambdice anydice)` library.
 
 mod lower;
+mod ordinary;
+mod outputs;
 mod token;
 
 use std::sync::{Arc, LazyLock};
@@ -10,7 +12,7 @@ use lalrpop_util::ParseError;
 use self::lower::Lowering;
 use self::token::{Token, tokens};
 use super::{FrontEnd, Program};
-use crate::base::error::{Error, Remedy, Result, Span};
+use crate::base::error::{Error, Remedy, Result};
 use crate::base::limits::{ROLL_BYTES, check_file_size};
 use crate::base::text::excerpt;
 use crate::language::{ANYDICE_LIBRARY, language};
@@ -86,11 +88,9 @@ fn read(text: &str) -> Result<Program> {
         })
     })?;
     let (missing, unset) = (lowering.missing(), lowering.unset());
-    let call = |procedure| Syntax::list([Syntax::symbol(procedure)], Span::NONE);
-    let mut forms = lowering.program(statements)?;
-    forms.push(call("declare-outputs"));
+    let (forms, as_roll) = lowering.program(statements)?;
     let warnings = open_comment(text).into_iter().collect();
-    Ok(Program { forms, ending_as_roll: Some(call("draw-outputs")), missing, unset, warnings })
+    Ok(Program { forms, as_roll: Some(as_roll), missing, unset, warnings })
 }
 
 /// A warning for a comment that is never closed, and so takes in the lines after it.

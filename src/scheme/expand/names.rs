@@ -173,7 +173,13 @@ impl Expander<'_> {
 
     /// A variable that no name refers to yet.
     pub(super) fn fresh(&mut self, ident: Ident, ready: bool) -> Var {
-        self.vars.push(VarInfo { ident, assigned: false, early: false, uses: 0, is_defined: false });
+        self.vars.push(VarInfo {
+            ident,
+            assigned: false,
+            early: false,
+            uses: 0,
+            is_defined: false,
+        });
         self.ready.push(ready);
         self.vars.len() - 1
     }

@@ -115,12 +115,12 @@ fn counted<F: Forms>(lowering: &mut Lowering<'_, F>, id: Id) -> Result<F::Form> 
         ));
     }
     let target = lowering.amount(base, margin)?;
-    let difference = lowering.call("-", [total, target], span);
     lowering.fractional = true;
-    Ok(if matches!(margin.head.pick, Below | AtMost) {
-        lowering.call("-", [difference], span)
-    } else {
-        difference
+    Ok(match (matches!(margin.head.pick, Below | AtMost), lowering.any_draws(&[*margin])) {
+        (false, _) => lowering.call("-", [total, target], span),
+        (true, false) => lowering.call("-", [target, total], span),
+        // The dice come before their target.
+        (true, true) => lowering.call("-", [lowering.call("-", [total, target], span)], span),
     })
 }
 
@@ -238,8 +238,28 @@ fn tested<F: Forms>(
         {
             lowering.counted(pool, base, &[hit.modifier], &[miss.modifier], span)?
         }
+        [hit, miss]
+            if (hit.verb, miss.verb, miss.inverted) == (Verb::Success, Verb::Failure, true)
+                && opposite(view, hit.modifier).is_some() =>
+        {
+            lowering.counted(
+                pool,
+                base,
+                &[hit.modifier],
+                opposite(view, hit.modifier).as_slice(),
+                span,
+            )?
+        }
         _ => by_worth(lowering, pool, base, tests, span)?,
     })
+}
+
+/// The modifier that picks the dice which one with a written number does not.
+fn opposite(view: View<'_>, modifier: Modifier) -> Option<Modifier> {
+    view.ast.literal(modifier.amount?)?;
+    let pairs = [(Above, AtMost), (AtMost, Above), (Below, AtLeast), (AtLeast, Below)];
+    let (_, pick) = pairs.into_iter().find(|(own, _)| *own == modifier.head.pick)?;
+    Some(Modifier { head: modifier.head.picking(pick), ..modifier })
 }
 
 /// Whether it is sure that no number passes both tests.
@@ -311,14 +331,16 @@ fn by_worth<F: Forms>(
             }
         };
         let verdict = if test.verb == Verb::Success { 1 } else { -1 };
-        clauses.push(forms.list([passes, judged(lowering, verdict, worth)], span));
+        clauses.push([passes, judged(lowering, verdict, worth)]);
     }
-    let last = forms.list([forms.builtin("else"), judged(lowering, 0, otherwise)], span);
-    let worth = lowering.lambda(
-        [DIE],
-        lowering.call("cond", clauses.into_iter().rev().chain([last]), span),
-        span,
-    );
+    let otherwise = judged(lowering, 0, otherwise);
+    let choice = if let [[passes, worth]] = &clauses[..] {
+        lowering.call("if", [passes.clone(), worth.clone(), otherwise], span)
+    } else {
+        let clauses = clauses.into_iter().rev().chain([[forms.builtin("else"), otherwise]]);
+        lowering.call("cond", clauses.map(|clause| forms.list(clause, span)), span)
+    };
+    let worth = lowering.lambda([DIE], choice, span);
     if targets.is_empty() {
         return Ok(lowering.call(total_by, [worth, pool], span));
     }

@@ -36,6 +36,23 @@ fn is_blank_die(ast: &Ast, id: Id) -> bool {
         if ast.literal(sides) == Some(0) && count.is_none_or(|count| ast.literal(count) != Some(0)))
 }
 
+/// Whether a pool is sure to end with just one die.
+fn is_one_die(ast: &Ast, pool: Id) -> bool {
+    let (base, modifiers) = ast.modifiers(ast.bare(pool));
+    let Kind::Dice(count, Sides::Number(sides)) = ast[base].kind else { return false };
+    let count =
+        count.map_or(Some(1), |count| ast.literal(count)).filter(|_| ast.literal(sides) > Some(0));
+    match &having(&modifiers, &[Verb::Keep, Verb::Drop])[..] {
+        [] => count == Some(1) && having(&modifiers, &[Verb::Explode, Verb::Penetrate]).is_empty(),
+        [keep] => {
+            count > Some(0)
+                && keep.head.verb == Verb::Keep
+                && keep.amount.is_none_or(|n| ast.literal(n) == Some(1))
+        }
+        _ => false,
+    }
+}
+
 /// The one roll of a group, and its terms.
 fn terms_of(view: View<'_>, group: Id) -> Option<(Id, Terms)> {
     let ast = view.ast;
@@ -251,6 +268,15 @@ impl<F: Forms> Lowering<'_, F> {
                 self.ast.span_of(hit),
             )
             .with_hint("separate the rolls with a comma to compare their totals"));
+        }
+        // With one die, that is just a test of the total. A breakdown must mark the die.
+        if let ([hit], [], [], [pool], false) =
+            (&hits[..], &misses[..], &others[..], &terms.pools[..], self.forms.is_for_breakdown())
+            && is_one_die(self.ast, *pool)
+        {
+            let value = self.number(roll)?;
+            let test = self.compares(roll, hit, value, span)?;
+            return Ok(self.call("if", [test, self.int(1), self.int(0)], span));
         }
         self.through_arithmetic(roll, &terms, &others, (&hits, &misses), span)
     }

@@ -1,6 +1,7 @@
 //! Roll20's notation. Attributes, macros and queries are spliced in as text before any of it is parsed.
 
 mod meaning;
+mod writing;
 
 use logos::Logos;
 
@@ -87,6 +88,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "**",
     keeps: ["kh", "kl"],
+    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 

@@ -2,6 +2,8 @@
 //!
 //! Its later manual adds markers, `$key` and `@key`, which are a second set of rules.
 
+mod writing;
+
 use crate::base::error::{Error, Remedy, Result};
 use crate::notation::ast::{Ast, Kind, Node, Op, Pick, Verb};
 use crate::notation::lex::lexicon::{Hints, Lexicon, Mark, Takes, Word};
@@ -76,6 +78,7 @@ const fn rules(check: fn(&str) -> Result<()>) -> Rules {
         surprises,
         power: "^",
         keeps: [">", "<"],
+        writing: writing::WRITING,
         chat: Chat::PLAIN,
     }
 }

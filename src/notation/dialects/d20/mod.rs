@@ -1,5 +1,7 @@
 //! The notation of Avrae's `d20` library: modifiers are a verb and a selector, and run from left to right.
 
+mod writing;
+
 use logos::Logos;
 
 use crate::base::error::Result;
@@ -71,6 +73,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["kh", "kl"],
+    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 

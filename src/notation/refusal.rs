@@ -9,7 +9,7 @@ use crate::base::error::{Error, Remedy};
 use crate::base::pasted::Plain;
 use crate::base::text::excerpt;
 
-pub(super) fn explain(
+pub(super) fn refusal(
     error: ParseError<usize, Token, Error>,
     lexer: &Lexer<'_>,
     plain: &Plain<'_>,

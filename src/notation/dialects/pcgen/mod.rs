@@ -1,5 +1,7 @@
 //! PCGen's compact notation and its formulas. It rerolls before it keeps, and never keeps more dice than it has.
 
+mod writing;
+
 use crate::base::error::{Error, Result, Span};
 use crate::base::sorting::Arrange;
 use crate::base::text::dice;
@@ -70,6 +72,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["/", "\\"],
+    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 
@@ -284,9 +287,7 @@ impl<F: Forms> Lowering<'_, F> {
         let span = self.ast[id].span;
         let value = match *arguments {
             [test, yes, no] if name.eq_ignore_ascii_case("if") => {
-                let test = self.number(test)?;
-                let test = self.call("not", [self.call("zero?", [test], span)], span);
-                let branches = [test, self.number(yes)?, self.number(no)?];
+                let branches = [self.test(test)?, self.number(yes)?, self.number(no)?];
                 self.call("if", branches, span)
             }
             _ if name.eq_ignore_ascii_case("if") => {
