@@ -255,6 +255,14 @@ fn compare_paths(engine: &mut Engine, roll: &Roll) -> Result<(), Error> {
         .and_then(|scheme| Ok(Source::program("roll.scm", &scheme).run(&mut reader)?.0));
     assert_eq!(rerun.as_ref().ok(), expected, "the export differs: {rerun:?} from {scheme:?}");
 
+    Source::roll(text).explain(engine).err().iter().for_each(check_error);
+    for to in NOTATIONS {
+        match Source::roll(text).convert(engine, to) {
+            Ok((_, warnings)) => warnings.iter().for_each(check_error),
+            Err(error) => check_error(&error),
+        }
+    }
+
     // Solving is slow, so only some lengths get it.
     if text.len().is_multiple_of(4)
         && let Ok(odds) = engine.odds(&roll, &small_budget())

@@ -6,6 +6,7 @@ use super::change::{Change, Verb};
 use super::pool::{Die, HINT, Mark, Pool, Shape};
 use super::selector::Selector;
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::number::Number;
 use crate::scheme::heap::foreign;
 
@@ -41,7 +42,7 @@ impl Group {
     fn ranked(&self, selector: &Selector) -> Result<(Pool, Selector)> {
         let selector = selector.aimed(&Shape::Mixed)?;
         let mut sorted: Vec<&Number> = self.members.iter().map(|(member, _)| member).collect();
-        sorted.sort_by(|a, b| Group::order(a, b));
+        sorted.arrange_by(|a, b| Group::order(a, b));
         let rank = |member: &Number| {
             sorted.partition_point(|other| Group::order(other, member).is_lt()) as i64
         };

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use crate::base::limits::SIDES;
+use crate::base::sorting::Arrange;
 use crate::scheme::value::Value;
 
 /// Distinct faces in [`Value`]'s order. Their codes count from 1.
@@ -23,7 +24,7 @@ pub(crate) fn as_integer(face: &Value) -> Option<i64> {
 impl Palette {
     pub fn new(faces: impl IntoIterator<Item = Value>) -> Palette {
         let mut faces: Vec<Value> = faces.into_iter().collect();
-        faces.sort();
+        faces.arrange_by(Ord::cmp);
         faces.dedup();
         Palette { size: faces.iter().map(Value::size).sum(), faces: faces.into() }
     }

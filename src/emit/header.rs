@@ -1,11 +1,12 @@
 //! What a standalone file opens with: its rolls, how to use it, and its imports.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
+use super::Item;
 use super::pretty::pretty;
 use super::unexpand::{form, list};
-use super::{Item, portable};
 use crate::base::text::printable;
+use crate::scheme::standard::LIBRARIES;
 use crate::scheme::syntax::Syntax;
 
 /// The most lines of rolls that are quoted.
@@ -14,14 +15,12 @@ const LINES: usize = 20;
 /// The names of R7RS that Guile has other meanings for. It warns of each that a program uses.
 const GUILES_OWN: &str = "assoc delay error expt finite? for-each force list-copy log make-promise map member nan? \
     promise? raise string-downcase string-map string-upcase vector->list";
-const WHY_GUILE: &str =
-    ";; Guile would warn of each name that R7RS has in place of one of its own.";
-const TELL_GUILE: &str =
-    "(set-module-duplicates-handlers! (current-module) (lookup-duplicates-handlers 'last))";
-
-fn would_warn(used: &BTreeSet<&str>) -> bool {
-    GUILES_OWN.split_whitespace().any(|name| used.contains(name))
-}
+const TELL_GUILE: &str = "
+;; Guile would warn of each name that R7RS has in place of one of its own.
+(%only-in (guile (eval-when (expand load eval)
+  (set-module-duplicates-handlers! (current-module) (lookup-duplicates-handlers 'last))))
+  (else))
+";
 
 /// The text of each roll, as a comment.
 fn quoted(items: &[Item<'_>]) -> String {
@@ -44,16 +43,29 @@ fn quoted(items: &[Item<'_>]) -> String {
         .replace("coding=", "coding =")
 }
 
-/// The import of the libraries that have these names, with `base` for the one that every program needs.
-fn import(base: Syntax, used: &BTreeSet<&str>) -> String {
-    let libraries: BTreeSet<_> =
-        used.iter().filter_map(|name| portable::library_of(name)).collect();
-    let others = libraries.into_iter().filter(|own| *own != "scheme base").map(library);
-    pretty(&form("import", [base].into_iter().chain(others)), 0)
-}
-
 fn library(name: &str) -> Syntax {
     list(name.split(' ').map(Syntax::symbol))
+}
+
+/// The import for a program that has these names, and what keeps Guile quiet if it `may_warn`.
+fn imports(used: &HashSet<&str>, may_warn: bool) -> String {
+    let is_needed = |(own, names): &&(&str, &str)| {
+        own.starts_with("scheme")
+            && *own != "scheme base"
+            && names.split_whitespace().any(|name| used.contains(name))
+    };
+    let others = LIBRARIES.iter().filter(is_needed).map(|(own, _)| library(own));
+    // `cond-expand` is one of the names that it warns of.
+    let base = if may_warn {
+        form("rename", [library("scheme base"), library("cond-expand %only-in")])
+    } else {
+        library("scheme base")
+    };
+    format!(
+        "{}\n{}",
+        pretty(&form("import", [base].into_iter().chain(others)), 0),
+        if may_warn { TELL_GUILE } else { "" }
+    )
 }
 
 fn origin(items: &[Item<'_>]) -> String {
@@ -64,29 +76,21 @@ fn origin(items: &[Item<'_>]) -> String {
     )
 }
 
-pub(super) fn of_program(items: &[Item<'_>], used: &BTreeSet<&str>) -> String {
-    let (mut base, mut for_guile) = (library("scheme base"), String::new());
-    if would_warn(used) {
-        // `cond-expand` is one of those names.
-        base = form("rename", [base, library("cond-expand %only-in")]);
-        for_guile = format!(
-            "\n{WHY_GUILE}\n(%only-in (guile (eval-when (expand load eval)\n  {TELL_GUILE}))\n  (else))\n"
-        );
-    }
-    format!(
-        "{} Run it with\n;;; `guile --r7rs FILE` or `mit-scheme --quiet --load FILE --eval '(exit)'`.\n\n{}\n{for_guile}",
-        origin(items),
-        import(base, used)
-    )
+pub(super) fn of_program(items: &[Item<'_>], used: &HashSet<&str>) -> String {
+    let imports = imports(used, GUILES_OWN.split_whitespace().any(|name| used.contains(name)));
+    let how = "`guile --r7rs FILE` or `mit-scheme --quiet --load FILE --eval '(exit)'`";
+    format!("{} Run it with\n;;; {how}.\n\n{imports}", origin(items))
 }
 
-pub(super) fn of_procedures(items: &[Item<'_>], used: &BTreeSet<&str>) -> String {
-    let import = import(library("scheme base"), used).replace('\n', "\n;;;   ");
-    let for_guile = format!("\n{WHY_GUILE}\n(when (memq 'guile (features))\n  {TELL_GUILE})\n");
+/// Guile warns of `include` too, so the program that includes these always has that to see to.
+pub(super) fn of_procedures(items: &[Item<'_>], used: &HashSet<&str>) -> String {
+    let opening: String = imports(used, true)
+        .lines()
+        .map(|line| format!(";;;   {line}").trim_end().to_owned() + "\n")
+        .collect();
     format!(
-        "{} It defines a\n;;; procedure for each name, and prints nothing. Include it in a program that has\n;;;   {import}\n\
-         ;;; For a program that prints each roll, compile them with `--standalone --program`.\n{}",
-        origin(items),
-        if would_warn(used) { &for_guile } else { "" }
+        "{} It defines a\n;;; procedure for each name, and prints nothing. Include it in a program that opens with\n;;;\n{opening};;;\n\
+         ;;; For a program that prints each roll, compile them with `--standalone --program`.\n",
+        origin(items)
     )
 }

@@ -23,7 +23,6 @@ use crate::base::limits::{FILE_DEPTH, too_deep};
 use crate::base::text::printable;
 use crate::language::games::import_game;
 use crate::roll::{Body, Roll, scheme_name};
-use crate::scheme::sexp;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
 
@@ -185,7 +184,7 @@ impl Export {
         for item in items {
             let mut forms = match item.roll.body() {
                 Body::Dice(ast) => {
-                    vec![sexp::from_lexpr(&item.roll.lowered(ast, item.name.is_some())?)?]
+                    vec![item.roll.lowered(ast, item.name.is_some())?]
                 }
                 Body::Program(program) => program.forms.clone(),
             };

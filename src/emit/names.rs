@@ -1,7 +1,5 @@
 //! The names in a standalone program. Each variable keeps its own, unless that would hide something.
 
-use std::collections::BTreeSet;
-
 use foldhash::{HashMap, HashSet};
 
 use super::portable;
@@ -38,7 +36,7 @@ impl Spellings {
 #[derive(Default)]
 pub(super) struct Names {
     /// The globals of the portable library that have been written.
-    pub portable: BTreeSet<Key>,
+    pub portable: HashSet<Key>,
     globals: HashMap<Key, Syntax>,
     spellings: Spellings,
     taken: HashSet<String>,
@@ -126,7 +124,8 @@ impl Locals {
             let name = self.spellings.first(vars[var].ident.name(), |name| {
                 let meaning = language().find(name).map(|builtin| language().meaning(builtin));
                 let is_syntax = matches!(meaning, Some(Meaning::Form(_) | Meaning::Macro(..)));
-                !(is_syntax && portable::library_of(name).is_some() || name == "string")
+                let is_kept = is_syntax && portable::library_of(name).is_some() || name == "string";
+                !is_kept
                     && !self.reserved.contains(name)
                     && self.live.get(name).is_none_or(|&uses| uses == 0)
                     && taken.insert(name.to_owned())

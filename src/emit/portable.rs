@@ -2,7 +2,6 @@
 //!
 //! Code is *linked* before it is looked at: each standard name that R7RS lacks becomes a global of the portable library.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -31,6 +30,9 @@ const TWINS: [&str; 7] = [
 
 /// What ends the key of each of its globals.
 const HOME: &str = "\0portable";
+
+/// The values of some of its globals.
+pub(super) type Library = HashMap<Key, Program>;
 
 /// What one of the procedures of a record type does.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,9 +135,9 @@ pub(super) fn mentions(ir: &Ir) -> impl Iterator<Item = &Key> {
 }
 
 /// The value of each definition that some programs might lead to, but for record types.
-pub(super) fn load<'a>(code: impl Iterator<Item = &'a Ir>) -> Result<BTreeMap<Key, Program>> {
+pub(super) fn load<'a>(code: impl Iterator<Item = &'a Ir>) -> Result<Library> {
     let (mut pending, mut loaded) =
-        (code.flat_map(mentions).cloned().collect::<Vec<_>>(), BTreeMap::new());
+        (code.flat_map(mentions).cloned().collect::<Vec<_>>(), Library::default());
     while let Some(key) = pending.pop() {
         let Some(own) = entry(key_name(&key)) else { continue };
         if own.record.is_none() && !loaded.contains_key(&key) {

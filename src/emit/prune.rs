@@ -1,14 +1,13 @@
 //! Cuts from the portable library the branches that a program cannot take, and then the helpers that have next to nothing left.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 
 use super::flow::{self, Facts};
-use super::portable;
+use super::portable::{self, Library};
 use super::types::{FALSE, INTEGER, TRUE};
+use crate::base::sorting::Arrange;
 use crate::language::language;
-use crate::scheme::ir::{Clause, Ir, Key, Lambda, Program, Var, VarInfo, key_name};
+use crate::scheme::ir::{Clause, Ir, Key, Lambda, Var, VarInfo, key_name};
 use crate::scheme::syntax::Kind;
 
 /// The most expressions in a body that is put in the place of its calls.
@@ -23,7 +22,7 @@ pub(super) struct Pruned<'a> {
 }
 
 struct Pruner<'a> {
-    library: &'a BTreeMap<Key, Program>,
+    library: &'a Library,
     facts: &'a Facts,
     /// It is `None` for one that is being pruned.
     done: HashMap<Key, Option<Pruned<'a>>>,
@@ -34,7 +33,7 @@ struct Pruner<'a> {
 
 /// The definitions that these globals lead to. One of a record type has no value.
 pub(super) fn prune<'a>(
-    library: &'a BTreeMap<Key, Program>,
+    library: &'a Library,
     facts: &'a Facts,
     wanted: &[Key],
 ) -> HashMap<Key, Option<Pruned<'a>>> {
@@ -51,7 +50,9 @@ pub(super) fn prune<'a>(
     let mut kept: HashMap<_, _> =
         uses.keys().map(|key| (key.clone(), pruner.done.remove(key).flatten())).collect();
     // A procedure that only hands its arguments to a helper of its own takes that helper's place.
-    for key in library.keys() {
+    let mut keys: Vec<_> = uses.keys().collect();
+    keys.arrange_by(Ord::cmp);
+    for key in keys {
         while let Some(helper) = kept.get(key).and_then(|own| forwards_to(own.as_ref()?))
             && uses[&helper] == 1
             && let Some(Some(body)) = kept

@@ -1,21 +1,19 @@
 //! One portable R7RS file: the rolls, and as much of their scripts and of the stdlib as they can reach.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use foldhash::HashSet;
 
 use super::flow::{self, CHANGES, DRAWS, Facts, Step};
 use super::names::Names;
 use super::parts::{self, Part};
+use super::portable::Library;
 use super::pretty::{on_one_line, pretty};
 use super::unexpand::{Unexpander, form, list, with_body};
 use super::{Export, Item, derived, header, portable, prune, tables};
 use crate::base::error::{Error, Result};
+use crate::base::sorting::Arrange;
 use crate::dice::supply::state;
-use crate::scheme::ir::{Ir, Key, Program, key_name};
+use crate::scheme::ir::{Ir, Key, key_name};
 use crate::scheme::syntax::{Kind, Syntax};
-
-type Library = BTreeMap<Key, Program>;
 
 /// Follows a program. `is_optional` says whether a step is there only to give a value to its global, if it has one.
 fn follow(
@@ -147,8 +145,9 @@ fn definitions(
     facts: &Facts,
     names: &mut Names,
 ) -> Result<(Vec<String>, Vec<Syntax>)> {
-    let wanted: Vec<Key> = names.portable.iter().cloned().collect();
-    let (mut texts, mut forms) = (BTreeMap::new(), Vec::new());
+    let mut wanted: Vec<Key> = names.portable.iter().cloned().collect();
+    wanted.arrange_by(Ord::cmp);
+    let (mut texts, mut forms) = (Vec::new(), Vec::new());
     for (key, pruned) in prune::prune(library, facts, &wanted) {
         let Some(entry) = portable::entry(key_name(&key)) else { continue };
         let mut text = entry.text.lines().collect::<Vec<_>>().join("\n");
@@ -165,9 +164,11 @@ fn definitions(
             }
             forms.push(written);
         }
-        texts.insert((entry.record.is_none(), entry.place), text);
+        texts.push(((entry.record.is_none(), entry.place), text));
     }
-    Ok((texts.into_values().collect(), forms))
+    texts.arrange_by_key(|(place, _)| *place);
+    texts.dedup();
+    Ok((texts.into_iter().map(|(_, text)| text).collect(), forms))
 }
 
 /// Forms with blank lines between them, but for runs of short ones.
@@ -200,7 +201,7 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
         own.push(comment + &pretty(&written, 0));
         all.push(written);
     }
-    let used: BTreeSet<&str> = all.iter().flat_map(Syntax::walk).filter_map(Syntax::name).collect();
+    let used: HashSet<&str> = all.iter().flat_map(Syntax::walk).filter_map(Syntax::name).collect();
     let indent = if is_program { 0 } else { 4 };
     let sections = [spaced(&carried, indent), spaced(&own, indent)];
     let body = sections.into_iter().filter(|own| !own.is_empty()).collect::<Vec<_>>().join("\n\n");

@@ -44,8 +44,17 @@ fn constant(datum: &Syntax) -> Syntax {
     }
 }
 
+/// Whether it is the unspecified value, which is also written `(if #f #f)`.
 pub(super) fn is_nothing(ir: &Ir) -> bool {
-    matches!(ir, Ir::Const(Syntax { kind: Kind::Unspecified, .. }))
+    let is = |ir: &Ir, kind: fn(&Kind) -> bool| matches!(ir, Ir::Const(own) if kind(&own.kind));
+    let is_false = |ir| is(ir, |kind| matches!(kind, Kind::Bool(false)));
+    match ir {
+        Ir::Cond(clauses, last) => {
+            matches!(&clauses[..], [only] if is_false(&only.test) && is_false(&only.body))
+                && is_nothing(last)
+        }
+        _ => is(ir, |kind| matches!(kind, Kind::Unspecified)),
+    }
 }
 
 fn unsupported(message: impl Into<String>, span: Span) -> Error {
@@ -145,6 +154,7 @@ impl<'a> Unexpander<'a> {
             Ir::SetGlobal(key, value, _) | Ir::Define(key, value) => {
                 form("set!", [self.names.global(key), self.expr(value)?])
             }
+            Ir::Cond(..) if is_nothing(ir) => constant(&Kind::Unspecified.into()),
             Ir::Cond(clauses, otherwise) => self.cond(clauses, otherwise)?,
             Ir::And(items) => form("and", self.all(&each(items))?),
             Ir::Or(items) => form("or", self.all(&each(items))?),
@@ -304,7 +314,7 @@ impl<'a> Unexpander<'a> {
         for Clause { test, bind, body } in clauses {
             let test = self.expr(test)?;
             // The expander binds the test only for `(test)` and for `(test => receiver)`.
-            forms.push(match (bind, body) {
+            forms.push(match (&bind.filter(|&var| self.locals.uses(var) > 0), body) {
                 (None, _) => list([test].into_iter().chain(self.sequence(body)?)),
                 (_, Ir::Local(..)) => list([test]),
                 (Some(var), Ir::Call(items, _)) if matches!(items[..], [_, Ir::Local(own, _)] if own == *var) => {

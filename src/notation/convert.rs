@@ -99,7 +99,7 @@ impl Target<'_> {
     }
 
     /// A sense as text that the dialect reads.
-    pub fn write(&self, meant: &Meant, is_spaced: bool) -> Result<Converted> {
+    pub fn write(&self, meant: &Meant, is_spaced: [bool; 2]) -> Result<Converted> {
         let mut writer = Writer::new(self.rules()?, is_spaced, self.is_line);
         let text = writer.roll(meant)?;
         let options =
@@ -122,7 +122,9 @@ impl Target<'_> {
     pub fn roll(&self, ast: &Ast, text: &str, known: &Known<'_>) -> Result<Converted> {
         let (rules, whole) = (self.rules()?, ast[ast.root].span);
         let roll = text.get(whole.range()).unwrap_or_default();
-        let is_spaced = [" + ", " - ", " * "].iter().any(|own| roll.contains(own));
+        let is_spaced = ["+-", "*/%<>="].map(|signs| {
+            roll.split(' ').any(|word| !word.is_empty() && word.chars().all(|c| signs.contains(c)))
+        });
         let mut converted = sense_of(ast, known)
             .and_then(|meant| self.write(&meant, is_spaced))
             .map_err(|error| error.at(whole))?;

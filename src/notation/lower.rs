@@ -4,7 +4,7 @@ use super::ast::{Ast, Kind, Node};
 use super::dialects;
 use super::game_commands::template_of;
 use super::lowering::{self, Nothing};
-pub(crate) use super::lowering::{Direct, Forms, LOCALS, Sexps, tag};
+pub(crate) use super::lowering::{Direct, Forms, LOCALS, tag};
 use crate::base::error::{Error, Result};
 
 /// Every standard name that lowering can emit, but for `field`: in a file of version 1, that is a function of the user's.

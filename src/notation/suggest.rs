@@ -3,7 +3,8 @@
 use super::ast::{Ast, Kind, Modifier, Op, Verb};
 use super::convert::{Converted, Target};
 use super::dialect::{Dialect, ReadOptions};
-use super::lower::{self, Sexps};
+use super::dialects::rules;
+use super::lower::{self, Direct};
 use super::lowering::procedure;
 use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::read::Reader;
@@ -65,18 +66,25 @@ pub(crate) fn suggest_dialect(
         return error;
     }
     let message = format!("{}; this roll works {}", error.message(), readings.join(", and "));
-    let error = match own_words(&others, text, options) {
-        Some(offer) => error.with_hint(offer),
-        None => error,
+    // The list of all the modifiers says less than the very roll to write.
+    let is_general = |hint: &&str| {
+        rules(options.dialect, false).is_some_and(|own| own.lexicon.hints.modifiers == *hint)
     };
+    let offer = own_words(&others, text, options, error.hint().filter(|hint| !is_general(hint)));
+    let error = offer.into_iter().fold(error, Error::with_hint);
     others
         .iter()
         .map(|ast| Remedy::Dialect(ast.dialect.name()))
         .fold(error.with_message(message), Error::with_remedy)
 }
 
-/// How to write what the other dialects make of a text in the dialect at hand, if that has a way.
-fn own_words(others: &[Ast], text: &str, options: ReadOptions) -> Option<String> {
+/// How to write what the other dialects make of a text in the dialect at hand, if that has a way. It follows any other `advice`.
+fn own_words(
+    others: &[Ast],
+    text: &str,
+    options: ReadOptions,
+    advice: Option<&str>,
+) -> Option<String> {
     let target = Target { dialect: options.dialect, scripts: None, is_line: &|_| false };
     let (known, mut offers) = (
         Known { are_natural: target.is_natural(), ..Known::NOTHING },
@@ -84,8 +92,14 @@ fn own_words(others: &[Ast], text: &str, options: ReadOptions) -> Option<String>
     );
     for ast in others {
         let converted = target.roll(ast, text, &known).ok();
+        // An offer must be the same roll, and still look like it.
+        let brackets = |text: &str| text.matches('(').count();
         let is_fit = |own: &Converted| {
-            own.text.len() <= 80
+            ast[ast.root].draws
+                && own.warnings.is_empty()
+                && !advice.is_some_and(|advice| advice.ends_with(&own.text))
+                && own.text.len() <= 80
+                && brackets(&own.text) <= brackets(text) + 2
                 && (options.markers || !target.is_natural() || own.names.is_empty())
         };
         let Some(Converted { text, .. }) = converted.filter(is_fit) else { continue };
@@ -94,12 +108,16 @@ fn own_words(others: &[Ast], text: &str, options: ReadOptions) -> Option<String>
             None => offers.push((text, vec![ast.dialect.name()])),
         }
     }
-    let offer = |(text, dialects): &(String, Vec<&str>)| match dialects.len() == others.len() {
+    let offer = |(text, dialects): &(String, Vec<&str>)| match dialects.len() == others.len()
+        && advice.is_none()
+    {
         true => text.clone(),
         false => format!("{text} for what {} means", listed(dialects, "or")),
     };
     let offers: Vec<_> = offers.iter().map(offer).collect();
-    (!offers.is_empty()).then(|| format!("in {}, write {}", options.dialect, offers.join(", or ")))
+    let opening =
+        advice.map_or_else(|| format!("in {},", options.dialect), |advice| format!("{advice}; or"));
+    (!offers.is_empty()).then(|| format!("{opening} write {}", offers.join(", or ")))
 }
 
 /// What a tree makes of the part of its text that is at `fault`.
@@ -134,11 +152,7 @@ fn reading(ast: &Ast, text: &str, fault: usize) -> String {
     if !modifiers.is_empty() {
         return modifiers.join(" and ");
     }
-    let scheme = lower::lower(
-        ast,
-        &Sexps { rename: &str::to_owned, is_lent: &|_| false, in_procedure: false },
-        false,
-    );
+    let scheme = lower::lower(ast, &Direct::default(), false);
     format!("it is {}", excerpt(&scheme.map(|scheme| scheme.to_string()).unwrap_or_default()))
 }
 

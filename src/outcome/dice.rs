@@ -157,7 +157,7 @@ impl<'a> Pool<'a> {
     pub fn sorted(&self) -> Option<Vec<usize>> {
         let (ascending, dice) = (self.pool.extra.as_ref()?.ascending?, &self.pool.dice);
         let mut order: Vec<usize> = (0..dice.len()).collect();
-        order.sort_by_key(|&at| if ascending { dice[at].value } else { !dice[at].value });
+        order.arrange_by_key(|&at| if ascending { dice[at].value } else { !dice[at].value });
         Some(order)
     }
 

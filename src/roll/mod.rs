@@ -4,6 +4,7 @@ mod errors;
 mod recompile;
 #[cfg(feature = "report")]
 mod rows;
+mod scheme;
 mod sense;
 mod tables;
 
@@ -11,20 +12,20 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use self::errors::{explain, place};
-use crate::base::error::{Error, NamedText, Result, Span};
-use crate::language::{dice_text, language, totalled};
+pub(crate) use self::scheme::scheme_name;
+use crate::base::error::{Error, NamedText, Result};
+use crate::language::{dice_text, totalled};
 use crate::notation::ast::Ast;
-use crate::notation::lower::{Direct, LOCALS, Sexps, lower};
+use crate::notation::lower::{Direct, lower};
 use crate::notation::names::{Assumed, Lookup, Names, ROLL_ROOM};
 use crate::notation::read::{Mention, Read, Reader};
 use crate::notation::splice::Spliced;
 use crate::notation::{Audience, Dialect, Edit, Fixed, Query, ReadOptions, warnings};
 use crate::programs::{self, FrontEnd, Program};
 use crate::scheme::code::Unit;
+use crate::scheme::compile;
 use crate::scheme::expand::{self, Options};
-use crate::scheme::scope::{PRIVATE, Scopes, USER_PREFIX};
-use crate::scheme::syntax::Syntax;
-use crate::scheme::{compile, sexp};
+use crate::scheme::scope::{PRIVATE, Scopes};
 
 /// What an engine reads text with.
 #[derive(Clone, Copy)]
@@ -113,18 +114,6 @@ pub(crate) fn unused_answers(
     }
     let unused = names.all().into_iter().filter(|&(name, is_loaded)| !is_loaded && !used(name));
     warnings::unused_answers(queries, unused.map(|(name, _)| name).collect())
-}
-
-/// The symbol for a name of the user's in emitted Scheme, where it must not hide a standard one.
-pub(crate) fn scheme_name(name: &str) -> String {
-    if language().find_public(name).is_some()
-        || name.starts_with(USER_PREFIX)
-        || LOCALS.contains(&name)
-    {
-        format!("{USER_PREFIX}{name}")
-    } else {
-        name.to_owned()
-    }
 }
 
 impl Roll {
@@ -279,7 +268,8 @@ impl Roll {
     #[cfg(feature = "serde")]
     pub(crate) fn spliced_parts(
         &self,
-    ) -> Option<impl Iterator<Item = (Span, &crate::notation::splice::Part)>> {
+    ) -> Option<impl Iterator<Item = (crate::base::error::Span, &crate::notation::splice::Part)>>
+    {
         let Origin { start, spliced, .. } = self.0.origin.as_ref()?;
         Some(spliced.as_ref()?.parts(*start..start + self.text().len()))
     }
@@ -326,24 +316,6 @@ impl Roll {
     /// Whether its text is bad, and lenient mode made it 0 with a warning.
     pub(crate) fn is_forgiven(&self) -> bool {
         self.0.is_forgiven
-    }
-
-    /// The Scheme that it lowers to.
-    pub fn to_lexpr(&self) -> Result<lexpr::Value> {
-        match self.body() {
-            Body::Dice(ast) => self.lowered(ast, false),
-            Body::Program(program) if program.forms.len() == 1 => sexp::to_lexpr(&program.forms[0]),
-            Body::Program(program) => sexp::to_lexpr(&Syntax::list(
-                [Syntax::builtin("begin")].into_iter().chain(program.forms.iter().cloned()),
-                Span::NONE,
-            )),
-        }
-    }
-
-    pub(crate) fn lowered(&self, ast: &Ast, in_procedure: bool) -> Result<lexpr::Value> {
-        self.check_exportable()?;
-        let is_lent = &|name: &str| language().find_lent(name).is_some();
-        lower(ast, &Sexps { rename: &scheme_name, is_lent, in_procedure }, self.is_lenient())
     }
 
     pub(crate) fn check_exportable(&self) -> Result<()> {

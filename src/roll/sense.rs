@@ -8,7 +8,7 @@ use crate::notation::convert::{Converted, Target, sense_of};
 use crate::notation::read::Mention;
 use crate::notation::sense::Meant;
 use crate::notation::sense::raising::{Known, raise};
-use crate::notation::sense::sentences::explain;
+use crate::notation::sense::sentences::{HelpOf, explain};
 use crate::notation::{Audience, Query};
 use crate::scheme::syntax::{Kind, Syntax};
 
@@ -89,7 +89,8 @@ impl Roll {
             None => {
                 let mut all = Converted::default();
                 for (name, meant) in self.senses(known)? {
-                    let own = target.write(&meant, false).map_err(|error| self.place(error))?;
+                    let own =
+                        target.write(&meant, [false; 2]).map_err(|error| self.place(error))?;
                     let name = name.map(|name| format!("{}: ", printable(&name).replace(':', ";")));
                     all.text += &format!(
                         "{}{}{}",
@@ -113,7 +114,7 @@ impl Roll {
     pub(crate) fn explanations(
         &self,
         known: &Known<'_>,
-        help: &dyn Fn(&str) -> Option<String>,
+        help: HelpOf<'_>,
     ) -> Result<Vec<(Option<String>, String)>> {
         let comment = self.ast().and_then(|ast| ast.comment.as_ref());
         let comment = comment.map(|text| format!("\nIts comment is \"{}\".", printable(text)));

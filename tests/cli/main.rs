@@ -3,6 +3,7 @@
 
 mod check;
 mod command;
+mod convert;
 mod games;
 mod memory;
 mod messages;

@@ -65,8 +65,8 @@ fn is_answered(dialect: &str, text: &str) -> bool {
     let mut reply = String::new();
     replies.read_line(&mut reply).unwrap();
     let answered = reply.contains(r#""outcomes""#);
-    // AnyDice's distributions are made by the script, so it is the engine that refuses them.
-    let refusal = if dialect == "anydice" { "memory limit of 64 MiB" } else { "64 MiB of memory" };
+    // AnyDice's sequences are made by the script, so it is the engine that refuses them.
+    let refusal = if text.contains("{1..") { "memory limit of 64 MiB" } else { "64 MiB of memory" };
     assert!(answered || reply.contains(refusal), "{text}: {reply}");
     let peak = mebibytes(&child, "VmHWM");
     drop(requests);

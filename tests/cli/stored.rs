@@ -103,3 +103,15 @@ fn a_compiled_roll_file_still_defines_its_procedures() {
     let total = |text| crate::command::run(&[&call[..], &[text]].concat()).ok();
     assert_eq!([total("attack(3)"), total("great_sword(3)")], ["16\n", "10\n"]);
 }
+
+/// The upgrade step in the changelog. Release 2 drew each output's total, and not its dice.
+#[test]
+fn the_draws_and_seeds_of_an_anydice_output_replay_through_a_function() {
+    for (output, drawn) in [("3d6", "11"), ("1d6 + 2", "6")] {
+        let program = format!("function: drawn X:d {{ result: X }} output [drawn {output}]");
+        for dice in [["--dice", drawn], ["--seed", "3"]] {
+            let args = [&["roll", "-d", "anydice", &program, "--format", "total"], &dice[..]];
+            assert_eq!(crate::command::run(&args.concat()).ok().trim_end(), drawn);
+        }
+    }
+}

@@ -299,6 +299,56 @@ const FOUNDRY: Rules = &[
     ("test", 4, &["<n>", "><n>", "<<n>", ">=<n>"]),
 ];
 
+/// Expressions with the numbers `K`, `N` and `H`, and the dice `D`.
+const ANYDICE: Rules = &[
+    (
+        "roll",
+        3,
+        &[
+            "<pool>",
+            "<number>",
+            "<items>",
+            "(<roll>) <op> (<roll>)",
+            "(<roll>) <op> <pool>",
+            "-(<roll>)",
+            "!(<roll>)",
+            "(<roll>)^K",
+            "[absolute <roll>]",
+            "[highest of <roll> and <roll>]",
+            "[lowest of <roll> and <pool>]",
+            "[highest <number> of <pool>]",
+            "[lowest d2 of <pool>]",
+            "[middle <n> of <pool>]",
+            "<items>@<pool>",
+            "<number>@<pool>",
+            "[count <items> in <pool>]",
+            "[<pool> contains <number>]",
+            "[explode <pool>]",
+            "[highest K of <pool> and <pool>]",
+            "[maximum of <pool>]",
+            "#<pool>",
+        ],
+    ),
+    (
+        "pool",
+        6,
+        &[
+            "(<number>d<sides>)",
+            "(d<sides>)",
+            "(3d<sides>)",
+            "(2d<items>)",
+            "D",
+            "(2d<number>)",
+            "(2d(<roll>))",
+            "((d3-2)d<sides>)",
+            "(Nd(<roll>))",
+        ],
+    ),
+    ("number", 6, &["<n>", "<count>", "K", "N", "H", "(K-<n>)"]),
+    ("items", 6, &["{1,2}", "{2..3}", "{3,1}", "{-1,0:2,K}", "{1,1}", "{4}"]),
+    ("op", 10, &["+", "-", "*", "/", "=", "!=", ">", "<=", "&", "|"]),
+];
+
 /// Scripts that give a number, with the state `v` (a vector), `g` (a global) and `p` (a pool) to share and change.
 const SCHEME: Rules = &[
     (
@@ -442,6 +492,7 @@ impl Generator {
             Dialect::Isometry => ISOMETRY,
             Dialect::Roll20 => ROLL20,
             Dialect::Foundry => FOUNDRY,
+            Dialect::AnyDice => ANYDICE,
             _ => SCHEME,
         };
         self.expand(rules, "roll", depth)

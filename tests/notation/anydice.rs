@@ -1,7 +1,7 @@
 //! Each rule of AnyDice, and every way to run a program.
 
-use crate::common::errors_in;
-use lambdice::{Dialect, Engine, ErrorKind, Export, Limits, Output};
+use crate::common::{Generator, errors_in};
+use lambdice::{Dialect, Engine, ErrorKind, Export, Limits, OddsOptions, Output, SimOptions};
 
 fn engine() -> Engine {
     let mut engine = Engine::new();
@@ -63,7 +63,10 @@ fn two_very_large_dice_keep_their_tails() {
         let outputs = engine.outputs("program", program).unwrap();
         engine.odds(outputs[0].roll(), &Default::default()).unwrap()
     };
-    let (rough, exact) = (solve("output 600d4 + 600d4"), solve("output 1200d4"));
+    let (rough, exact) = (
+        solve("function: twice X:d { result: X + X } output [twice 600d4]"),
+        solve("output 1200d4"),
+    );
     assert!(rough.is_rounded() && !exact.is_rounded());
     assert_eq!(rough.outcomes().count(), exact.outcomes().count());
     for ((value, ours), (_, theirs)) in rough.outcomes().zip(exact.outcomes()) {
@@ -276,7 +279,7 @@ fn limits_hold() {
         "500@1000d1000",
         "d100000 * d100000",
         "9^9^9^9^9^9^9^9^9^9^9^9",
-        "d9^99",
+        "d9^{99, d1}",
         "function: f S:s { result: 1 } output [f 100d100]",
         "set \"maximum function depth\" to 999999999 function: f { result: [f] } output [f]",
         &deep,
@@ -284,11 +287,10 @@ fn limits_hold() {
     ] {
         let mut engine = engine();
         engine.set_limits(Limits::default().with_steps(100_000));
-        assert_eq!(
-            engine.outputs("program", program).unwrap_err().kind(),
-            ErrorKind::Limit,
-            "{program:.60}"
-        );
+        let budget = OddsOptions::default().with_steps(100_000);
+        let solved =
+            engine.outputs("program", program).and_then(|all| engine.odds(all[0].roll(), &budget));
+        assert_eq!(solved.err().map(|error| error.kind()), Some(ErrorKind::Limit), "{program:.60}");
     }
 }
 
@@ -323,4 +325,66 @@ fn large_sums_are_within_the_limits() {
     let outputs = engine.outputs("program", "output 200d100 output 300d{0, 1, 1, 3}").unwrap();
     let mut mean = |at: usize| engine.odds(outputs[at].roll(), &Default::default()).unwrap().mean();
     assert_eq!([mean(0), mean(1)], [Some(10_100.0), Some(375.0)]);
+}
+
+#[test]
+fn an_output_of_dice_and_built_in_functions_is_ordinary_scheme() {
+    let scheme = |program| Export::new().roll(&engine().compile(program).unwrap()).unwrap();
+    assert_eq!(
+        scheme("output [highest 3 of 4d6] + 2"),
+        "(output \"output 1\" (+ (total (keep-top 3 (roll 4 6))) 2))\n"
+    );
+    assert_eq!(
+        scheme("AC: 15 HIT: d20 + 5 output HIT >= AC named \"hit\""),
+        "(define AC 15)\n(output \"hit\" (if (>= (+ (total (roll 1 20)) 5) AC) 1 0))\n"
+    );
+    assert!(scheme("loop N over {1..3} { output Nd6 }").contains("(total (roll N 6))"));
+
+    let mut engine = engine();
+    engine.set_faces([6, 1, 4, 3]);
+    assert!(
+        engine
+            .roll("[highest 3 of 4d6] + 2")
+            .unwrap()
+            .to_string()
+            .ends_with("{d6 (6, ~1~, 4, 3)} = 15")
+    );
+    engine.set_seed(1);
+    for program in
+        ["output 3000d1000 * 3000d1000 > 0", "X: 3000d1000 + 1 loop N over {1} { output X > N }"]
+    {
+        let outputs = engine.outputs("program", program).unwrap();
+        let estimate = engine
+            .simulate(outputs[0].roll(), &SimOptions::default().with_trials(20), |_| {})
+            .unwrap();
+        assert_eq!(estimate.mean(), Some(1.0));
+    }
+}
+
+#[test]
+fn ordinary_dice_have_the_odds_that_the_library_gives() {
+    let (mut generator, mut ordinary) = (Generator::new(27, (3, 4)), 0);
+    for turn in 0..600 {
+        let text = generator.roll(Dialect::AnyDice, turn % 4);
+        let setting =
+            ["", "set \"position order\" to \"lowest first\"", "set \"explode depth\" to 1"]
+                [turn % 3];
+        let [own, library] =
+            [format!("output {text}"), format!("function: it {{ result: {text} }} output [it]")]
+                .map(|output| {
+                    let (mut engine, program) = (
+                        engine(),
+                        format!("{setting} K: 2 D: 2d3 loop N over {{-1, 0, 2}} {{ {output} }}"),
+                    );
+                    engine.set_var("H", -2);
+                    engine
+                        .outputs("program", &program)
+                        .map(|outputs| solved(&mut engine, &outputs))
+                        .ok()
+                });
+        assert!(library.is_none() || own == library, "{setting} {text}: {own:?} and {library:?}");
+        let program = engine().compile(&format!("K: 2 N: 1 D: 2d3 output {text}")).unwrap();
+        ordinary += usize::from(!Export::new().roll(&program).unwrap().contains("import"));
+    }
+    assert!(ordinary > 400, "{ordinary}");
 }

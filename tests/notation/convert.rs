@@ -216,13 +216,13 @@ fn given_values_overrule_what_is_assumed_of_a_variable() {
 
 #[test]
 fn a_sheet_keeps_its_names_its_comments_and_its_odds() {
-    let sheet = "# Ada\nstr: 3\nweapon:  1d8+str\n\ncrit: weapon*2 + 1d6e6\nhalf: 1d6/2\ntwice: half*2 + weapon # both\n";
+    let sheet = "# Ada\nstr: 3\nweapon:  1d8+str\n\ncrit: weapon*2 + 1d6e6\nhalf: 1d6/2\ntwice: half*2 + 1d4 # both\n";
     let expected =
         "# Ada\nstr: 3\nweapon:  1d8+@{str}\n\ncrit: (@{weapon})*2 + 1d6!\nhalf: floor(1d6/2)\n";
     let (text, _) = Source::lines("ada.dice", sheet).convert(&mut plain(D20), Roll20).unwrap();
     assert!(text.starts_with(expected), "{text}");
     let (back, _) = Source::lines("ada.dice", &text).convert(&mut plain(Roll20), Foundry).unwrap();
-    assert!(back.contains("crit: (@weapon) * 2 + 1d6x"), "{back}");
+    assert!(back.contains("crit: (@weapon)*2 + 1d6x"), "{back}");
     for name in ["weapon", "crit", "half", "twice"] {
         let odds = [(D20, sheet), (Roll20, &text), (Foundry, &back)].map(|(dialect, sheet)| {
             let (mut engine, prefix) = (plain(dialect), format!("{name}:"));

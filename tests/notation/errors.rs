@@ -367,8 +367,9 @@ fn roll20_macros_and_tables_need_their_variables() {
 #[test]
 fn a_hint_says_how_each_other_dialect_would_read_the_roll() {
     let error = lambdice::roll("1d100cs<=25").unwrap_err();
-    let readings = "in roll20, where `cs<=25` only marks dice of 25 or less as crits, and in foundry, where `cs<=25` counts dice of 25 or less";
+    let readings = "in roll20, where `cs<=25` marks dice of 25 or less as crits, and in foundry, where `cs<=25` counts dice of 25 or less";
     assert!(error.message().ends_with(readings), "{error}");
+    assert_eq!(error.hint(), Some("in d20, write 1d100<=25 for what foundry means"));
     assert_eq!(error.remedies(), ["roll20", "foundry"].map(lambdice::Remedy::Dialect));
 }
 

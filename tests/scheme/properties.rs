@@ -152,6 +152,7 @@ fn each_native_primitive_agrees_with_its_portable_definition() {
     for text in [
         "(lenient (lambda () (list (pool? (roll 1 2)) (faces (group 3 1/2)))))",
         "(let ((hand (deal 3 '(a b b 4 (c d))))) (list (faces hand) (undealt hand)))",
+        "(map answer '(\"dex\" \"other\"))",
         "(list (faces (roll 3 (weighted '((3 imp) (1/2 orc))))) (distribution? 1))",
     ] {
         (0..5)
@@ -167,8 +168,7 @@ fn each_native_primitive_agrees_with_its_portable_definition() {
     .filter_map(|rest| rest.split('"').next());
     for name in natives.filter(|name| !name.starts_with('%')) {
         assert!(
-            programs.contains(&format!("(define ({name} "))
-                || programs.contains(&format!("(define ({name})")),
+            [" ", ")"].iter().any(|end| programs.contains(&format!("({name}{end}"))),
             "{name} was never reached"
         );
     }

@@ -178,15 +178,13 @@ fn a_roll_file_can_be_included() {
     let lines =
         Source::lines("rolls.dice", "attack: 2d1 + dex * list\nfire bolt: (level)d1 # hot\n");
     let folder = tempfile::tempdir().unwrap();
-    let main = "(import (scheme base) (scheme time) (scheme write)) (include \"rolls.scm\") (define (total x) 0) (write (list (attack 3 4) (fire-bolt 5)))";
-    std::fs::write(folder.path().join("main.scm"), main).unwrap();
+    let main = "(include \"rolls.scm\") (define (total x) 0) (write-string (number->string (+ (* 10 (attack 3 4)) (fire-bolt 5))))";
     for export in [Export::new().seed(1), Export::new()] {
-        std::fs::write(
-            folder.path().join("rolls.scm"),
-            lines.export(&mut Engine::new(), &export.standalone(true)).unwrap().0,
-        )
-        .unwrap();
-        assert_eq!(printed(&folder.path().join("main.scm")), ["(14 5)", "(14 5)"]);
+        let (file, _) = lines.export(&mut Engine::new(), &export.standalone(true)).unwrap();
+        let opening: Vec<_> = file.lines().filter_map(|line| line.strip_prefix(";;;   ")).collect();
+        std::fs::write(folder.path().join("main.scm"), opening.join("\n") + main).unwrap();
+        std::fs::write(folder.path().join("rolls.scm"), &file).unwrap();
+        assert_eq!(printed(&folder.path().join("main.scm")), ["145", "145"]);
     }
 }
 
@@ -305,7 +303,7 @@ const OWN_FORMS: &str = "
 fn a_program_opens_with_its_roll_and_keeps_a_scripts_own_forms() {
     let mut engine = Engine::new();
     engine.load("own.scm", OWN_FORMS).unwrap();
-    engine.set_var("secret", 7);
+    engine.set_var("hidden", 7);
     let written = program(&mut engine, "strike(3) # coding: none");
     assert!(
         written.starts_with(";;; strike(3) # coding : none\n") && written.contains("guile --r7rs"),
@@ -322,7 +320,9 @@ fn a_program_opens_with_its_roll_and_keeps_a_scripts_own_forms() {
     ];
     assert!(kept.iter().all(|form| written.contains(form)), "{written}");
     assert!(
-        ["unrelated", "deal", "secret", "eqv?"].iter().all(|word| !written.contains(word)),
+        ["unrelated", "deal", "hidden", "(eqv? value", "(when #f"]
+            .iter()
+            .all(|word| !written.contains(word)),
         "{written}"
     );
 }

@@ -115,6 +115,15 @@ test("odds, sweeps, programs, simulation and export", () => {
   assert.equal(lambdice.exportScheme("3d6"), "(total (roll 3 6))");
 });
 
+test("a roll is converted and explained", () => {
+  assert.deepEqual(lambdice.convert("2d6ro<3 + str", "roll20"), { text: "2d6ro<2 + @{str}", warnings: [] });
+  assert.equal(lambdice.convert("a: 2d6e6\nb: a + 1", "foundry", { lines: true }).text, "a: 2d6x\nb: @a + 1");
+  const lossy = lambdice.convert("1d20cs>19", "d20", { dialect: "roll20" });
+  assert.deepEqual([lossy.text, lossy.warnings.map((warning) => warning.span)], ["1d20", [[4, 9]]]);
+  assert.throws(() => lambdice.convert("1d6e6", "isometry"), { kind: "unsupported" });
+  assert.equal(lambdice.explain("1d20", { advantage: true }), "Roll 2 twenty-sided dice and keep the highest.");
+});
+
 test("nothing that is typed spoils an engine", () => {
   const engine = new Engine({ dialect: "scheme" });
   engine.load("(define (two) 2)");
@@ -139,7 +148,7 @@ test("nothing that is typed spoils an engine", () => {
     ["d20", "1d4294967297"],
   ];
   for (const [dialect, text] of texts) {
-    for (const method of ["roll", "odds", "export"]) {
+    for (const method of ["roll", "odds", "export", "explain"]) {
       try {
         engine[method](text, { dialect });
       } catch (error) {

@@ -127,6 +127,22 @@ def test_a_compiled_roll_is_rolled_solved_and_exported():
     assert int(runner.take_output()) == engine.total(attack, seed=5)
 
 
+def test_a_roll_is_converted_and_explained():
+    assert lambdice.convert(lambdice.compile("2d6ro<3 + str"), "roll20") == "2d6ro<2 + @{str}"
+    assert lambdice.convert("a: 2d6e6\nb: a + 1", "foundry", lines=True) == "a: 2d6x\nb: @a + 1"
+    lossy = lambdice.convert("1d20cs>19", "d20", dialect="roll20")
+    assert (lossy, [warning.span for warning in lossy.warnings]) == ("1d20", [(4, 9)])
+    with pytest.raises(lambdice.Error, match="isometry"):
+        lambdice.convert("1d6e6", "isometry")
+    assert lambdice.explain("1d20", advantage=True) == "Roll 2 twenty-sided dice and keep the highest."
+
+
+def test_named_rolls_are_exported_as_a_program():
+    runner = Engine()
+    runner.load(lambdice.export("hit: 2d1", lines=True, standalone=True, program=True))
+    assert runner.take_output() == "hit: 2\n"
+
+
 def test_odds_are_exact():
     odds = lambdice.odds("2d6")
     assert (odds.at_least(10), odds.at_most(2), odds.exactly(7)) == tuple(Fraction(1, n) for n in (6, 36, 6))

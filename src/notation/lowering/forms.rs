@@ -1,9 +1,6 @@
 //! What lowering builds with.
 //!
-//! There is one lowering. It builds `lexpr` values to be printed or handed to a
-//! host, and the engine gives it a builder for the expander's own syntax.
-
-use lexpr::Value;
+//! There is one lowering. It builds S-expressions, or builds nothing and only checks a tree.
 
 use crate::base::error::Span;
 use crate::notation::ast::Id;
@@ -50,65 +47,7 @@ pub(crate) trait Forms {
     }
 }
 
-/// Builds `lexpr` values.
-pub(crate) struct Sexps<'a> {
-    /// The symbol that stands for a name of the user's.
-    pub rename: &'a dyn Fn(&str) -> String,
-    /// Whether a name that is called is a standard one, unless the user defines it.
-    pub is_lent: &'a dyn Fn(&str) -> bool,
-    pub in_procedure: bool,
-}
-
-impl Forms for Sexps<'_> {
-    type Form = Value;
-
-    /// lexpr has no fractions and no big integers, so those are computed.
-    fn number(&self, n: &Number) -> Value {
-        match n {
-            Number::Int(n) => Value::from(*n),
-            Number::Ratio(n) => Value::list([
-                Value::symbol("/"),
-                self.number(&n.numerator().clone().into()),
-                self.number(&dashu_int::IBig::from(n.denominator().clone()).into()),
-            ]),
-            _ => Value::list([Value::symbol("string->number"), Value::string(n.to_string())]),
-        }
-    }
-
-    fn truth(&self, is_true: bool) -> Value {
-        Value::Bool(is_true)
-    }
-
-    fn symbol(&self, name: &str) -> Value {
-        Value::symbol(name)
-    }
-
-    fn string(&self, text: &str) -> Value {
-        Value::string(text)
-    }
-
-    fn builtin(&self, name: &'static str) -> Value {
-        Value::symbol(name)
-    }
-
-    fn defined(&self, name: &str, span: Span) -> Value {
-        if (self.is_lent)(name) { Value::symbol(name) } else { self.variable(name, span) }
-    }
-
-    fn variable(&self, name: &str, _: Span) -> Value {
-        Value::symbol((self.rename)(name))
-    }
-
-    fn list(&self, items: impl IntoIterator<Item = Value>, _: Span) -> Value {
-        Value::list(items)
-    }
-
-    fn answers_queries(&self) -> bool {
-        self.in_procedure
-    }
-}
-
-/// Builds the expander's own syntax, which saves a roll the trip through `lexpr`.
+/// Builds the expander's own syntax, in which each name says where it is to be looked up.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Direct {
     /// Tag the forms that a breakdown shows.

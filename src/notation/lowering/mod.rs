@@ -13,11 +13,12 @@ mod signs;
 use smallvec::SmallVec;
 
 pub(super) use self::arithmetic::procedure;
-pub(crate) use self::forms::{Direct, Forms, Nothing, Sexps, tag};
+pub(crate) use self::forms::{Direct, Forms, Nothing, tag};
 use self::meaning::{Meaning, Quantities, Total, View};
 use super::ast::{Ast, Fixed, Id, Kind, Modifier, Op};
 use crate::base::error::{Error, Result, Span};
 use crate::base::limits::deeper;
+use crate::base::sorting::Arrange;
 use crate::number::Number;
 
 /// Lowering's own variables: the value so far in a long chain, a die, a pool, a count, and lists of pools and numbers.
@@ -262,7 +263,7 @@ impl<'a, F: Forms> Lowering<'a, F> {
         }
         let mut mentions: Vec<_> =
             ast.ids().filter_map(|id| Some((ast.repeated(id)?, id))).collect();
-        mentions.sort_unstable();
+        mentions.arrange_by(Ord::cmp);
         let (mut bindings, list) = (Vec::new(), self.forms.builtin(REPEATS));
         for same in mentions.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
             let Some(roll) = same.iter().map(|&(_, id)| id).find(is_named) else { continue };

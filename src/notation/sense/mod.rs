@@ -1,7 +1,7 @@
 //! The sense of a roll: what it does, in the terms of no dialect.
 //!
 //! A sense is read from the roll's lowered Scheme (`raising`), so it cannot disagree with what is rolled.
-//! It is then written as the notation of some dialect (`writer`), or as English (`words`).
+//! It is then written as the notation of some dialect (`writer`), or as English (`sentences`).
 
 pub(super) mod bounds;
 mod equivalents;

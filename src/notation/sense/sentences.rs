@@ -13,10 +13,12 @@ const SIZES: &str = "one two three four five six seven eight nine ten eleven twe
 /// The most clauses in one sentence.
 const CLAUSES: usize = 7;
 
+/// Gives the help that a script has for one of its functions or commands.
+pub(crate) type HelpOf<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 #[derive(Default)]
 pub(crate) struct Explainer<'a> {
-    /// The help that a script has for one of its functions or commands.
-    help: Option<&'a dyn Fn(&str) -> Option<String>>,
+    help: Option<HelpOf<'a>>,
     sentences: Vec<String>,
     /// The number of the step for each roll that is shared.
     shared: Vec<usize>,
@@ -24,7 +26,7 @@ pub(crate) struct Explainer<'a> {
     is_brief: bool,
 }
 
-pub(crate) fn explain(meant: &Meant, help: &dyn Fn(&str) -> Option<String>) -> String {
+pub(crate) fn explain(meant: &Meant, help: HelpOf<'_>) -> String {
     let mut own = Explainer { help: Some(help), ..Explainer::default() };
     for roll in &meant.shared {
         let number = own.step(roll);

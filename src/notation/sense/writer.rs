@@ -62,8 +62,8 @@ pub(crate) type Written<T = Text> = Result<T, Fault>;
 
 pub(crate) struct Writer<'a> {
     pub rules: &'static Rules,
-    /// Whether operators have spaces around them.
-    is_spaced: bool,
+    /// Whether `+` and `-` have spaces around them, and whether the other operators have.
+    is_spaced: [bool; 2],
     /// Whether a variable is a line of the sheet being converted, so that it can take another name.
     is_line: &'a dyn Fn(&str) -> bool,
     pub warnings: Vec<Error>,
@@ -83,7 +83,7 @@ pub(crate) fn bare_name(rules: &Rules, name: &str) -> Option<String> {
 impl<'a> Writer<'a> {
     pub fn new(
         rules: &'static Rules,
-        is_spaced: bool,
+        is_spaced: [bool; 2],
         is_line: &'a dyn Fn(&str) -> bool,
     ) -> Writer<'a> {
         Writer { rules, is_spaced, is_line, warnings: Vec::new(), names: Vec::new(), spent: 0 }
@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
     /// The text of a whole roll.
     pub fn roll(&mut self, meant: &Meant) -> Result<String, Error> {
         let mut total = &meant.total;
-        self.is_spaced |= self.rules.writing.spaces_after_variables
+        self.is_spaced[0] |= self.rules.writing.spaces_after_variables
             && total.walk().iter().any(|own| matches!(own.is, Is::Variable(_) | Is::Line(..)));
         let written = match (meant.shared.first(), &self.rules.meaning.total) {
             (Some(shared), _) => Err(self.lacks("use the same dice twice", shared.span)),
@@ -234,7 +234,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn operator(&self, symbol: &str) -> String {
-        if self.is_spaced { format!(" {symbol} ") } else { symbol.to_owned() }
+        if self.is_spaced[usize::from(!matches!(symbol, "+" | "-"))] {
+            format!(" {symbol} ")
+        } else {
+            symbol.to_owned()
+        }
     }
 
     /// Operands between an operator that groups to the left.
@@ -434,7 +438,7 @@ impl<'a> Writer<'a> {
                 _ if text.ends_with('(') && after.starts_with(')') => {
                     self.at(hole, Level::Loose)?
                 }
-                Some(size) if !text.is_empty() && !text.ends_with(['+', '-']) => {
+                Some(size) if follows_hole => {
                     format!("-{}", self.quantity(&size)?)
                 }
                 _ => format!("{}{}", if follows_hole { "+" } else { "" }, self.quantity(hole)?),

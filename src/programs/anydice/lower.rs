@@ -412,7 +412,8 @@ impl<'a> Lowering<'a> {
         if let Some(ordinary) = context.clone().program(&written) {
             return Ok(ordinary);
         }
-        statements.iter_mut().for_each(|own| own.form = context.statement(&own.form));
+        let mut forms = context.statements(&written).into_iter();
+        statements.retain_mut(|own| forms.next().flatten().map(|form| own.form = form).is_some());
         let used: BTreeSet<&str> =
             statements.iter().flat_map(|own| own.form.walk()).filter_map(Syntax::name).collect();
         self.functions.retain(|name, _| used.contains(&**name));

@@ -32,6 +32,8 @@ enum Shape {
     Pool(Syntax, Option<i64>),
     /// One die, whose faces are the sums.
     Die,
+    /// Dice of which only the sum is known.
+    Sum,
 }
 
 /// What is known at some point of a program's top level.
@@ -91,7 +93,11 @@ impl Ordinary {
     }
 
     fn is_dice(&self) -> bool {
-        matches!(self.shape, Shape::Pool(..) | Shape::Die)
+        matches!(self.shape, Shape::Pool(..) | Shape::Die | Shape::Sum)
+    }
+
+    fn may_be_several_dice(&self) -> bool {
+        self.is_dice() && !matches!(self.shape, Shape::Pool(_, Some(1)) | Shape::Die)
     }
 
     pub fn is_small(&self) -> bool {
@@ -172,7 +178,13 @@ fn dice(count: &Ordinary, faces: &Ordinary, span: Span) -> Option<Ordinary> {
         least,
         times(count.value(), most),
     );
-    Some(if count.is_dice() { Ordinary { shape: Shape::Die, ..own } } else { own })
+    // One of some dice is those very dice.
+    let may_be_faces = faces.may_be_several_dice() && count.least < Some(2);
+    Some(match (count.is_dice(), may_be_faces) {
+        (true, _) => Ordinary { shape: Shape::Die, ..own },
+        (_, true) => Ordinary { shape: Shape::Sum, ..own },
+        _ => own,
+    })
 }
 
 /// The sum of so many dice from one end of a pool, after some are passed over.
@@ -331,7 +343,9 @@ impl Context<'_> {
                 Ordinary::int(x.value()?.checked_neg()?)
             }
             ("negative", [x]) => {
-                like(x, call("-", [x.sum.clone()], span), x.most.and_then(i64::checked_neg))
+                let own =
+                    like(x, call("-", [x.sum.clone()], span), x.most.and_then(i64::checked_neg));
+                if x.may_be_several_dice() { Ordinary { shape: Shape::Sum, ..own } } else { own }
             }
             ("negation", [x]) => like(x, truth(call("zero?", [x.sum.clone()], span)), Some(0)),
             ("[absolute ?]", [x]) => like(x, call("abs", [x.sum.clone()], span), Some(0)),

@@ -2,7 +2,7 @@
 //!
 //! A program of nothing else needs no library at all.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::ordinary::{Context, Ordinary};
 use crate::base::error::Span;
@@ -97,15 +97,39 @@ impl Context<'_> {
         }
     }
 
+    /// Each statement of a top level with its ordinary outputs made so, or `None` if only those used the dice that it sets.
+    pub fn statements(&mut self, written: &[Syntax]) -> Vec<Option<Syntax>> {
+        let (mut forms, mut mentions) = (Vec::new(), HashMap::<String, usize>::default());
+        for own in written {
+            let (form, (kind, operands)) = (self.statement(own), parts(own));
+            let sets = operands.first().filter(|_| kind == "set!").map(Syntax::to_string);
+            form.walk()
+                .filter_map(Syntax::name)
+                .for_each(|name| *mentions.entry(name.to_owned()).or_default() += 1);
+            forms.push((
+                form,
+                sets.filter(|name| self.values.get(name).is_some_and(|own| !own.is_number())),
+            ));
+        }
+        let kept = forms.into_iter().rev().map(|(form, sets)| {
+            if sets.is_none_or(|name| mentions[&name] > 1) {
+                return Some(form);
+            }
+            form.walk()
+                .filter_map(Syntax::name)
+                .for_each(|name| *mentions.entry(name.to_owned()).or_default() -= 1);
+            None
+        });
+        kept.collect::<Vec<_>>().into_iter().rev().collect()
+    }
+
     /// A statement with each ordinary output as a procedure that rolls it.
-    pub fn statement(&mut self, form: &Syntax) -> Syntax {
+    fn statement(&mut self, form: &Syntax) -> Syntax {
         let (kind, operands) = parts(form);
         let operands: Vec<Syntax> = match (kind, operands) {
             ("ask", [name, value]) => {
-                let Some(code) = self
-                    .of(value)
-                    .and_then(|own| own.rolled(value.span))
-                    .filter(|code| is_rolled(code))
+                let Some(code) =
+                    self.of(value).and_then(|own| own.rolled(value.span)).filter(is_rolled)
                 else {
                     return form.clone();
                 };
