@@ -10,7 +10,6 @@ use crate::problem::{self, Result};
 use crate::source::SourceArgs;
 
 #[derive(clap::Args)]
-#[command(mut_arg("words", |words| words.required_unless_present("sheets")))]
 pub struct ConvertArgs {
     /// The notation to write. With no roll and no --file, the --sheet is converted
     #[arg(long, value_name = "DIALECT", ignore_case = true, value_parser = options::dialect())]
@@ -20,6 +19,7 @@ pub struct ConvertArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("words", |words| words.required_unless_present("sheets")))]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
@@ -45,9 +45,10 @@ fn write(
     args: &Args,
     work: impl Fn(&mut Engine, &Source) -> lambdice::Result<(String, Vec<Error>)>,
 ) -> Result<()> {
-    let mut engine = args.setup.engine(Limits::default())?;
+    let mut variables = args.setup.variables()?;
+    let mut engine = args.setup.engine_with(Limits::default(), &variables)?;
     args.setup.load(&mut engine)?;
-    let source = args.source.or_file(args.setup.sheets.last());
+    let source = args.source.or_sheet(variables.sheets.pop());
     let (text, warnings) = source.with(&mut engine, |engine, source| Ok(work(engine, source)?))?;
     problem::warn(&warnings);
     output::write(args.output.as_deref(), |out| match args.format {

@@ -18,6 +18,7 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const FILE_DEPTH: usize = 1_000;
 
 /// A decoded file, and the name that messages give it.
+#[derive(Clone)]
 pub struct TextFile {
     pub name: String,
     pub text: String,

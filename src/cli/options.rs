@@ -61,7 +61,7 @@ pub struct Setup {
     pub vars: Vec<(String, String)>,
     /// Make a variable of each `name: roll` line of this file (repeatable)
     #[arg(long = "sheet", value_name = "FILE")]
-    pub sheets: Vec<PathBuf>,
+    sheets: Vec<PathBuf>,
     /// Load a script, a Markdown or CSV file of tables, a folder of those, or a game such as dnd5e (repeatable)
     #[arg(long = "load", value_name = "PATH|GAME")]
     loads: Vec<PathBuf>,
@@ -93,6 +93,10 @@ pub fn generous() -> Limits {
 impl Setup {
     /// An engine with these settings and nothing loaded yet, since scripts may draw dice or print as they load.
     pub fn engine(&self, defaults: Limits) -> Result<Engine> {
+        self.engine_with(defaults, &self.variables()?)
+    }
+
+    pub fn engine_with(&self, defaults: Limits, variables: &Variables) -> Result<Engine> {
         let mut engine = Engine::new();
         engine.set_limits(
             defaults
@@ -104,7 +108,7 @@ impl Setup {
         engine.set_comments(self.comments);
         engine.set_lenient(self.lenient);
         engine.set_markers(self.markers);
-        self.variables()?.bind(&mut engine)?;
+        variables.bind(&mut engine)?;
         Ok(engine)
     }
 
@@ -133,7 +137,7 @@ impl Setup {
 
 /// What `--sheet` and `--var` give.
 pub struct Variables {
-    sheets: Vec<TextFile>,
+    pub sheets: Vec<TextFile>,
     pub given: Vec<(String, String)>,
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lambdice::internal::{Switches, is_program_file};
 use lambdice::{CriticalRule, Defences, Engine, Error, Fixed, Flaw, Source};
 
-use crate::input;
+use crate::input::{self, TextFile};
 use crate::problem::{Failure, Result};
 
 #[derive(Clone, clap::Args)]
@@ -52,16 +52,16 @@ pub struct SourceArgs {
     /// Draw no dice: give the exact mean, rounded down
     #[arg(long, group = "fixed")]
     average: bool,
+    /// A roll file that has been read already, since a pipe can be read only once.
+    #[arg(skip)]
+    sheet: Option<TextFile>,
 }
 
 impl SourceArgs {
-    /// The same, with this roll file if they name nothing to roll.
-    pub fn or_file(&self, path: Option<&PathBuf>) -> SourceArgs {
-        let is_empty = self.words.is_empty() && self.script.is_none();
-        SourceArgs {
-            file: self.file.as_ref().or(path.filter(|_| is_empty)).cloned(),
-            ..self.clone()
-        }
+    /// The same, with this sheet as a roll file if they name nothing to roll.
+    pub fn or_sheet(&self, sheet: Option<TextFile>) -> SourceArgs {
+        let is_empty = self.words.is_empty() && self.file.is_none() && self.script.is_none();
+        SourceArgs { sheet: sheet.filter(|_| is_empty), ..self.clone() }
     }
 
     /// Does work with the source. If that fails on a roll file, all of the file's bad lines are reported at once.
@@ -72,7 +72,8 @@ impl SourceArgs {
     ) -> Result<T> {
         let source = self.read()?;
         work(engine, &source).map_err(|failure| {
-            let (Failure::Errors(errors), Some(_)) = (&failure, &self.file) else {
+            let is_file = self.file.is_some() || self.sheet.is_some();
+            let (Failure::Errors(errors), true) = (&failure, is_file) else {
                 return self.explain(failure);
             };
             let error = |flaw| if let Flaw::Error(error) = flaw { Some(error) } else { None };
@@ -85,14 +86,15 @@ impl SourceArgs {
     }
 
     fn read(&self) -> Result<Source> {
-        let source = match (&self.file, &self.script) {
-            (Some(path), _) => {
+        let source = match (&self.sheet, &self.file, &self.script) {
+            (Some(sheet), ..) => Source::lines(&sheet.name, &sheet.text),
+            (_, Some(path), _) => {
                 input::read(path).map(|file| Source::lines(&file.name, &file.text))?
             }
-            (_, Some(path)) => {
+            (.., Some(path)) => {
                 input::read(path).map(|file| Source::program(&file.name, &file.text))?
             }
-            (None, None) => Source::roll(&self.words.join(" ")),
+            _ => Source::roll(&self.words.join(" ")),
         };
         let source = self.pick.as_deref().into_iter().fold(source, Source::pick);
         let fixed = [

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ast::{Ast, Kind, Verb};
 use super::dialect::{Dialect, ReadOptions};
-use super::dialects::rules;
+use super::dialects::{rules, writing};
 use super::game_commands::{Scripts, template_of};
 use super::lower::{Direct, lower};
 use super::lowering::meaning::Total;
@@ -12,7 +12,7 @@ use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::read::Reader;
 use super::rules::Rules;
 use super::sense::raising::{Known, raise};
-use super::sense::writer::Writer;
+use super::sense::writer::{Writer, Writing};
 use super::sense::{Is, Meant, Sense, words};
 use super::{Audience, Query};
 use crate::base::error::{Error, ErrorKind, Result, Span};
@@ -41,7 +41,11 @@ pub(crate) fn unsupported(message: impl Into<String>) -> Error {
 
 impl Target<'_> {
     pub fn rules(&self) -> Result<&'static Rules> {
-        rules(self.dialect, true).ok_or_else(|| {
+        Ok(self.notation()?.0)
+    }
+
+    fn notation(&self) -> Result<(&'static Rules, &'static Writing)> {
+        rules(self.dialect, true).zip(writing(self.dialect)).ok_or_else(|| {
             let all: Vec<_> = Dialect::ALL
                 .iter()
                 .filter(|&&own| rules(own, false).is_some())
@@ -100,7 +104,7 @@ impl Target<'_> {
 
     /// A sense as text that the dialect reads.
     pub fn write(&self, meant: &Meant, is_spaced: [bool; 2]) -> Result<Converted> {
-        let mut writer = Writer::new(self.rules()?, is_spaced, self.is_line);
+        let mut writer = Writer::new(self.notation()?, is_spaced, self.is_line);
         let text = writer.roll(meant)?;
         let options =
             ReadOptions { dialect: self.dialect, markers: true, ..ReadOptions::default() };
@@ -123,7 +127,7 @@ impl Target<'_> {
         let (rules, whole) = (self.rules()?, ast[ast.root].span);
         let roll = text.get(whole.range()).unwrap_or_default();
         let is_spaced = ["+-", "*/%<>="].map(|signs| {
-            roll.split(' ').any(|word| !word.is_empty() && word.chars().all(|c| signs.contains(c)))
+            roll.split_whitespace().any(|word| word.chars().all(|c| signs.contains(c)))
         });
         let mut converted = sense_of(ast, known)
             .and_then(|meant| self.write(&meant, is_spaced))

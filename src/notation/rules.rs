@@ -6,7 +6,6 @@ use super::ast::{Ast, Id};
 use super::lex::Lexer;
 use super::lex::lexicon::Lexicon;
 use super::lowering::meaning::Meaning;
-use super::sense::writer::Writing;
 use super::splice::References;
 use super::token::Token;
 use super::tree::Tree;
@@ -28,7 +27,6 @@ pub(crate) struct Rules {
     pub power: &'static str,
     /// Its modifiers that keep the highest dice and the lowest.
     pub keeps: [&'static str; 2],
-    pub(super) writing: Writing,
     pub chat: Chat,
 }
 

@@ -63,8 +63,8 @@ fn unfinished_rolls() {
             ("1d6«[»fire", "this `[` is never closed", ""),
             (
                 "4d6«k»",
-                "`k` needs a number right after it; this roll works in foundry, where `k` keeps the highest 1",
-                "for example, k2",
+                "`k` needs a number right after it; this roll works in foundry, where `k` keeps the highest",
+                "for example, k2; or write 4d6kh1 for what foundry means",
             ),
             ("«min()»", "`min` takes at least one number", ""),
             ("«pow(2)»", "`pow` takes two numbers", ""),
@@ -130,33 +130,33 @@ fn habits_from_elsewhere() {
         &[
             (
                 "4d6«dl1»",
-                "`dl1` is not a modifier that d20 takes here; this roll works in roll20 or foundry, where `dl1` drops the lowest 1",
-                D20_TAKES,
+                "`dl1` is not a modifier that d20 takes here; this roll works in roll20 or foundry, where `dl1` drops the lowest",
+                "in d20, write 4d6pl1",
             ),
             (
                 "4d6«d1»",
-                "`d1` is not a modifier that d20 takes here; this roll works in roll20 or foundry, where `d1` drops the lowest 1",
-                D20_TAKES,
+                "`d1` is not a modifier that d20 takes here; this roll works in roll20 or foundry, where `d1` drops the lowest",
+                "in d20, write 4d6pl1",
             ),
             (
                 "4d6«!»",
                 "`!` has no meaning here; this roll works in roll20, where `!` explodes dice that show their top face",
-                D20_TAKES,
+                "in d20, write 4d6e6",
             ),
             ("1d20«adv»", "`adv` is not a modifier that d20 takes here", D20_TAKES),
             (
                 "4d6kh«(»2)",
                 "in d20, `kh` takes a plain number; this roll works in roll20 or foundry, where `kh(2)` keeps the highest (2)",
-                "",
+                "in d20, write 4d6kh2",
             ),
             (
                 "«/»r 1d20",
                 "a roll cannot start with `/`; this roll works in roll20 or foundry, where it is (total (roll 1 20))",
-                "",
+                "in d20, write 1d20",
             ),
             (
                 "2«^»3",
-                "`^` has no meaning here; this roll works in pcgen, where `^` raises to a power",
+                "`^` has no meaning here; this roll works in pcgen, where `^` raises to the power of 3",
                 "for a power, write pow(2, 3)",
             ),
             ("1d20«=»>5", "`=` has no meaning here", "to compare, write ==, >= or <="),
@@ -168,7 +168,7 @@ fn habits_from_elsewhere() {
             (
                 "2d6«x2»",
                 "`x` is not an operator; this roll works in foundry, where `x2` explodes dice that show 2",
-                "to multiply, write `*`",
+                "to multiply, write `*`; or write 2d6e2 for what foundry means",
             ),
             ("2«(»1d6)", "an operator is missing before `(`", "to multiply, write `*`"),
             ("2«w6»", "`w6` cannot follow a number", "write 2d6"),
@@ -239,8 +239,8 @@ fn pcgen() {
         &[
             (
                 "4d6 «/» 3",
-                "this `/` could keep dice or divide; this roll works in d20, roll20 or foundry, where `/` divides",
-                "to keep the highest, write 4d6/3; to divide, write (4d6)/3",
+                "this `/` could keep dice or divide; this roll works in d20, roll20 or foundry, where `/` divides by 3",
+                "to keep the highest, write 4d6/3; to divide, write (4d6)/3; or write floor((4d6) / 3) for what d20 means",
             ),
             (
                 "2d6«/»x",
@@ -250,11 +250,11 @@ fn pcgen() {
             (
                 "4d6«kh3»",
                 "`kh3` is not a modifier that pcgen takes here; this roll works in d20, roll20 or foundry, where `kh3` keeps the highest 3",
-                PCGEN_TAKES,
+                "in pcgen, write 4d6/3",
             ),
             (
                 "4d6«m»",
-                "`m` needs a number right after it; this roll works in roll20, where `m` only marks equal dice",
+                "`m` needs a number right after it; this roll works in roll20, where `m` marks equal dice",
                 "for example, m2",
             ),
             ("1d6t2«+»1", "nothing may follow `t` or `T`, which bound the whole total", ""),
@@ -303,12 +303,12 @@ fn isometry() {
             ("4d6«>»", "`>` needs a number right after it", "for example, >2"),
             (
                 "5«>»3",
-                "in isometry, `>` does not compare numbers; this roll works in d20 or pcgen, where `>` compares two totals and gives 1 or 0",
+                "in isometry, `>` does not compare numbers; this roll works in d20 or pcgen, where `>` gives 1 if that is more than 3 (or else 0)",
                 "",
             ),
             (
                 "4d6>3«>»2",
-                "`>` is not a modifier that isometry takes here; this roll works in d20 or pcgen, where `>` compares two totals and gives 1 or 0",
+                "`>` is not a modifier that isometry takes here; this roll works in d20 or pcgen, where `>` gives 1 if that is more than 2 (or else 0)",
                 "dice take one of >3 (keep highest) and <3 (keep lowest)",
             ),
         ],
@@ -324,7 +324,7 @@ fn roll20() {
             (
                 "1d6«e»",
                 "`e` is not a modifier that roll20 takes here; this roll works in d20, where `e` explodes dice that show their top face",
-                ROLL20_TAKES,
+                "in roll20, write 1d6!",
             ),
             ("1d6!!«!»", "dice can explode in only one way", "choose one of !, !! and !p"),
             (
@@ -334,8 +334,8 @@ fn roll20() {
             ),
             (
                 "1d20+5«>»10",
-                "in roll20, `>` does not compare numbers; this roll works in d20 or pcgen, where `>` compares two totals and gives 1 or 0",
-                "to count successes, write 3d6>4 or {1d20+5}>10, without spaces",
+                "in roll20, `>` does not compare numbers; this roll works in d20 or pcgen, where `>` gives 1 if that is more than 10 (or else 0)",
+                "to count successes, write 3d6>4 or {1d20+5}>10, without spaces; or write {1d20+5}>11 for what d20 or pcgen means",
             ),
             ("«[[»1d6", "this `[[` is never closed", ""),
             ("«@{»dex", "this `@{` is never closed", ""),
@@ -465,13 +465,13 @@ fn what_could_be_read_in_two_ways_or_not_wholly_is_refused() {
     let rows = [
         (
             "{«{2d6}»}k1",
-            "these dice are grouped or counted already, so the outer group cannot keep or drop them; this roll works in foundry, where `k1` keeps the highest 1",
-            commas,
+            "these dice are grouped or counted already, so the outer group cannot keep or drop them; this roll works in foundry, where `k1` keeps the highest",
+            "separate rolls with commas to choose among their totals; or write 2d6 for what foundry means",
         ),
         (
             "{«{4d6}k3»+1d8}k1",
-            "these dice are grouped or counted already, so the outer group cannot keep or drop them; this roll works in foundry, where `k3` keeps the highest 3 and `k1` keeps the highest 1",
-            commas,
+            "these dice are grouped or counted already, so the outer group cannot keep or drop them; this roll works in foundry, where `k3` keeps the highest 3 and `k1` keeps the highest",
+            "separate rolls with commas to choose among their totals; or write 4d6+1d8 for what foundry means",
         ),
         ("{«3d6>3»}d1", sealed, commas),
         ("4dF«r-1»", minus, "for the face, write r=-1; to subtract, write r - 1"),

@@ -11,6 +11,13 @@ import type * as types from "./types.js";
 import { configured, type Functions, Lent } from "./vars.js";
 import { type Answer, Core } from "./wasm/lambdice.js";
 
+/** A roll in another dialect. */
+export interface Converted {
+  text: string;
+  /** What was lost besides the odds, such as a crit range. */
+  warnings: DiceError[];
+}
+
 /** The module's memory never shrinks, and a browser may not grant it all of its 4 GiB. */
 const MOST = { maxDice: Number.MAX_SAFE_INTEGER, maxSteps: Number.MAX_SAFE_INTEGER, maxMemory: 2 ** 30 };
 
@@ -177,10 +184,10 @@ export class Engine {
   }
 
   /** The roll in the dialect `to`, with the same odds. With `lines`, a roll file or a sheet. */
-  convert(roll: string | Roll, to: string, options?: types.ReadOptions): types.Converted {
+  convert(roll: string | Roll, to: string, options?: types.ReadOptions): Converted {
     const fields = { ...options, to };
     const answer = parse(this.#run("convert", roll, fields));
-    return { text: answer.text, warnings: warningsOf(answer, typeof roll === "string" ? roll : roll.text) };
+    return { text: answer.text, warnings: warningsOf(answer, textOf(roll)) };
   }
 
   /** What the roll does, in plain English. */

@@ -6,7 +6,7 @@ import type { Roll } from "./roll.js";
 import type { RollOptions, Value } from "./types.js";
 import { names } from "./wasm/lambdice.js";
 
-export { Engine } from "./engine.js";
+export { type Converted, Engine } from "./engine.js";
 export { DiceError } from "./error.js";
 export { init } from "./load.js";
 export { Odds, Report } from "./odds.js";

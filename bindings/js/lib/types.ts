@@ -1,7 +1,5 @@
 /** The options that methods take, and the plain data that they give. */
 
-import type { DiceError } from "./error.js";
-
 /**
  * A total, or whatever else a script answered with. An integer past 2^53 is a bigint, a fraction is the nearest
  * number, and a symbol or a list is its Scheme text.
@@ -138,13 +136,6 @@ export interface ExportOptions extends ReadOptions {
   standalone?: boolean;
   /** Whether standalone named lines are a program that prints each, in place of procedures. */
   program?: boolean;
-}
-
-/** A roll in another dialect. */
-export interface Converted {
-  text: string;
-  /** What was lost besides the odds, such as a crit range. */
-  warnings: DiceError[];
 }
 
 /** What to show of odds, as the command's flags. */

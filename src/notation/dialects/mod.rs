@@ -14,6 +14,7 @@ use super::lex::lexicon::Lexicon;
 use super::lowering::meaning::View;
 use super::lowering::{Forms, Lower};
 use super::rules::Rules;
+use super::sense::writer::Writing;
 
 /// After a roll in any dialect, the modifiers of these are a mistake and no comment.
 pub(super) static FAMILIAR: [&Lexicon; 3] =
@@ -36,9 +37,19 @@ pub(super) fn lowering<'a, F: Forms + 'a>(dialect: Dialect) -> Option<&'a dyn Lo
     match dialect {
         Dialect::D20 | Dialect::Isometry => Some(&d20::InOrder),
         Dialect::Pcgen => Some(&pcgen::Pcgen),
-
         Dialect::Roll20 => Some(&roll20::Roll20),
         Dialect::Foundry => Some(&foundry::Foundry),
+        Dialect::Scheme | Dialect::AnyDice => None,
+    }
+}
+
+pub(super) fn writing(dialect: Dialect) -> Option<&'static Writing> {
+    match dialect {
+        Dialect::D20 => Some(&d20::writing::WRITING),
+        Dialect::Pcgen => Some(&pcgen::writing::WRITING),
+        Dialect::Isometry => Some(&isometry::writing::WRITING),
+        Dialect::Roll20 => Some(&roll20::writing::WRITING),
+        Dialect::Foundry => Some(&foundry::writing::WRITING),
         Dialect::Scheme | Dialect::AnyDice => None,
     }
 }

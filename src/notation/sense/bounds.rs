@@ -1,7 +1,6 @@
 //! The least and the greatest that a value can be, and whether it is whole. Two notations often agree only within such bounds.
 
-use super::pool::{Reading, Source};
-use super::{Is, Sense, is_comparison};
+use super::is_comparison;
 use crate::number::{Number, Rounding};
 
 /// What is taken to be known of variables.
@@ -9,11 +8,10 @@ use crate::number::{Number, Rounding};
 pub(crate) enum Mode {
     /// They can hold any number.
     Sure,
-    /// They hold what they were given, or else [`USUAL`]. This tells whether a count or a size makes sense.
+    /// They hold what they were given, or else a usual number. This tells whether a count or a size makes sense.
     Usual,
 }
 
-const USUAL: i64 = 10;
 const MOST: Number = Number::Float(f64::INFINITY);
 const LEAST: Number = Number::Float(f64::NEG_INFINITY);
 
@@ -58,14 +56,14 @@ impl Bounds {
         Bounds { low: Number::Int(low), high: Number::Int(high), is_whole: true }
     }
 
-    fn at(n: &Number) -> Bounds {
+    pub fn at(n: &Number) -> Bounds {
         match n.is_exact() {
             true => Bounds { low: n.clone(), high: n.clone(), is_whole: n.is_integer() },
             false => Bounds::ANY.whole_if(false),
         }
     }
 
-    fn whole_if(self, is_whole: bool) -> Bounds {
+    pub fn whole_if(self, is_whole: bool) -> Bounds {
         let is_whole = is_whole || self.only().is_some_and(Number::is_integer);
         Bounds { is_whole, ..self }
     }
@@ -158,7 +156,8 @@ impl Bounds {
     }
 }
 
-fn applied(name: &str, all: &[&Bounds]) -> Bounds {
+/// The bounds of a standard procedure's result, from those of its operands.
+pub(super) fn applied(name: &str, all: &[&Bounds]) -> Bounds {
     let (zero, one) = (Bounds::between(0, 0), Bounds::between(1, 1));
     let fold = |each: fn(&Bounds, &Bounds) -> Bounds| {
         all[1..].iter().fold(all[0].clone(), |a, b| each(&a, b))
@@ -201,68 +200,5 @@ fn applied(name: &str, all: &[&Bounds]) -> Bounds {
         ("both-nonzero" | "either-nonzero", _) => Bounds::between(0, 1),
         _ if is_comparison(name) => Bounds::between(0, 1),
         _ => Bounds::ANY.whole_if(false),
-    }
-}
-
-pub(super) fn of(is: &Is, mode: Mode) -> Bounds {
-    match is {
-        Is::Number(n) => Bounds::at(n),
-        Is::Variable(own) => match (&own.value, mode) {
-            (value, Mode::Usual) => Bounds::at(value.as_ref().unwrap_or(&Number::Int(USUAL))),
-            (value, ..) => {
-                let given = Bounds::at(value.as_ref().unwrap_or(&Number::Int(0)));
-                let all = if own.is_natural && given.is_natural() {
-                    Bounds::NATURAL
-                } else {
-                    Bounds::ANY
-                };
-                all.whole_if(given.is_whole)
-            }
-        },
-        Is::Line(_, inner) | Is::Labelled(_, inner) => inner.bounds(mode).clone(),
-        Is::Apply(name, operands) => {
-            applied(name, &operands.iter().map(|own| own.bounds(mode)).collect::<Vec<_>>())
-        }
-        Is::Read(reading, pool) => {
-            let (size, face) = pool.shape(pool.steps.len(), mode);
-            match reading {
-                Reading::Total | Reading::Dice => size.times(&face),
-                Reading::Count(_, misses) => {
-                    size.times(&Bounds::between(-i64::from(!misses.is_empty()), 1))
-                }
-                Reading::Each(worth) => size.times(worth.bounds(mode)),
-                Reading::Matches(..) => Bounds::NATURAL,
-                Reading::Places(places) => face.times(&Bounds::between(0, places.len() as i64)),
-                Reading::Table => Bounds::ANY.whole_if(false),
-            }
-        }
-        Is::Truth(is_true) => Bounds::at(&Number::Int(i64::from(*is_true))),
-        Is::Call(..) | Is::Field(..) | Is::Text(_) | Is::Option(..) | Is::Die | Is::Shared(_) => {
-            Bounds::ANY
-        }
-    }
-}
-
-/// Whether this step of a roll can be an error, even if its operands are none.
-pub(super) fn may_fail(is: &Is) -> bool {
-    let is_bad = |own: &Sense, least| !(own.sure().is_whole && own.sure().is_at_least(least));
-    match is {
-        Is::Apply("/" | "floor-mod" | "truncate-mod", operands) => {
-            !operands[1].sure().is_never_zero()
-        }
-        Is::Apply("pow", operands) => is_bad(&operands[1], 0),
-        Is::Apply("math-trunc" | "math-sign" | "math-clamp", _) => false,
-        Is::Apply(name, _) => name.starts_with("math-"),
-        Is::Read(_, pool) => {
-            let is_odd_die = match &pool.source {
-                Source::Dice(dice) => {
-                    is_bad(&dice.count, 0) || dice.size().is_some_and(|size| is_bad(size, 1))
-                }
-                _ => false,
-            };
-            is_odd_die || pool.steps.iter().any(|step| step.may_fail())
-        }
-        Is::Call(..) | Is::Field(..) => true,
-        _ => false,
     }
 }

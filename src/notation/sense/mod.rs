@@ -5,6 +5,7 @@
 
 pub(super) mod bounds;
 mod equivalents;
+mod outlook;
 pub(super) mod pool;
 pub(crate) mod raising;
 pub(crate) mod sentences;
@@ -123,13 +124,13 @@ impl Sense {
         let children = is.children();
         let any = |test: fn(&Node) -> bool| children.iter().any(|child| test(child));
         Sense(Rc::new(Node {
-            bounds: [Mode::Sure, Mode::Usual].map(|mode| bounds::of(&is, mode)),
+            bounds: [Mode::Sure, Mode::Usual].map(|mode| outlook::bounds(&is, mode)),
             draws: matches!(&is, Is::Read(_, pool) if pool.draws())
                 || matches!(is, Is::Call(..))
                 || any(|own| own.draws)
                 || matches!(is, Is::Apply("math-random", _)),
             has_variables: matches!(is, Is::Variable(_)) || any(|own| own.has_variables),
-            may_fail: bounds::may_fail(&is) || any(|own| own.may_fail),
+            may_fail: outlook::may_fail(&is) || any(|own| own.may_fail),
             depth: 1 + children.iter().map(|child| child.depth).max().unwrap_or(0),
             is,
             span,

@@ -62,6 +62,7 @@ pub(crate) type Written<T = Text> = Result<T, Fault>;
 
 pub(crate) struct Writer<'a> {
     pub rules: &'static Rules,
+    writing: &'static Writing,
     /// Whether `+` and `-` have spaces around them, and whether the other operators have.
     is_spaced: [bool; 2],
     /// Whether a variable is a line of the sheet being converted, so that it can take another name.
@@ -82,17 +83,25 @@ pub(crate) fn bare_name(rules: &Rules, name: &str) -> Option<String> {
 
 impl<'a> Writer<'a> {
     pub fn new(
-        rules: &'static Rules,
+        (rules, writing): (&'static Rules, &'static Writing),
         is_spaced: [bool; 2],
         is_line: &'a dyn Fn(&str) -> bool,
     ) -> Writer<'a> {
-        Writer { rules, is_spaced, is_line, warnings: Vec::new(), names: Vec::new(), spent: 0 }
+        Writer {
+            rules,
+            writing,
+            is_spaced,
+            is_line,
+            warnings: Vec::new(),
+            names: Vec::new(),
+            spent: 0,
+        }
     }
 
     /// The text of a whole roll.
     pub fn roll(&mut self, meant: &Meant) -> Result<String, Error> {
         let mut total = &meant.total;
-        self.is_spaced[0] |= self.rules.writing.spaces_after_variables
+        self.is_spaced[0] |= self.writing.spaces_after_variables
             && total.walk().iter().any(|own| matches!(own.is, Is::Variable(_) | Is::Line(..)));
         let written = match (meant.shared.first(), &self.rules.meaning.total) {
             (Some(shared), _) => Err(self.lacks("use the same dice twice", shared.span)),
@@ -318,7 +327,7 @@ impl<'a> Writer<'a> {
     }
 
     fn directly(&mut self, sense: &Sense) -> Written {
-        let (writing, name) = (&self.rules.writing, self.rules.lexicon.name);
+        let (writing, name) = (self.writing, self.rules.lexicon.name);
         Ok(match &sense.is {
             Is::Number(n) => {
                 if let Some(own) = (writing.apply)(self, sense, "", &[]) {
@@ -450,7 +459,7 @@ impl<'a> Writer<'a> {
 
     /// How a variable is written, under another name if it cannot have its own.
     fn name(&mut self, name: &Arc<str>, span: Span) -> Written<String> {
-        let (spell, dialect) = (self.rules.writing.variable, self.rules.lexicon.name);
+        let (spell, dialect) = (self.writing.variable, self.rules.lexicon.name);
         let plain: String =
             name.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
         let plain = plain.trim_matches('_').to_owned();
@@ -487,8 +496,7 @@ impl<'a> Writer<'a> {
                 Ok(Text(format!("?{{{}|{}}}", own.name, self.quantity(default)?), Level::Atom))
             }
             (Some(value), _)
-                if (self.rules.writing.variable)(&own.name).is_none()
-                    && !(self.is_line)(&own.name) =>
+                if (self.writing.variable)(&own.name).is_none() && !(self.is_line)(&own.name) =>
             {
                 self.warn(
                     format!("{dialect} has no name like `{name}`, so its value is written in"),

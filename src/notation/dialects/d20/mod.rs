@@ -1,6 +1,6 @@
 //! The notation of Avrae's `d20` library: modifiers are a verb and a selector, and run from left to right.
 
-mod writing;
+pub(super) mod writing;
 
 use logos::Logos;
 
@@ -73,7 +73,6 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["kh", "kl"],
-    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 

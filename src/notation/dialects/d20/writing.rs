@@ -5,7 +5,7 @@ use crate::notation::sense::pool::{Pool, Reading, Source, Step, Test};
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written, bare_name};
 use crate::notation::sense::{At, Sense};
 
-pub(super) const WRITING: Writing = Writing {
+pub(crate) static WRITING: Writing = Writing {
     variable: |name| bare_name(&super::RULES, name),
     apply: |out, _, name, operands| {
         let quotient = operands.first()?.applying("/").filter(|_| name == "floor")?;

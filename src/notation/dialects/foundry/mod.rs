@@ -1,7 +1,7 @@
 //! Foundry VTT's formulas. How they are written is here, and what their modifiers do is in `meaning`.
 
 mod meaning;
-mod writing;
+pub(super) mod writing;
 
 use logos::Logos;
 
@@ -90,7 +90,6 @@ pub(super) static RULES: Rules = Rules {
     surprises: meaning::uncounted_dice,
     power: "^",
     keeps: ["kh", "kl"],
-    writing: writing::WRITING,
     chat: Chat { whispers_go_on: true, has_enrichers: true },
 };
 

@@ -6,7 +6,7 @@ use crate::notation::sense::pool::{BelowZero, Pool, Reading, Source, Test, fewes
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
 use crate::notation::sense::{Is, Sense, is_comparison};
 
-pub(super) const WRITING: Writing = Writing {
+pub(crate) static WRITING: Writing = Writing {
     variable: |name| {
         let text = format!("@{name}");
         super::path(&text).is_some_and(|path| path.name == (1..text.len())).then_some(text)

@@ -2,7 +2,7 @@
 //!
 //! Its later manual adds markers, `$key` and `@key`, which are a second set of rules.
 
-mod writing;
+pub(super) mod writing;
 
 use crate::base::error::{Error, Remedy, Result};
 use crate::notation::ast::{Ast, Kind, Node, Op, Pick, Verb};
@@ -78,7 +78,6 @@ const fn rules(check: fn(&str) -> Result<()>) -> Rules {
         surprises,
         power: "^",
         keeps: [">", "<"],
-        writing: writing::WRITING,
         chat: Chat::PLAIN,
     }
 }

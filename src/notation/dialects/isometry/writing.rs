@@ -6,7 +6,7 @@ use crate::notation::sense::pool::{Pool, Reading, Step};
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
 use crate::notation::sense::{Sense, apply};
 
-pub(super) const WRITING: Writing = Writing {
+pub(crate) static WRITING: Writing = Writing {
     variable: |name| {
         let text = if name.starts_with(['$', '@']) { name.to_owned() } else { format!("${name}") };
         (super::marker(&text) == Some(text.len())).then_some(text)

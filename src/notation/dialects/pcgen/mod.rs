@@ -1,6 +1,6 @@
 //! PCGen's compact notation and its formulas. It rerolls before it keeps, and never keeps more dice than it has.
 
-mod writing;
+pub(super) mod writing;
 
 use crate::base::error::{Error, Result, Span};
 use crate::base::sorting::Arrange;
@@ -72,7 +72,6 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "^",
     keeps: ["/", "\\"],
-    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 

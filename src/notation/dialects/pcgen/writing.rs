@@ -6,7 +6,7 @@ use crate::notation::sense::bounds::Mode;
 use crate::notation::sense::pool::{Faces, Pool, Reading, Step, Test, fewest};
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written, bare_name};
 
-pub(super) const WRITING: Writing = Writing {
+pub(crate) static WRITING: Writing = Writing {
     variable: |name| {
         bare_name(&super::RULES, name)
             .or_else(|| (!name.contains('"')).then(|| format!("var(\"{name}\")")))

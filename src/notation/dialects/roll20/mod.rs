@@ -1,7 +1,7 @@
 //! Roll20's notation. Attributes, macros and queries are spliced in as text before any of it is parsed.
 
 mod meaning;
-mod writing;
+pub(super) mod writing;
 
 use logos::Logos;
 
@@ -88,7 +88,6 @@ pub(super) static RULES: Rules = Rules {
     surprises: |_, _| Vec::new(),
     power: "**",
     keeps: ["kh", "kl"],
-    writing: writing::WRITING,
     chat: Chat::PLAIN,
 };
 

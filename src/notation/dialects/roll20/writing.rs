@@ -5,7 +5,7 @@ use crate::notation::sense::pool::{BelowZero, Pool, Reading, Source, Step, Test,
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
 use crate::notation::sense::{At, Is, Sense};
 
-pub(super) const WRITING: Writing = Writing {
+pub(crate) static WRITING: Writing = Writing {
     variable: |name| {
         (!name.contains(['{', '}']) && name.trim() == name).then(|| format!("@{{{name}}}"))
     },
