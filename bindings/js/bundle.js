@@ -16,8 +16,8 @@ await build({
   bundle: true,
   format: "esm",
   target: "es2022",
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
+  keepNames: true,
   outfile: "dist/index.js",
   banner: {
     js: `/*! This includes fzstd, under these terms.\n\n${readFileSync("node_modules/fzstd/LICENSE", "utf8")}*/`,

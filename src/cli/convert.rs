@@ -11,8 +11,8 @@ use crate::source::SourceArgs;
 
 #[derive(clap::Args)]
 pub struct ConvertArgs {
-    /// The notation to write. With no roll and no --file, the --sheet is converted
-    #[arg(long, value_name = "DIALECT", ignore_case = true, value_parser = options::dialect())]
+    /// The notation to write: d20, pcgen, isometry, roll20 or foundry. With no roll and no --file, the --sheet is converted
+    #[arg(long, value_name = "DIALECT", ignore_case = true, hide_possible_values = true, value_parser = options::dialect())]
     to: Dialect,
     #[command(flatten)]
     pub rest: Args,

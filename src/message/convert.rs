@@ -7,11 +7,12 @@ use crate::notation::convert::{Converted, Target, unsupported};
 use crate::notation::layout::{Line, Piece, layout};
 use crate::notation::sense::raising::Known;
 use crate::notation::splice::Role;
-use crate::notation::{Audience, Edit};
+use crate::notation::{Audience, Dialect, Edit};
 use crate::roll::Context;
 
 struct Converter<'a> {
     message: &'a Compiler<'a>,
+    from: Dialect,
     target: &'a Target<'a>,
     /// The text of each roll.
     rolls: Vec<String>,
@@ -21,6 +22,7 @@ struct Converter<'a> {
 impl Converter<'_> {
     fn pieces(&mut self, pieces: &[Piece], audience: &Audience) -> Result<String> {
         let (message, dialect, mut text) = (self.message, self.target.dialect, String::new());
+        let has_enrichers = self.target.rules()?.chat.has_enrichers;
         for piece in pieces {
             match piece {
                 Piece::Text(range) => {
@@ -39,7 +41,17 @@ impl Converter<'_> {
                     }
                 }
                 Piece::Roll(at) if message.placed[*at].is_inline => {
-                    text += &format!("[[{}]]", self.rolls[*at])
+                    let roll = &message.placed[*at].roll;
+                    if roll.audience() != audience && !has_enrichers {
+                        let error =
+                            format!("{dialect} has no way to keep one roll of a line secret");
+                        return Err(unsupported(error).with_hint("put it on a line of its own"));
+                    }
+                    // Only a dialect with enrichers takes a command between the brackets.
+                    let own = &self.rolls[*at];
+                    let bare =
+                        own.split_once(' ').filter(|_| own.starts_with('/') && !has_enrichers);
+                    text += &format!("[[{}]]", bare.map_or(&**own, |(_, roll)| roll))
                 }
                 // What comes before it is only its command.
                 Piece::Roll(at) => {
@@ -63,6 +75,9 @@ impl Converter<'_> {
 
     fn line(&mut self, line: &Line) -> Result<String> {
         let mut text = self.pieces(&line.pieces, &line.audience)?;
+        if self.from != self.target.dialect {
+            text = self.target.addressed(&text)?;
+        }
         let Some(template) = &line.template else { return Ok(text) };
         let warning = unsupported(format!(
             "{} has no templates, so the fields are written as words",
@@ -108,14 +123,15 @@ pub(crate) fn convert(
         }
         let mut rolls = Vec::new();
         for placed in &message.placed {
-            let own = placed.roll.clone().with_edits(edits)?.convert(target, known)?;
+            let own = placed.roll.clone().with_edits(edits)?.convert(target, known, None)?;
             all.warnings.extend(own.warnings);
             all.names.extend(own.names);
             rolls.push(own.text);
         }
         all.warnings
             .extend(target.lost_queries(message.spliced.as_ref().map_or(&[], |own| &own.queries)));
-        let mut converter = Converter { message: &message, target, rolls, all };
+        let mut converter =
+            Converter { message: &message, from: context.reading.dialect, target, rolls, all };
         let written = lines.iter().map(|line| converter.line(line)).collect::<Result<Vec<_>>>()?;
         let text = written.join("\n");
 

@@ -11,7 +11,7 @@ use crate::base::pasted::is_invisible;
 pub(super) fn audience(own: &[(&str, Audience)], command: &str, rest: &str) -> Audience {
     let word = command[1..].to_lowercase();
     match &*word {
-        "w" | "whisper" => Audience::Whisper(recipients(rest.trim_start()).into()),
+        "w" | "whisper" => Audience::Whisper(recipients(rest.trim_start()).0.into()),
         "gm" | "players" => Audience::Whisper(word.into()),
         "reply" => Audience::Whisper("".into()),
         "talktomyself" => Audience::Roller,
@@ -24,17 +24,20 @@ pub(super) fn audience(own: &[(&str, Audience)], command: &str, rest: &str) -> A
     }
 }
 
-/// The names that a whisper starts with: one word, or what is in quotes or brackets.
-fn recipients(text: &str) -> String {
+/// The names that a whisper starts with, which are one word or what is in quotes or brackets, and the rest.
+pub(super) fn recipients(text: &str) -> (String, &str) {
     let enclosed = [('"', '"'), ('“', '”'), ('[', ']')].into_iter().find_map(|(open, close)| {
         let inside = text.strip_prefix(open).filter(|inside| !inside.starts_with('['))?;
-        let names = inside[..inside.find(close)?].trim();
-        Some(if open != '[' && names.contains(',') { format!("\"{names}\"") } else { names.into() })
+        let (names, rest) = inside.split_once(close)?;
+        let names = names.trim();
+        let is_one = open != '[' && names.contains(',');
+        Some((if is_one { format!("\"{names}\"") } else { names.into() }, rest))
     });
     enclosed.unwrap_or_else(|| {
         let word = text.split(char::is_whitespace).next().unwrap_or_default();
         let marks = ["&{", "{{", "[["].into_iter().filter_map(|mark| word.find(mark));
-        word[..marks.min().unwrap_or(word.len())].into()
+        let (name, rest) = text.split_at(marks.min().unwrap_or(word.len()));
+        (name.into(), rest)
     })
 }
 

@@ -14,7 +14,7 @@ use super::rules::Rules;
 use super::sense::raising::{Known, raise};
 use super::sense::writer::{Writer, Writing};
 use super::sense::{Is, Meant, Sense, words};
-use super::{Audience, Query};
+use super::{Audience, Query, chat};
 use crate::base::error::{Error, ErrorKind, Result, Span};
 use crate::base::text::{excerpt, listed};
 
@@ -83,6 +83,27 @@ impl Target<'_> {
             return Err(error.with_hint("for a roll that all may see, take the command away"));
         }
         Ok(found)
+    }
+
+    /// A line of words with its opening as this dialect has it, if that says who may see the line.
+    pub fn addressed(&self, line: &str) -> Result<String> {
+        let Some((command, rest)) = chat::command(line) else { return Ok(line.to_owned()) };
+        let lacks = |what: &str| unsupported(format!("{} has no {what}", self.dialect));
+        let (names, rest) = match &*command.to_lowercase() {
+            "/w" | "/whisper" => chat::recipients(rest.trim_start()),
+            "/gm" => ("gm".to_owned(), rest),
+            own @ ("/players" | "/reply" | "/talktomyself") => {
+                return Err(lacks(&format!("`{own}`")));
+            }
+            _ => return Ok(line.to_owned()),
+        };
+        let (is_quoted, is_list) = (names.starts_with('"'), self.rules()?.chat.lists_names);
+        Ok(match names.contains(',') {
+            true if is_quoted == is_list => return Err(lacks("way to whisper to these names")),
+            _ if is_quoted || !names.contains([',', ' ']) => format!("/w {names}{rest}"),
+            _ if is_list => format!("/w [{names}]{rest}"),
+            _ => format!("/w \"{names}\"{rest}"),
+        })
     }
 
     /// A warning for each query that the dialect cannot ask.
@@ -171,7 +192,9 @@ impl Target<'_> {
 
 pub(crate) fn sense_of(ast: &Ast, known: &Known<'_>) -> Result<Meant> {
     if ast.fixed.is_some() || !ast.defended.is_empty() {
-        return Err(unsupported("no notation can say a fixed result or a target's defences"));
+        return Err(unsupported(
+            "a fixed result or a target's defences cannot be converted or explained",
+        ));
     }
     let own = Target { dialect: ast.dialect, scripts: None, is_line: &|_| false };
     raise(

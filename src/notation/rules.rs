@@ -34,10 +34,13 @@ pub(crate) struct Rules {
 pub(crate) struct Chat {
     /// Whether a whisper goes on to the end of its message.
     pub whispers_go_on: bool,
+    /// Whether a whisper is to a list of names in brackets, or else to one name in quotes.
+    pub lists_names: bool,
     /// Whether `[[…]]` may have a `{label}` after it, and may hold a game system's words and no roll.
     pub has_enrichers: bool,
 }
 
 impl Chat {
-    pub const PLAIN: Chat = Chat { whispers_go_on: false, has_enrichers: false };
+    pub const PLAIN: Chat =
+        Chat { whispers_go_on: false, lists_names: false, has_enrichers: false };
 }

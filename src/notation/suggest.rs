@@ -1,15 +1,15 @@
 //! Telling whoever typed a bad roll which dialects would take it, what it would mean there, and how to say that here.
 
 use super::ast::{Ast, Kind, Modifier, Op, Verb};
-use super::convert::{Converted, Target};
+use super::convert::{Converted, Target, sense_of};
 use super::dialect::{Dialect, ReadOptions};
 use super::dialects::rules;
-use super::lower::{self, Direct};
+use super::lower;
 use super::lowering::procedure;
 use super::names::{Lookup, Nobody, ROLL_ROOM};
 use super::read::Reader;
 use super::sense::raising::Known;
-use super::sense::words;
+use super::sense::{sentences, words};
 use crate::base::error::{Error, Remedy};
 use crate::base::pasted::Plain;
 use crate::base::text::{excerpt, listed};
@@ -152,8 +152,13 @@ fn reading(ast: &Ast, text: &str, fault: usize) -> String {
     if !modifiers.is_empty() {
         return modifiers.join(" and ");
     }
-    let scheme = lower::lower(ast, &Direct::default(), false);
-    format!("it is {}", excerpt(&scheme.map(|scheme| scheme.to_string()).unwrap_or_default()))
+    let words = sense_of(ast, &Known::NOTHING).map(|meant| sentences::explain(&meant, &|_| None));
+    match words {
+        Ok(words) if words.len() <= 100 && !words.contains('\n') => {
+            format!("it means \"{}\"", words.trim_end_matches('.'))
+        }
+        _ => "it is a roll of several steps".to_owned(),
+    }
 }
 
 /// What a modifier does, by the words that `explain` has for it.

@@ -82,7 +82,7 @@ pub(super) fn swallowed(spliced: &Spliced, comment: Span, text: &str) -> Option<
 }
 
 /// The place and length of the first word that starts as dice do: `2d6`, `d20`, `4dF`.
-pub(super) fn dice_in(text: &str) -> Option<(usize, usize)> {
+pub(crate) fn dice_in(text: &str) -> Option<(usize, usize)> {
     let mut at = 0;
     text.split_inclusive(|c: char| !c.is_alphanumeric() && !"_%".contains(c)).find_map(|piece| {
         at += piece.len();

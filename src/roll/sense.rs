@@ -2,8 +2,9 @@
 
 use super::{Body, Roll};
 use crate::base::error::{Error, Result, Span};
-use crate::base::text::printable;
+use crate::base::text::{excerpt, printable};
 use crate::language::dice_text::binding;
+use crate::language::tables::key;
 use crate::notation::convert::{Converted, Target, sense_of};
 use crate::notation::read::Mention;
 use crate::notation::sense::Meant;
@@ -25,7 +26,8 @@ impl Roll {
     }
 
     /// Its sense, or that of each of its outputs if it is a program that only defines numbers and names outputs.
-    pub(crate) fn senses(&self, known: &Known<'_>) -> Result<Vec<Named>> {
+    /// Only the output of the name `pick` is wanted, if that is given.
+    pub(crate) fn senses(&self, known: &Known<'_>, pick: Option<&str>) -> Result<Vec<Named>> {
         if let Some(error) = self.warnings().first().filter(|_| self.is_forgiven()) {
             return Err(error.clone());
         }
@@ -36,6 +38,7 @@ impl Roll {
             Body::Program(program) => &program.forms,
         };
         let known = Known { is_defined: &|name| binding(self.scopes(), name).is_some(), ..*known };
+        let is_anydice = self.dialect() == crate::Dialect::AnyDice;
         let (mut bindings, mut all) = (Vec::new(), Vec::new());
         for (at, mut form) in forms.iter().enumerate() {
             let head =
@@ -44,7 +47,7 @@ impl Roll {
             if let [_, _, inner] = form.children()
                 && head(form, "let")
                 && head(inner, "output")
-                && self.dialect() != crate::Dialect::Scheme
+                && is_anydice
             {
                 form = inner;
             }
@@ -56,20 +59,45 @@ impl Roll {
                 [_, Syntax { kind: Kind::String(name), .. }, code] if head(form, "output") => {
                     (Some(name.to_string()), code)
                 }
+                // Among functions and loops, an output of dice and arithmetic alone needs nothing else.
+                [_, Syntax { kind: Kind::String(name), .. }, roll]
+                    if is_anydice && pick.is_some() && head(roll, "lambda") =>
+                {
+                    bindings.clear();
+                    (Some(name.to_string()), roll.children().last().unwrap_or(roll))
+                }
+                _ if is_anydice && pick.is_some() => continue,
                 _ => (None, form),
             };
+            if pick.zip(name.as_deref()).is_some_and(|(wanted, own)| key(wanted) != key(own)) {
+                continue;
+            }
             let whole = Syntax::list(
                 [Syntax::builtin("let*"), Syntax::list(bindings.clone(), Span::NONE), code.clone()],
                 code.span,
             );
-            let meant = raise(&whole, &known).map_err(|error| self.place(error))?;
+            let meant =
+                raise(&whole, &known).map_err(|error| match is_anydice && pick.is_none() {
+                    true => self
+                        .place(error)
+                        .with_hint("to take one output of a program, pick it by its name"),
+                    false => self.place(error),
+                })?;
             all.extend(
-                (name.is_some() || (at + 1 == forms.len() && all.is_empty()))
+                (name.is_some() || (at + 1 == forms.len() && all.is_empty() && pick.is_none()))
                     .then_some((name, meant)),
             );
         }
         match &mut all[..] {
-            [] => return Err(Error::value("this program has no roll")),
+            [] => {
+                let wanted = pick.map(|name| {
+                    format!(" called `{}` that is only dice and arithmetic", excerpt(name))
+                });
+                return Err(Error::value(format!(
+                    "this program has no roll{}",
+                    wanted.unwrap_or_default()
+                )));
+            }
             [(name, _)] => *name = None,
             _ => {}
         }
@@ -77,7 +105,12 @@ impl Roll {
     }
 
     /// Its text in another dialect, with its errors and warnings in their places. A program gives a line for each output.
-    pub(crate) fn convert(&self, target: &Target<'_>, known: &Known<'_>) -> Result<Converted> {
+    pub(crate) fn convert(
+        &self,
+        target: &Target<'_>,
+        known: &Known<'_>,
+        pick: Option<&str>,
+    ) -> Result<Converted> {
         let mut converted = match self.ast().filter(|_| !self.is_forgiven()) {
             Some(ast) if ast.dialect == target.dialect && self.edits().is_empty() => {
                 return Ok(Converted {
@@ -88,7 +121,7 @@ impl Roll {
             Some(ast) => target.roll(ast, self.text(), known).map_err(|error| self.place(error))?,
             None => {
                 let mut all = Converted::default();
-                for (name, meant) in self.senses(known)? {
+                for (name, meant) in self.senses(known, pick)? {
                     let own =
                         target.write(&meant, [false; 2]).map_err(|error| self.place(error))?;
                     let name = name.map(|name| format!("{}: ", printable(&name).replace(':', ";")));
@@ -114,6 +147,7 @@ impl Roll {
     pub(crate) fn explanations(
         &self,
         known: &Known<'_>,
+        pick: Option<&str>,
         help: HelpOf<'_>,
     ) -> Result<Vec<(Option<String>, String)>> {
         let comment = self.ast().and_then(|ast| ast.comment.as_ref());
@@ -128,7 +162,7 @@ impl Roll {
         };
         let ending = comment.unwrap_or_default() + &audience;
         Ok(self
-            .senses(known)?
+            .senses(known, pick)?
             .into_iter()
             .map(|(name, meant)| (name, explain(&meant, help) + &ending))
             .collect())

@@ -15,7 +15,8 @@ impl Source {
     /// # Ok::<(), lambdice::Error>(())
     /// ```
     pub fn explain(&self, engine: &mut Engine) -> Result<(String, Vec<Error>)> {
-        let rolls = self.resolved(engine).read(engine)?;
+        let source = self.resolved(engine);
+        let (rolls, output) = source.read_and_output(engine)?;
         let known = Known { value: &|name| engine.number(name), asks: true, ..Known::NOTHING };
         let all = engine.help();
         let help = |name: &str| {
@@ -28,7 +29,7 @@ impl Source {
         for (name, roll) in rolls.iter() {
             engine.interrupt().check()?;
             let name = name.or((rolls.all.len() > 1 || rolls.are_parts).then(|| roll.text()));
-            for (output, text) in roll.explanations(&known, &help)? {
+            for (output, text) in roll.explanations(&known, output, &help)? {
                 parts.push(match output.as_deref().or(name).map(printable) {
                     Some(name) if text.contains('\n') => {
                         format!("{name}:\n  {}", text.replace('\n', "\n  "))

@@ -24,6 +24,7 @@ use crate::base::text::filled_lines;
 use crate::emit::Export;
 use crate::engine::{Engine, Output, Ran};
 use crate::message::Message;
+use crate::notation::warnings::dice_in;
 use crate::notation::{CriticalRule, Edit};
 use crate::programs::{self, FrontEnd};
 use crate::roll::{Body, Origin, Roll};
@@ -159,11 +160,13 @@ impl Source {
             Some(kind) => return kind,
             None => self.read_lines(engine).map_or_else(Some, forgiven),
         };
+        // What was given as a roll and opens as one, like `1d20 + [[2]]`, is a roll with a mistake.
+        let fault = fault.filter(|_| self.kind.is_none() || !opens_with_dice(&self.text));
         let is_message = fault.is_some_and(|error| {
             let is_command = self.text.trim_start().starts_with('/');
             let is_sound =
                 |own: Message| !own.rolls().is_empty() && (is_command || own.warnings().is_empty());
-            let may_be_one = is_command || (self.kind.is_none() && is_at_inline_roll(&error));
+            let may_be_one = is_command || is_at_inline_roll(&error);
             error.remedies().contains(&Remedy::Message)
                 || (may_be_one && engine.compile_message(&self.text).is_ok_and(is_sound))
         });
@@ -304,6 +307,15 @@ impl Source {
         self.finished(rolls)
     }
 
+    /// The same, but a program's outputs have no names until it runs. So this gives the name to look for in its code.
+    fn read_and_output(&self, engine: &mut Engine) -> Result<(Rolls, Option<&str>)> {
+        if self.is_program(engine) && self.read_program(engine)?.program_of_tables().is_none() {
+            let whole = Source { pick: None, ..self.clone() };
+            return Ok((whole.read(engine)?, self.pick.as_deref()));
+        }
+        Ok((self.read(engine)?, None))
+    }
+
     fn read_program(&self, engine: &mut Engine) -> Result<Rolls> {
         let Some(name) = &self.name else {
             return Ok(Rolls::new(SourceKind::Program, vec![engine.compile(&self.text)?.into()]));
@@ -378,4 +390,10 @@ fn is_at_inline_roll(error: &Error) -> bool {
     let (before, rest) = text.split_at_checked(span.start).unwrap_or_default();
     (rest.starts_with("[[") || (before.ends_with(']') && rest.starts_with(']')))
         && !error.remedies().iter().any(|remedy| matches!(remedy, Remedy::Dialect(_)))
+}
+
+/// Whether it has dice before any word, and before any `[[`.
+fn opens_with_dice(text: &str) -> bool {
+    let first = text.split("[[").next().and_then(dice_in);
+    first.is_some_and(|(at, _)| !text[..at].contains(char::is_alphabetic))
 }

@@ -477,7 +477,7 @@ fn each_missing_function_of_a_line_is_placed() {
     assert_eq!(
         problems,
         [
-            "a.dice:2:7: `roll` is not defined; this roll works in pcgen, where it is (+ (total (roll 4 6)) (total (roll 1 4))) (in d20, write 4d6 + 1d4)",
+            "a.dice:2:7: `roll` is not defined; this roll works in pcgen, where it means \"Roll 4 six-sided dice and add 1 four-sided die\" (in d20, write 4d6 + 1d4)",
             "a.dice:2:20: `roll` is not defined"
         ]
     );

@@ -122,7 +122,7 @@ fn each_dialect_is_written_as_its_users_would() {
         (Roll20, "1d6!p", Foundry, "1d6x6max5"),
         (Roll20, "{3d20+5}>21", Foundry, "3d20cs>=16"),
         (Roll20, "3d20dh1dl1", D20, "3d20ph1kh1"),
-        (Roll20, "@{n}d6", Foundry, "@{n}d6"),
+        (Roll20, "@{n}d6", Foundry, "(@n)d6"),
         (Foundry, "(@n)d6", Roll20, "(@{n})d6"),
         (Roll20, "@{n}d6", D20, "(n)d6"),
         (Roll20, "/sr 1d20", Foundry, "/br 1d20"),
@@ -161,7 +161,7 @@ fn what_cannot_be_said_is_underlined() {
             D20,
             "4d6«rr1»e6",
             Roll20,
-            "roll20 has no way to reroll dice that show 1 until none is left and leave the dice of the next modifier alone",
+            "roll20 has no way to reroll dice that show 1 as often as needed and leave the dice of the next modifier alone",
         ),
     ] {
         let error = convert(from, &marked.replace(['«', '»'], ""), to).unwrap_err();
@@ -239,12 +239,62 @@ fn a_sheets_pieces_of_rolls_are_put_in_and_its_names_are_mended() {
     let sheet = "name: Ada\nmode: kh1\nbase-str: 2\nattack: 2d20@{mode}+@{base-str}";
     let (text, warnings) =
         Source::lines("ada.dice", sheet).convert(&mut plain(Roll20), D20).unwrap();
-    assert_eq!(text, "name: Ada\nmode: kh1\nbase_str: 2\nattack: 2d20kh1+base_str");
+    assert_eq!(text, "name: Ada\n# mode: kh1\nbase_str: 2\nattack: 2d20kh1+base_str");
     assert!(warnings.iter().any(|own| own.message().contains("base_str")), "{warnings:?}");
     let error = Source::lines("a.dice", "a: 1d6e6\nb: 1d6\nc: 1d6ro1")
         .convert(&mut plain(D20), Pcgen)
         .unwrap_err();
     assert_eq!((error.position(), error.hint()), (Some((1, 7)), Some("also at fault: line 3")));
+}
+
+#[test]
+fn no_line_of_a_sheet_is_copied_to_where_it_means_something_else() {
+    for (from, sheet, to, expected) in [
+        (Roll20, "say: Hits for [[2d6ro<2]] damage", D20, "say: Hits for [[2d6ro<3]] damage"),
+        (Roll20, "sneak: /sr 1d20 quietly", Foundry, "sneak: /br 1d20 # quietly"),
+        (
+            Roll20,
+            "w: /w gm\ntypo: 5d10>8f\nlow: ro<2",
+            Foundry,
+            "# w: /w gm\n# typo: 5d10>8f\n# low: ro<2",
+        ),
+        (Foundry, "die: d6\nbless: +1d4\nplus: +2", Roll20, "die: d6\nbless: +1d4\nplus: +2"),
+        (D20, "say: I hit for [[1d6e6]]", Roll20, "say: I hit for [[1d6!]]"),
+    ] {
+        assert_eq!(Source::lines("s", sheet).convert(&mut plain(from), to).unwrap().0, expected);
+    }
+    let sheet = Source::lines("s", "a: 1d6\nsneak: /sr 1d20 quietly");
+    assert_eq!(sheet.convert(&mut plain(Roll20), D20).unwrap_err().position(), Some((2, 8)));
+}
+
+#[test]
+fn a_message_is_told_from_a_roll_and_addressed_as_its_target_would() {
+    for (from, text, to, expected) in [
+        (Foundry, "Damage [[2d6x]]", Roll20, Some("Damage [[2d6!]]")),
+        (Foundry, "[[/r 1d20x]] to hit", Roll20, Some("[[1d20!]] to hit")),
+        (D20, "[[1d6e6]] to hit", Foundry, Some("[[1d6x]] to hit")),
+        (Foundry, "1d20 + [[2]] + oops!", Roll20, None),
+        (Roll20, "/w \"Sir Bob\" hi [[1d6]]", Foundry, Some("/w [Sir Bob] hi [[1d6]]")),
+        (Foundry, "/w [Sir Bob] hi [[1d6]]", Roll20, Some("/w \"Sir Bob\" hi [[1d6]]")),
+        (Foundry, "/gm hi [[1d6]]", Roll20, Some("/w gm hi [[1d6]]")),
+        (Foundry, "/w [Ann, Bob] hi [[1d6]]", Roll20, None),
+        (Foundry, "The guard rolls [[/br 1d20]]", Roll20, None),
+        (Roll20, "/talktomyself\nHe lies [[1d20]]", Foundry, None),
+    ] {
+        assert_eq!(convert(from, text, to).ok().as_deref(), expected, "{text}");
+    }
+}
+
+#[test]
+fn one_output_of_a_program_can_be_picked() {
+    let plain_ones = "output 1d4 named \"a\" output [highest 1 of 2d6] named \"b\"";
+    let mixed = format!("function: f X:n {{ result: X }} output [f d6] named \"c\" {plain_ones}");
+    let convert =
+        |text, name| Source::program("p.anydice", text).pick(name).convert(&mut plain(D20), D20);
+    for text in [plain_ones, &mixed] {
+        assert_eq!(convert(text, "B").unwrap().0, "2d6kh1");
+        assert!(convert(text, "c").unwrap_err().message().contains("no roll called `c` that"));
+    }
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn habits_from_elsewhere() {
             ),
             (
                 "«/»r 1d20",
-                "a roll cannot start with `/`; this roll works in roll20 or foundry, where it is (total (roll 1 20))",
+                "a roll cannot start with `/`; this roll works in roll20 or foundry, where it means \"Roll 1 twenty-sided die\"",
                 "in d20, write 1d20",
             ),
             (
@@ -162,7 +162,7 @@ fn habits_from_elsewhere() {
             ("1d20«=»>5", "`=` has no meaning here", "to compare, write ==, >= or <="),
             (
                 "1d20+«@»dex",
-                "`@` has no meaning here; this roll works in foundry, where it is (+ (total (roll 1 20)) dex)",
+                "`@` has no meaning here; this roll works in foundry, where it means \"Roll 1 twenty-sided die and add dex\"",
                 "write a variable by its name alone, as in 1d20+dex",
             ),
             (
@@ -180,7 +180,7 @@ fn habits_from_elsewhere() {
             ("1.2«.3»", "a number has one decimal point at most", ""),
             (
                 "«[fire]»1d6",
-                "a roll cannot start with `[fire]`; this roll works in roll20, where it is (label \"fire\" (total (roll 1 6)))",
+                "a roll cannot start with `[fire]`; this roll works in roll20, where it means \"Roll 1 six-sided die (fire)\"",
                 "a label goes after its term, as in 1d6 [fire]",
             ),
             (
@@ -482,8 +482,16 @@ fn what_could_be_read_in_two_ways_or_not_wholly_is_refused() {
     refuses(engine(D20, false), Syntax, &rows);
     let slash = "this `/` could keep dice or divide; this roll works in d20, roll20 or foundry, where `/` divides";
     let rows = [
-        ("4d6«÷»3", slash, "to keep the highest, write 4d6/3; to divide, write (4d6)/3"),
-        ("4d6«/»-2", slash, "to keep the highest, write 4d6/N; to divide, write (4d6)/-2"),
+        (
+            "4d6«÷»3",
+            &*format!("{slash} by 3"),
+            "to keep the highest, write 4d6/3; to divide, write (4d6)/3; or write floor((4d6)/3) for what d20 means",
+        ),
+        (
+            "4d6«/»-2",
+            &format!("{slash} by -2"),
+            "to keep the highest, write 4d6/N; to divide, write (4d6)/-2; or write ceil((4d6)/-2) for what d20 means",
+        ),
     ];
     refuses(engine(Pcgen, false), Syntax, &rows);
     let rows = [(

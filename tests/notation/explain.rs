@@ -24,7 +24,7 @@ fn a_roll_is_a_sentence_or_some_steps() {
         (
             Roll20,
             "4d6k3r1",
-            "Roll 4 six-sided dice, reroll dice that show 1 until none is left, and keep the highest 3.",
+            "Roll 4 six-sided dice, reroll dice that show 1 as often as needed, and keep the highest 3.",
         ),
         (D20, "3d6/2", "Roll 3 six-sided dice, divide by 2, and round down."),
         (
@@ -77,4 +77,12 @@ fn lines_have_their_names_and_a_script_its_help() {
     let error =
         Source::program("a.scm", "(length (sets (roll 5 6)))").explain(&mut engine).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn a_choice_does_not_read_as_a_sum() {
+    let (text, _) = Source::roll("(1d20, 10)kh1").explain(&mut lambdice::Engine::new()).unwrap();
+    let expected =
+        "Take the total of 1 twenty-sided die and 10 as separate numbers, and keep the highest.";
+    assert_eq!(text, expected);
 }

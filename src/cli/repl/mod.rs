@@ -305,8 +305,11 @@ impl Prompt {
                 text.trim_start_matches("--to ").split_once(char::is_whitespace).unwrap_or_default()
             }
         };
-        let source =
-            Source::roll(&self.program_with(required(roll.trim(), "convert foundry 3d6e6")?));
+        if roll.trim().is_empty() {
+            let error = Error::new(ErrorKind::Syntax, "this command needs a dialect and a roll");
+            return Err(error.with_hint("try `convert foundry 3d6e6`").into());
+        }
+        let source = Source::roll(&self.program_with(roll.trim()));
         let written = source.convert(&mut self.engine, to.parse()?)?;
         self.show_text(written)
     }

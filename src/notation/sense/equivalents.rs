@@ -57,7 +57,7 @@ fn arithmetic(name: &'static str, operands: &[Sense]) -> Option<Sense> {
         ("truncate-mod", [a, b]) if are_natural => a.with("floor-mod", &[b]),
         ("truncate-mod", [a, b]) if !a.draws => a
             .with("math-sign", &[])
-            .with("*", &[&a.with("abs", &[]).with("floor-mod", &[&b.with("abs", &[])])]),
+            .with("*", &[&a.with("abs", &[]).with("floor-mod", &[&b.with("abs", &[]).folded()])]),
         ("remainder-or-zero", [a, b]) if are_natural && are_whole => {
             a.with("truncate-mod", &[&b.with("max", &[one]).folded()])
         }

@@ -231,7 +231,7 @@ impl Explainer<'_> {
             verb => action(verb, &self.tests(&step.tests), ""),
         };
         match (&step.cap, step.is_special, step.verb) {
-            (Some(cap), ..) => format!("{words} (at most {} in all)", self.noun(cap)),
+            (Some(cap), ..) => format!("{words} (at most {} times in all)", self.noun(cap)),
             (_, true, Verb::Keep) => format!("{words} (which fails if there are fewer)"),
             (_, true, Verb::Drop) => format!("{words} if there are so many"),
             (_, true, _) => format!("{words} (new dice too)"),
@@ -287,6 +287,8 @@ impl Explainer<'_> {
                     .iter()
                     .map(|own| (self.noun(own), own.draws && self.phrase(own).is_some()))
                     .collect();
+                // "The total of a die and 10" would read as a sum.
+                let is_unclear = each.len() > 1 && each.iter().any(|(_, is_dice)| *is_dice);
                 let each: Vec<_> = each
                     .into_iter()
                     .map(
@@ -295,7 +297,11 @@ impl Explainer<'_> {
                         },
                     )
                     .collect();
-                format!("take {}", listed(&each, "and"))
+                format!(
+                    "take {}{}",
+                    listed(&each, "and"),
+                    if is_unclear { " as separate numbers" } else { "" }
+                )
             }
             Source::Joined(all) => format!("put together {}", self.nouns(all)),
             Source::Call(call) => return self.clauses(call),

@@ -26,7 +26,7 @@ pub(crate) fn action(verb: Verb, dice: &str, n: &str) -> String {
         Verb::Keep => "keep DICE",
         Verb::Drop => "drop DICE",
         Verb::KeepPlaces => "keep the dice at places N from the lowest",
-        Verb::Reroll => "reroll DICE until none is left",
+        Verb::Reroll => "reroll DICE as often as needed",
         Verb::RerollOnce => "reroll DICE once",
         Verb::Explode => "explode DICE",
         Verb::ExplodeEach => "explode DICE once",

@@ -209,7 +209,13 @@ impl<'a> Writer<'a> {
             inner.kind() == ErrorKind::Limit || sense.is.children().into_iter().any(is_operand)
         };
         let written = self.write(&equivalent).map_err(|fault| match fault {
-            Fault::Final(inner) if is_within(&inner) && matches!(sense.is, Is::Apply(..)) => {
+            Fault::Final(inner)
+                if is_within(&inner)
+                    && matches!(
+                        sense.is,
+                        Is::Apply(..) | Is::Read(_, Pool { source: Source::Members(_), .. })
+                    ) =>
+            {
                 Fault::Final(inner)
             }
             _ => Fault::Final(own),

@@ -90,7 +90,7 @@ pub(super) static RULES: Rules = Rules {
     surprises: meaning::uncounted_dice,
     power: "^",
     keeps: ["kh", "kl"],
-    chat: Chat { whispers_go_on: true, has_enrichers: true },
+    chat: Chat { whispers_go_on: true, lists_names: true, has_enrichers: true },
 };
 
 macro_rules! math {

@@ -2,9 +2,9 @@
 
 use crate::notation::ast::{Pick, Verb};
 use crate::notation::sense::bounds::{Bounds, Mode};
-use crate::notation::sense::pool::{BelowZero, Pool, Reading, Source, Test, fewest};
+use crate::notation::sense::pool::{Pool, Reading, Source, Test, fewest};
 use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
-use crate::notation::sense::{Is, Sense, is_comparison};
+use crate::notation::sense::{Sense, is_comparison};
 
 pub(crate) static WRITING: Writing = Writing {
     variable: |name| {
@@ -73,16 +73,7 @@ fn source(out: &mut Writer<'_>, pool: &Pool) -> Written<String> {
         None if dice.listed().is_some_and(|faces| faces == [0, 1]) => "c".to_owned(),
         None => return Err(out.lacks_source(pool)),
     };
-    let count = match (amount(out, &count, true)?, &count.is) {
-        // Without parentheses, a negative count subtracts.
-        (text, Is::Variable(_))
-            if dice.below_zero == BelowZero::Subtracts && text.starts_with('@') =>
-        {
-            format!("@{{{}}}", &text[1..])
-        }
-        (text, _) if text.starts_with('@') => format!("({text})"),
-        (text, _) => text,
-    };
+    let count = amount(out, &count, false)?;
     Ok(format!("{count}d{sides}"))
 }
 
