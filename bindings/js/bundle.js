@@ -16,8 +16,9 @@ await build({
   bundle: true,
   format: "esm",
   target: "es2022",
-  minify: true,
-  keepNames: true,
+  // Names stay, for stack traces. Shortening them with `keepNames` would slow every roll.
+  minifyWhitespace: true,
+  minifySyntax: true,
   outfile: "dist/index.js",
   banner: {
     js: `/*! This includes fzstd, under these terms.\n\n${readFileSync("node_modules/fzstd/LICENSE", "utf8")}*/`,

@@ -10,7 +10,6 @@ use super::dice::{Pool, pools};
 use super::terms::{self, Term};
 use crate::base::error::Span;
 use crate::base::limits::deeper;
-use crate::base::sorting::Arrange;
 use crate::dice::pool::Mark;
 use crate::dice::record::{Record, Seen};
 use crate::notation::ast::{Ast, Id, Kind, Modifier, Op, Pick, Sides};
@@ -212,7 +211,7 @@ pub(super) fn build<'a>(
             None => loose.push(pool),
         }
     }
-    owned.arrange_by_key(|&(owner, _)| owner);
+    owned.sort_by_key(|&(owner, _)| owner);
     let builder = Builder { ast, terms: &terms, pools: &owned, root: ast.bare(ast.root), total };
     let mut root = Node::new(NodeKind::Modified, Span::NONE);
     builder.term(&mut root, ast.root, 1);
