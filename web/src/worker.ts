@@ -101,7 +101,8 @@ function work(engine: Engine, task: Task): News {
     const outcomes = message?.rolls ?? engine.rolls(state.source, 1, { ...options, maxLength: 400 });
     return { is: "rolled", text: message?.text, rolls: outcomes.slice(0, 50).map(rolled) };
   }
-  if (kind === "scm") return { is: "file", text: `${engine.export(state.source, { ...options, standalone: true, program: true })}\n` };
+  if (kind === "scm")
+    return { is: "file", text: `${engine.export(state.source, { ...options, standalone: true, program: true })}\n` };
   if (kind === "solve" || kind === "simulate") {
     let scheme;
     try {
