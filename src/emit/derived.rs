@@ -147,7 +147,7 @@ impl Unexpander<'_> {
 }
 
 fn is_else(clause: &Syntax) -> bool {
-    clause.children().first().and_then(Syntax::name) == Some("else")
+    clause.head() == Some("else")
 }
 
 /// The `define-record-type` that some top-level steps start with, and how many of them it stands for.

@@ -124,8 +124,9 @@ impl Locals {
             let name = self.spellings.first(vars[var].ident.name(), |name| {
                 let meaning = language().find(name).map(|builtin| language().meaning(builtin));
                 let is_syntax = matches!(meaning, Some(Meaning::Form(_) | Meaning::Macro(..)));
-                let is_kept = is_syntax && portable::library_of(name).is_some() || name == "string";
-                !is_kept
+                let is_unusable =
+                    is_syntax && portable::library_of(name).is_some() || name == "string";
+                !is_unusable
                     && !self.reserved.contains(name)
                     && self.live.get(name).is_none_or(|&uses| uses == 0)
                     && taken.insert(name.to_owned())

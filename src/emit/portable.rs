@@ -80,13 +80,17 @@ pub(super) fn entry(name: &str) -> Option<&'static Entry> {
     ENTRIES.get(name)
 }
 
+fn key_of(name: &str) -> Key {
+    format!("{name}{HOME}").into()
+}
+
 /// The name of a global, if that is one of the library's.
 pub(super) fn name_of(key: &str) -> Option<&str> {
     key.strip_suffix(HOME)
 }
 
 pub(super) fn call(name: &str, operands: Vec<Ir>, span: Span) -> Ir {
-    let operator = Ir::Global(format!("{name}{HOME}").into(), span);
+    let operator = Ir::Global(key_of(name), span);
     Ir::Call([operator].into_iter().chain(operands).collect(), span)
 }
 
@@ -107,7 +111,7 @@ pub(super) fn link(ir: &mut Ir, rename: &impl Fn(&'static str) -> &'static str) 
         _ => {
             *ir = match ir.take() {
                 Ir::CallBuiltin(_, operands, span) => call(name, operands, span),
-                _ => Ir::Global(format!("{name}{HOME}").into(), Span::NONE),
+                _ => Ir::Global(key_of(name), Span::NONE),
             }
         }
     }
@@ -119,7 +123,7 @@ fn link_own(ir: &mut Ir) {
         Ir::Fallback { builtin, .. } => *ir = Ir::Builtin(*builtin),
         Ir::Global(key, _) | Ir::SetGlobal(key, ..) => {
             let name = key_name(key);
-            *key = if entry(name).is_some() { format!("{name}{HOME}").into() } else { name.into() }
+            *key = if entry(name).is_some() { key_of(name) } else { name.into() }
         }
         _ => {}
     }

@@ -87,7 +87,7 @@ impl Printer {
             _ => None,
         };
         let defines_procedure = matches!(form.items(), Some([first, second, ..]) if first.name() == Some("define") && second.ident().is_none());
-        let defines_table = form.children().first().and_then(Syntax::name) == Some("define-table");
+        let defines_table = form.head() == Some("define-table");
         if !(defines_procedure || defines_table)
             && usize::from(form.depth) < WIDTH
             && flat(form, &mut line, WIDTH.saturating_sub(start)).is_some()

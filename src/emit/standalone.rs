@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::flow::{self, CHANGES, DRAWS, Facts, Step};
+use super::flow::{self, DRAWS, Facts, Step};
 use super::names::Names;
 use super::parts::{self, Part};
 use super::portable::Library;
@@ -55,7 +55,7 @@ fn facts(export: &Export, parts: &[Part<'_>], library: &Library) -> Facts {
     let first = follow(parts, library, &|_, value| is_inert(value));
     let counts = if export.seed.is_some() { u8::MAX } else { !DRAWS };
     let is_optional = |part: &Part<'_>, value: &Ir| {
-        is_inert(value) || (part.item.is_none() && first.effects(value) & (counts | CHANGES) == 0)
+        is_inert(value) || (part.item.is_none() && first.effects(value) & counts == 0)
     };
     follow(parts, library, &is_optional)
 }
@@ -193,7 +193,7 @@ pub(super) fn write(export: &Export, items: &[Item<'_>], is_program: bool) -> Re
     let (mut own, mut effects) = (Vec::new(), 0..);
     for (comment, mut written) in forms {
         // In a body, definitions must come before expressions.
-        let head = written.children().first().and_then(Syntax::name).unwrap_or_default();
+        let head = written.head().unwrap_or_default();
         if !is_program && !head.starts_with("define") {
             let name = Syntax::symbol(&format!("%effect-{}", effects.next().unwrap_or(0)));
             written = form("define", [name, form("begin", [written, Kind::Bool(true).into()])]);

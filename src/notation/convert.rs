@@ -40,6 +40,11 @@ pub(crate) fn unsupported(message: impl Into<String>) -> Error {
 }
 
 impl Target<'_> {
+    /// A dialect with no scripts, outside any sheet.
+    pub fn new(dialect: Dialect) -> Target<'static> {
+        Target { dialect, scripts: None, is_line: &|_| false }
+    }
+
     pub fn rules(&self) -> Result<&'static Rules> {
         Ok(self.notation()?.0)
     }
@@ -58,7 +63,7 @@ impl Target<'_> {
 
     /// Whether it has queries, templates and variables in words.
     pub fn has_macros(&self) -> bool {
-        self.rules().is_ok_and(|rules| rules.references.as_ref().is_some_and(|own| own.has_macros))
+        self.rules().is_ok_and(Rules::has_macros)
     }
 
     /// Whether no value of it is negative.
@@ -196,7 +201,7 @@ pub(crate) fn sense_of(ast: &Ast, known: &Known<'_>) -> Result<Meant> {
             "a fixed result or a target's defences cannot be converted or explained",
         ));
     }
-    let own = Target { dialect: ast.dialect, scripts: None, is_line: &|_| false };
+    let own = Target::new(ast.dialect);
     raise(
         &lower(ast, &Direct::default(), false)?,
         &Known { are_natural: known.are_natural || own.is_natural(), ..*known },

@@ -94,9 +94,7 @@ pub(crate) fn layout(
     rules: Option<&'static Rules>,
     is_known: &dyn Fn(&str, &str) -> bool,
 ) -> Result<Layout> {
-    let has_macros = rules
-        .and_then(|rules| rules.references.as_ref())
-        .is_some_and(|references| references.has_macros);
+    let has_macros = rules.is_some_and(Rules::has_macros);
     let chat = rules.map_or(&Chat::PLAIN, |rules| &rules.chat);
     let (standing, lines, rolls, warnings) = Default::default();
     let mut scanner = Scanner {

@@ -30,6 +30,13 @@ pub(crate) struct Rules {
     pub chat: Chat,
 }
 
+impl Rules {
+    /// Whether it has queries, templates and variables in words.
+    pub fn has_macros(&self) -> bool {
+        self.references.as_ref().is_some_and(|own| own.has_macros)
+    }
+}
+
 /// What a dialect's own chat has beyond `/r`, `/w` and `[[…]]`.
 pub(crate) struct Chat {
     /// Whether a whisper goes on to the end of its message.

@@ -85,7 +85,7 @@ fn own_words(
     options: ReadOptions,
     advice: Option<&str>,
 ) -> Option<String> {
-    let target = Target { dialect: options.dialect, scripts: None, is_line: &|_| false };
+    let target = Target::new(options.dialect);
     let (known, mut offers) = (
         Known { are_natural: target.is_natural(), ..Known::NOTHING },
         Vec::<(String, Vec<&str>)>::new(),

@@ -41,27 +41,27 @@ impl Roll {
         let is_anydice = self.dialect() == crate::Dialect::AnyDice;
         let (mut bindings, mut all) = (Vec::new(), Vec::new());
         for (at, mut form) in forms.iter().enumerate() {
-            let head =
-                |form: &Syntax, word| form.children().first().and_then(Syntax::name) == Some(word);
             // AnyDice reads the host's variables before it names an output.
             if let [_, _, inner] = form.children()
-                && head(form, "let")
-                && head(inner, "output")
+                && form.head() == Some("let")
+                && inner.head() == Some("output")
                 && is_anydice
             {
                 form = inner;
             }
             let (name, code) = match form.children() {
-                [_, name, value] if head(form, "define") && name.ident().is_some() => {
+                [_, name, value] if form.head() == Some("define") && name.ident().is_some() => {
                     bindings.push(Syntax::list([name.clone(), value.clone()], form.span));
                     continue;
                 }
-                [_, Syntax { kind: Kind::String(name), .. }, code] if head(form, "output") => {
+                [_, Syntax { kind: Kind::String(name), .. }, code]
+                    if form.head() == Some("output") =>
+                {
                     (Some(name.to_string()), code)
                 }
                 // Among functions and loops, an output of dice and arithmetic alone needs nothing else.
                 [_, Syntax { kind: Kind::String(name), .. }, roll]
-                    if is_anydice && pick.is_some() && head(roll, "lambda") =>
+                    if is_anydice && pick.is_some() && roll.head() == Some("lambda") =>
                 {
                     bindings.clear();
                     (Some(name.to_string()), roll.children().last().unwrap_or(roll))

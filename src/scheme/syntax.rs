@@ -216,6 +216,11 @@ impl Syntax {
         self.ident().map(Ident::name)
     }
 
+    /// The name that a list starts with.
+    pub fn head(&self) -> Option<&str> {
+        self.children().first()?.name()
+    }
+
     pub fn number(&self) -> Option<&Number> {
         if let Kind::Number(n) = &self.kind { Some(n) } else { None }
     }

@@ -309,7 +309,10 @@ impl Source {
 
     /// The same, but a program's outputs have no names until it runs. So this gives the name to look for in its code.
     fn read_and_output(&self, engine: &mut Engine) -> Result<(Rolls, Option<&str>)> {
-        if self.is_program(engine) && self.read_program(engine)?.program_of_tables().is_none() {
+        if self.pick.is_some()
+            && self.is_program(engine)
+            && self.read_program(engine)?.program_of_tables().is_none()
+        {
             let whole = Source { pick: None, ..self.clone() };
             return Ok((whole.read(engine)?, self.pick.as_deref()));
         }

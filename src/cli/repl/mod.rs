@@ -291,17 +291,10 @@ impl Prompt {
     fn convert(&mut self, text: &str) -> Result<()> {
         let words: Vec<_> = text.split_whitespace().collect();
         let (to, roll) = match words[..] {
-            [_, .., mark @ ("to" | "--to"), to] => (
-                to,
-                text.rsplit_once(mark)
-                    .filter(|_| to.parse::<Dialect>().is_ok())
-                    .map(|(roll, _)| roll),
-            ),
-            _ => ("", None),
-        };
-        let (to, roll) = match roll {
-            Some(roll) => (to, roll),
-            None => {
+            [_, .., mark @ ("to" | "--to"), to] if to.parse::<Dialect>().is_ok() => {
+                (to, text.rsplit_once(mark).unwrap_or_default().0)
+            }
+            _ => {
                 text.trim_start_matches("--to ").split_once(char::is_whitespace).unwrap_or_default()
             }
         };

@@ -8,8 +8,8 @@ use crate::base::error::{Error, Result};
 use crate::base::sorting::Arrange;
 use crate::notation::ast::{Ast, Id, Kind, Op};
 
-pub(super) fn is_comparison(name: &str) -> bool {
-    matches!(name, "=" | "<" | ">" | "<=" | ">=")
+pub(crate) fn is_comparison(name: &str) -> bool {
+    matches!(name, "=" | "!=" | "<" | ">" | "<=" | ">=")
 }
 
 /// The procedure for an operator, and whether it takes any number of operands.

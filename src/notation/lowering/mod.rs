@@ -12,7 +12,7 @@ mod signs;
 
 use smallvec::SmallVec;
 
-pub(super) use self::arithmetic::procedure;
+pub(super) use self::arithmetic::{is_comparison, procedure};
 pub(crate) use self::forms::{Direct, Forms, Nothing, tag};
 use self::meaning::{Meaning, Quantities, Total, View};
 use super::ast::{Ast, Fixed, Id, Kind, Modifier, Op};
@@ -203,7 +203,7 @@ impl<'a, F: Forms> Lowering<'a, F> {
             1 if step.after.is_empty() => self.call(name, [step.before.remove(0), value], span),
             _ => self.call(name, step.before.into_iter().chain([value]).chain(step.after), span),
         };
-        if arithmetic::is_comparison(name) {
+        if is_comparison(name) {
             self.call(
                 "if",
                 [call, self.int(i64::from(!is_unequal)), self.int(i64::from(is_unequal))],

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use self::bounds::{Bounds, Mode};
 use self::pool::{Pool, Reading};
 use crate::base::error::Span;
+pub(super) use crate::notation::lowering::is_comparison;
 use crate::number::Number;
 
 /// A place in the text, which two equal senses need not share.
@@ -239,10 +240,6 @@ impl Sense {
         self.constant()
             .map_or_else(|| self.clone(), |n| Sense::new(Is::Number(n.clone()), self.span))
     }
-}
-
-pub(crate) fn is_comparison(name: &str) -> bool {
-    matches!(name, "=" | "!=" | "<" | ">" | "<=" | ">=")
 }
 
 /// A procedure applied to some operands, less whatever would surely change nothing.

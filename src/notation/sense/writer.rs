@@ -11,7 +11,7 @@ use super::{Is, Meant, Sense, Variable, equivalents, is_comparison, words};
 use crate::base::error::{Error, ErrorKind, Span};
 use crate::base::limits::deeper;
 use crate::base::text::excerpt;
-use crate::notation::ast::Verb;
+use crate::notation::ast::{Pick, Verb};
 use crate::notation::game_commands::template_of;
 use crate::notation::lex::words::{dotted_length, is_dice};
 use crate::notation::lowering::meaning::{Quantities, Total};
@@ -79,6 +79,16 @@ pub(crate) fn bare_name(rules: &Rules, name: &str) -> Option<String> {
         && dotted_length(name) == name.len();
     let is_truth = ["true", "false"].iter().any(|own| own.eq_ignore_ascii_case(name));
     (is_word && !is_truth && !is_dice(&rules.lexicon, name)).then(|| name.to_owned())
+}
+
+/// The usual word for keeping or dropping from one end, such as `kh`.
+pub(crate) fn rank_word(verb: Verb, pick: Pick) -> &'static str {
+    match (verb, pick) {
+        (Verb::Keep, Pick::Highest) => "kh",
+        (Verb::Keep, _) => "kl",
+        (_, Pick::Highest) => "dh",
+        _ => "dl",
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -495,7 +505,7 @@ impl<'a> Writer<'a> {
 
     fn variable(&mut self, own: &Variable, span: Span) -> Written {
         let (dialect, name) = (self.rules.lexicon.name, excerpt(&own.name));
-        let has_queries = self.rules.references.as_ref().is_some_and(|own| own.has_macros);
+        let has_queries = self.rules.has_macros();
         match (&own.value, &own.default) {
             _ if repeat(&own.name).is_some() => Err(self.never("repeat an earlier roll", span)),
             (_, Some(default)) if has_queries => {

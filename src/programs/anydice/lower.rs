@@ -126,9 +126,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn sequence(&mut self, mut items: Vec<Syntax>, range: Range<usize>) -> Syntax {
-        let is_list = |item: &Syntax| {
-            matches!(item.children().first().and_then(Syntax::name), Some("from-to" | "repeated"))
-        };
+        let is_list = |item: &Syntax| matches!(item.head(), Some("from-to" | "repeated"));
         match &items[..] {
             [only] if is_list(only) => Syntax { span: range.into(), ..items.remove(0) },
             _ if items.iter().all(|item| item.number().is_some()) => {

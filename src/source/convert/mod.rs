@@ -41,7 +41,7 @@ impl Source {
                 converted(roll, target, known, output)
             })?
         };
-        let target = Target { dialect: to, scripts: None, is_line: &|_| false };
+        let target = Target::new(to);
         if target.is_natural() && !converted.names.is_empty() && !engine.context().reading.markers {
             let warning = unsupported(format!("{to} has variables only in its later manual"));
             converted.warnings.push(warning.with_remedy(Remedy::Markers));

@@ -41,7 +41,9 @@ fn selector(test: &Test, are_whole: bool) -> Option<String> {
 
 fn modifiers(out: &Writer<'_>, pool: &Pool, at: usize, step: &Step) -> Written<String> {
     let word = match step.verb {
-        _ if step.is_special || step.cap.is_some() || step.tests.is_empty() => "",
+        _ if step.is_special || step.cap.is_some() || step.tests.is_empty() => {
+            return Err(out.lacks_step(step, ""));
+        }
         Verb::Keep => "k",
         Verb::Drop => "p",
         Verb::Reroll => "rr",
@@ -50,21 +52,16 @@ fn modifiers(out: &Writer<'_>, pool: &Pool, at: usize, step: &Step) -> Written<S
         Verb::Explode => "e",
         Verb::Minimum => "mi",
         Verb::Maximum => "ma",
-        _ => "",
+        _ => return Err(out.lacks_step(step, "")),
     };
     let one = |test: &Test| match selector(test, pool.face(at).is_whole) {
-        _ if word.is_empty() => Err(out.lacks_step(step, "")),
         // After a bare `e`, a minus would subtract.
         Some(own) if word == "e" && own.starts_with('-') => Err(out.lacks_step(step, "")),
         Some(own) => Ok(format!("{word}{own}")),
         None if word == "e" && pool.is_top(test) => Ok(word.to_owned()),
         None => Err(out.lacks_step(step, ", since its modifiers take only written numbers")),
     };
-    if word.is_empty() {
-        Err(out.lacks_step(step, ""))
-    } else {
-        step.tests.iter().map(one).collect()
-    }
+    step.tests.iter().map(one).collect()
 }
 
 fn read(out: &mut Writer<'_>, reading: &Reading, pool: &Pool) -> Written {

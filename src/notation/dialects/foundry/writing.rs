@@ -3,7 +3,7 @@
 use crate::notation::ast::{Pick, Verb};
 use crate::notation::sense::bounds::{Bounds, Mode};
 use crate::notation::sense::pool::{Pool, Reading, Source, Test, fewest};
-use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
+use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written, rank_word};
 use crate::notation::sense::{Sense, is_comparison};
 
 pub(crate) static WRITING: Writing = Writing {
@@ -91,11 +91,7 @@ fn modifier(out: &mut Writer<'_>, pool: &Pool, at: usize, is_last: bool) -> Writ
     let word = match (step.verb, step.ranked()) {
         _ if step.is_special && step.verb != Verb::Drop => return Err(out.lacks_step(&step, "")),
         (verb, Some((pick, n))) => {
-            let (verb, end) = (
-                if verb == Verb::Keep { 'k' } else { 'd' },
-                if pick == Pick::Highest { 'h' } else { 'l' },
-            );
-            return Ok(format!("{verb}{end}{}", amount(out, n, is_last)?));
+            return Ok(format!("{}{}", rank_word(verb, pick), amount(out, n, is_last)?));
         }
         (Verb::Reroll, _) => "rr",
         (Verb::RerollOnce, _) => "r",

@@ -2,7 +2,7 @@
 
 use crate::notation::ast::{Pick, Verb};
 use crate::notation::sense::pool::{BelowZero, Pool, Reading, Source, Step, Test, fewest};
-use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written};
+use crate::notation::sense::writer::{Level, Text, Writer, Writing, Written, rank_word};
 use crate::notation::sense::{At, Is, Sense};
 
 pub(crate) static WRITING: Writing = Writing {
@@ -143,11 +143,7 @@ fn modifiers(out: &mut Writer<'_>, pool: &Pool, at: usize, is_counted: bool) -> 
             return Err(out.lacks_step(step, ""));
         }
         (verb, Some((pick, n))) => {
-            let (verb, end) = (
-                if verb == Verb::Keep { 'k' } else { 'd' },
-                if pick == Pick::Highest { 'h' } else { 'l' },
-            );
-            return Ok(format!("{verb}{end}{}", amount(out, n)?));
+            return Ok(format!("{}{}", rank_word(verb, pick), amount(out, n)?));
         }
         (Verb::SortUp, _) => return Ok("sa".to_owned()),
         (Verb::SortDown, _) => return Ok("sd".to_owned()),

@@ -45,10 +45,7 @@ impl<'a> Raiser<'a> {
         form: &'a Syntax,
     ) -> Result<Sense> {
         let (span, zero) = (form.span, Sense::int(0));
-        let is_count = |own: &Syntax| {
-            own.name() == Some(COUNT)
-                || own.children().first().and_then(Syntax::name) == Some("list-ref")
-        };
+        let is_count = |own: &Syntax| own.name() == Some(COUNT) || own.head() == Some("list-ref");
         Ok(match (name, operands) {
             ("*", [sign, term]) if matches!(self.call(sign), Some(("math-sign", [count])) if is_count(count) && self.is_usual_count(count)) => {
                 self.number(term)?
