@@ -58,7 +58,7 @@ pub use crate::odds::{Estimate, Odds, OddsOptions, Probability, SimOptions};
 pub use crate::outcome::{Crit, Die, Node, NodeKind, Outcome, Pool, Style};
 pub use crate::roll::Roll;
 pub use crate::scheme::value::Value;
-pub use crate::source::{Checker, Flaw, Project, Rolls, Source, SourceKind};
+pub use crate::source::{Checker, Flaw, Input, Project, Rolls, Source, SourceKind};
 pub use {lexpr, rand};
 
 /// What the command and the packages need beyond the API. It may change in any release.

@@ -289,6 +289,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_hint(mut self) -> Error {
+        self.0.hint = None;
+        self
+    }
+
     pub(crate) fn with_message(mut self, message: String) -> Error {
         self.0.message = message;
         self

@@ -56,7 +56,7 @@ impl Engine {
         message::queries(text, self.context())
     }
 
-    pub(crate) fn mentioned_variables(&self, text: &str) -> Vec<String> {
+    pub(crate) fn mentioned_variables(&self, text: &str) -> (Vec<String>, Vec<String>) {
         message::mentioned_variables(text, self.context())
     }
 

@@ -193,6 +193,12 @@ impl Engine {
             Some(Arc::new(move |name| resolve(name).map(|value| value.datum())));
     }
 
+    /// Whether a script has given a name a meaning.
+    pub(crate) fn defines(&self, name: &str) -> bool {
+        let names = &self.vm.scopes.get(0).names;
+        [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name))
+    }
+
     /// Compiles text in the engine's dialect. What a roll in [`Dialect::Scheme`] defines is its own.
     pub fn compile(&mut self, text: &str) -> Result<Roll> {
         self.vm.rt.interrupt.clear();
@@ -267,9 +273,7 @@ impl Names for Engine {
     }
 
     fn knows(&self, name: &str) -> bool {
-        let names = &self.vm.scopes.get(0).names;
-        self.held(name, Need::Any).is_some()
-            || [name, &name.replace('_', "-")].iter().any(|name| names.contains_key(*name))
+        self.held(name, Need::Any).is_some() || self.defines(name)
     }
 
     fn all(&self) -> Vec<(&str, bool)> {

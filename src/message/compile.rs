@@ -41,14 +41,15 @@ pub(crate) fn queries(text: &str, context: Context<'_>) -> Result<Vec<Query>> {
     Ok(spliced.map_or_else(Vec::new, |spliced| spliced.queries))
 }
 
-/// The variables that a text mentions, for when it cannot be read until they are given.
-pub(crate) fn mentioned_variables(text: &str, context: Context<'_>) -> Vec<String> {
+/// The variables that a text mentions, for when it cannot be read until they are given: those that hold no text, and those that do.
+pub(crate) fn mentioned_variables(text: &str, context: Context<'_>) -> (Vec<String>, Vec<String>) {
     let rules = notation::rules(context.reading.dialect, context.reading.markers);
     let mut lookup = Lookup::new(context.names, MESSAGE_ROOM);
     let references = rules.and_then(|rules| rules.references.as_ref());
     let spliced =
         references.and_then(|references| splice(text, references, &mut lookup, true).ok());
-    spliced.iter().flat_map(Spliced::variables).map(str::to_owned).collect()
+    let plain = spliced.iter().flat_map(Spliced::variables).map(str::to_owned).collect();
+    (plain, lookup.assumed.with_text().map(str::to_owned).collect())
 }
 
 pub(super) struct Compiler<'a> {

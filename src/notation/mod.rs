@@ -18,6 +18,7 @@ pub(crate) mod layout;
 mod lex;
 pub(crate) mod lower;
 mod lowering;
+pub(crate) mod marks;
 pub(crate) mod names;
 mod parse;
 mod query;

@@ -77,6 +77,11 @@ impl Assumed {
         self.texts.is_empty() && self.values.is_empty()
     }
 
+    /// The variables that held text.
+    pub fn with_text(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().filter(|(_, text)| text.is_some()).map(|(name, _)| &**name)
+    }
+
     pub fn has_values(&self) -> bool {
         !self.values.is_empty()
     }

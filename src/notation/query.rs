@@ -40,6 +40,12 @@ impl Query {
         self.choices.iter().map(|choice| (&*choice.label, &*choice.value))
     }
 
+    /// The answer that takes each choice. That is its label, unless the label would take another.
+    pub fn answers(&self) -> impl Iterator<Item = &str> {
+        let mut taken: foldhash::HashSet<_> = self.choices().map(|(_, value)| value).collect();
+        self.choices().map(move |(label, value)| if taken.insert(label) { label } else { value })
+    }
+
     /// Whether it had an answer when the text was read.
     pub fn is_answered(&self) -> bool {
         self.is_answered

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::ast::Ast;
 use super::lex::words;
+use super::marks;
 use super::query::Query;
 use super::splice::{Part, Role, Spliced};
 use crate::base::error::{Error, ErrorKind, Remedy, Span};
@@ -153,16 +154,9 @@ pub(super) fn explain_failure(error: Error, text: &str, parts: &[(Span, &Part)])
     if let Some((span, part)) = parts.iter().find(is_spliced) {
         return missing(part).at(*span);
     }
-    let (before, rest) = text.split_at(fault.start);
+    let before = &text[..fault.start];
     let is_outside = before.matches("[[").count() <= before.matches("]]").count();
-    let is_prose =
-        rest.starts_with(|c: char| c.is_alphabetic() || ":'!,[".contains(c)) && !before.is_empty();
-    let is_command = before.trim().is_empty() && rest.starts_with('/');
-    let has_inline = text.find("[[").is_some_and(|at| text[at..].contains("]]"));
-    let is_message = text.contains("&{template:")
-        || text.contains("\n/")
-        || (has_inline && is_outside && (is_prose || is_command));
-    if is_message {
+    if (is_outside || text.contains("&{template:")) && marks::is_more_than_a_roll(text) {
         error
             .with_hint("this looks like a whole message, and not one roll")
             .with_remedy(Remedy::Message)

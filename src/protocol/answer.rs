@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::forms::{Entry, Field, Verdicts, laid_out};
 use super::json::{List, write_line};
 use super::request::{Format, Request};
 use super::roll::{Detail, Rolled, Unrolled};
@@ -12,6 +13,7 @@ use super::saved::{Recipe, Saved};
 use super::totals::Totals;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::engine::{Found, Wanted};
+use crate::language::help::Help;
 use crate::message::MessageOutcome;
 use crate::notation::{Audience, Query};
 use crate::outcome::Outcome;
@@ -50,6 +52,10 @@ pub enum Answer {
     Inspected(Box<Rolls>),
     /// From `load`: the value of the script's last form.
     Loaded(Value),
+    /// From `help`.
+    Help(Vec<Help>),
+    /// From `test`: the verdict on each example.
+    Tested(Vec<Result<()>>),
     /// From `stream`.
     Stream(Option<u128>),
     /// From `version`.
@@ -72,6 +78,7 @@ impl Answer {
     }
 
     /// What the command would print, in the `format` of this request.
+    #[inline(never)]
     pub fn to_text(&self, request: &Request) -> Result<String> {
         let detail = request.detail();
         Ok(match self {
@@ -80,7 +87,7 @@ impl Answer {
             Answer::Report(report) => match (report.view(request.view()?)?, request.format) {
                 (page, Format::Csv) => page.csv().to_string(),
                 (page, Format::Svg) => page.svg()?,
-                (page, _) => page.text(),
+                (page, _) => laid_out(&page, request)?.map_or_else(|| page.text(), |own| own.1),
             },
             Answer::Scheme(text, _) | Answer::Text(text, _) => text.clone(),
             Answer::Loaded(value) | Answer::Total(value) => value.to_string(),
@@ -97,7 +104,7 @@ impl Answer {
         }
     }
 
-    /// What may not be as the asker meant it.
+    /// What may not be as the asker meant it, or the examples that failed.
     pub fn warnings(&self) -> Vec<Error> {
         match self {
             Answer::Roll(rolled) => rolled.outcome.warnings().cloned().collect(),
@@ -108,6 +115,7 @@ impl Answer {
             Answer::Message(message, _) => message.warnings().to_vec(),
             Answer::Report(report) => report.warnings().into_iter().cloned().collect(),
             Answer::Inspected(rolls) => rolls.warnings().cloned().collect(),
+            Answer::Tested(all) => all.iter().filter_map(|own| own.clone().err()).collect(),
             _ => Vec::new(),
         }
     }
@@ -255,6 +263,11 @@ impl Answer {
             }
         };
         let page = report.view(request.view()?)?;
+        if let Some((name, json)) = laid_out(&page, request)? {
+            let json = RawValue::from_string(json)
+                .map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
+            return Ok(Body::LaidOut(name, json));
+        }
         let svg = (request.format == Format::Svg).then(|| page.svg()).transpose()?;
         Ok(Body::Odds { page: Box::new(page), csv: request.format == Format::Csv, svg })
     }
@@ -266,6 +279,8 @@ pub(super) enum Body<'a> {
         csv: bool,
         svg: Option<String>,
     },
+    /// A chart or its tables, by name.
+    LaidOut(&'static str, Box<RawValue>),
     Saved(&'a Saved, Box<RawValue>, bool),
     /// With each of its outcomes saved, if that was asked for.
     Other(&'a Answer, Detail, Audience, Vec<String>),
@@ -303,6 +318,7 @@ struct Inspected<'a, 'b> {
     kind: &'a str,
     variables: Vec<&'a str>,
     queries: &'a [Query],
+    inputs: Vec<Field<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<Unrolled<'a, 'b>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -333,6 +349,7 @@ impl<'a> Serialize for Body<'a> {
         let (answer, detail, audience, saved) = match self {
             Body::Other(answer, detail, audience, saved) => (answer, detail, audience, saved),
             Body::Saved(saved, text, tree) => return saved.object(text, *tree).serialize(out),
+            Body::LaidOut(name, json) => return out.collect_map([(name, json)]),
             Body::Odds { page, csv, svg } => {
                 let (is_plural, table) = (page.report.is_plural(), page.csv());
                 let text = svg.as_ref().map_or(&table as &dyn std::fmt::Display, |svg| svg);
@@ -371,11 +388,14 @@ impl<'a> Serialize for Body<'a> {
                     kind: rolls.kind().name(),
                     variables: rolls.variables(),
                     queries: rolls.queries(),
+                    inputs: rolls.inputs().iter().map(Field::from).collect(),
                     tree: tree.as_ref().map(|tree| Unrolled(tree, &next)),
                     warnings: rolls.warnings().collect(),
                 };
                 object.serialize(out)
             }
+            Answer::Help(all) => out.collect_map([("help", List(|| all.iter().map(Entry::from)))]),
+            Answer::Tested(all) => Verdicts::of(all).serialize(out),
             Answer::Stream(state) => {
                 out.collect_map([("stream", state.map(|own| own.to_string()))])
             }

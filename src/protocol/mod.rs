@@ -13,6 +13,7 @@
 //! ```
 
 pub(crate) mod answer;
+mod forms;
 mod guard;
 pub(crate) mod json;
 pub(crate) mod members;

@@ -25,6 +25,8 @@ pub(super) enum Op {
     Sim,
     Load,
     Replace,
+    Help,
+    Test,
     Restore,
     Audit,
     Configure,
@@ -80,7 +82,7 @@ impl Op {
     }
 
     pub fn needs_expr(self) -> bool {
-        OF_A_ROLL.contains(&self) || matches!(self, Message | Load | Replace)
+        OF_A_ROLL.contains(&self) || matches!(self, Message | Load | Replace | Test)
     }
 
     /// Fails if any of these fields would be ignored.

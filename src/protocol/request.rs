@@ -41,6 +41,15 @@ pub(super) enum Format {
     Html,
     Csv,
     Svg,
+    Charts,
+    Drawing,
+    Tables,
+}
+
+impl Format {
+    fn is_of_odds(self) -> bool {
+        !matches!(self, Format::Text | Format::Markdown | Format::Html)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,6 +134,8 @@ pub struct Request {
     summary: Option<bool>,
     chart: Option<String>,
     rows: Option<usize>,
+    hidden: Vec<String>,
+    pub(super) part: usize,
     pub(super) name: Option<String>,
     pub(super) game: Option<String>,
     pub(super) stream: Option<String>,
@@ -322,8 +333,8 @@ impl Request {
             "`dice` goes in place of `seed`"
         } else if self.seed.is_some() && self.stream.is_some() {
             "`stream` goes in place of `seed`"
-        } else if !op.solves() && matches!(self.format, Format::Csv | Format::Svg) {
-            "the formats csv and svg go with `odds` or `sim`"
+        } else if !op.solves() && self.format.is_of_odds() {
+            "the formats csv, svg, charts, drawing and tables go with `odds` or `sim`"
         } else if self.epsilon.is_some_and(|chance| chance <= 0.0 || chance >= 1.0) {
             "`epsilon` must be above 0 and below 1"
         } else {
@@ -392,7 +403,7 @@ impl Request {
             None if self.script => Source::program(name("<script>"), expr),
             None if self.lines => Source::lines(name("<lines>"), expr),
             None if self.message => Source::message(expr),
-            None if self.any => Source::any(name("<text>"), expr),
+            None if self.any => Source::any(name(""), expr),
             None => Source::roll(expr),
         };
         let source = self.pick.as_deref().into_iter().fold(source, Source::pick);
@@ -413,7 +424,7 @@ impl Request {
         let style = match self.format {
             Format::Markdown => Style::Markdown,
             Format::Html => Style::Html,
-            Format::Text | Format::Csv | Format::Svg => Style::Plain,
+            _ => Style::Plain,
         };
         Detail { style, max_length: self.max_length, tree: self.tree }
     }
@@ -423,7 +434,8 @@ impl Request {
         let total = |key, raw: &Written| raw.as_deref().map(|raw| target(key, raw)).transpose();
         let view = View::default()
             .with_percentiles(self.percentiles.clone())
-            .with_order(self.order.clone());
+            .with_order(self.order.clone())
+            .with_hidden(self.hidden.clone());
         let view = total("at_least", &self.at_least)?.into_iter().fold(view, View::with_at_least);
         let view = total("at_most", &self.at_most)?.into_iter().fold(view, View::with_at_most);
         let view = self.summary.into_iter().fold(view, View::with_summary);

@@ -13,12 +13,14 @@ use super::roll::{Program, Rolled};
 use super::saved::Saved;
 use super::totals::Totals;
 use super::turns::Turns;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, NamedText, Result};
 use crate::dice::supply::Supply;
 use crate::emit::Export;
 use crate::engine::{Engine, Found, Loan, Vars};
 use crate::odds::{OddsOptions, SimOptions};
+use crate::programs::table_file;
 use crate::roll::Roll;
+use crate::source::examples::{test_script, without_examples};
 use crate::source::{Rolls, Source, SourceKind};
 
 /// The most rolls in one reply.
@@ -277,6 +279,11 @@ fn other(
             Answer::Report(Box::new(question.solve(engine, &options, call.progress())?))
         }
         Op::Sim => simulate(engine, call, seed)?,
+        Op::Help => Answer::Help(engine.help()),
+        Op::Test => {
+            let name = call.request.name.as_deref().unwrap_or("<test>");
+            Answer::Tested(test_script(&NamedText::new(Some(name), call.text), engine))
+        }
         _ => load(engine, call)?,
     })
 }
@@ -311,12 +318,16 @@ fn simulate(engine: &mut Engine, call: &Call<'_>, seed: Option<u64>) -> Result<A
 
 fn load(engine: &mut Engine, call: &Call<'_>) -> Result<Answer> {
     let (request, name) = (call.request, call.request.name.as_deref());
+    let text = match name.and_then(table_file) {
+        Some(_) => call.text.to_owned(),
+        None => without_examples(&NamedText::new(name, call.text)),
+    };
     Ok(Answer::Loaded(match &request.game {
         Some(game) => engine.load_game(game)?.into(),
         None if request.op == Some(Op::Replace) => {
             let name = name.ok_or_else(|| invalid("`replace` needs the `name` of a script"))?;
-            engine.replace(name, call.text)?.into()
+            engine.replace(name, &text)?.into()
         }
-        None => engine.load(name.unwrap_or("<load>"), call.text)?,
+        None => engine.load(name.unwrap_or("<load>"), &text)?,
     }))
 }

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::figures::{counted, is_number, label};
+use super::figures::{counted, fitted, is_number, label};
 use super::order::Order;
 use crate::base::sorting::Arrange;
 use crate::language::declarations::Words;
@@ -35,6 +35,21 @@ pub struct Row {
     pub label: String,
     /// One for each series.
     pub chances: Vec<f64>,
+    /// Its result at more length, if that is no number.
+    words: Option<String>,
+}
+
+impl Row {
+    fn of(result: &Value, chances: &[f64]) -> Row {
+        let truth = result.as_bool().map(|truth| truth.to_string());
+        let words = truth.or_else(|| (!is_number(result)).then(|| fitted(&result.text(), 500)));
+        Row { label: label(result), chances: chances.to_vec(), words }
+    }
+
+    /// Its label, for where there is room.
+    pub fn text(&self) -> &str {
+        self.words.as_deref().unwrap_or(&self.label)
+    }
 }
 
 /// A total, and its chance in each series.
@@ -72,6 +87,11 @@ impl Table {
         Table { rows, numeric, ordered, note }
     }
 
+    /// The chance of each row in one series.
+    pub fn chances(&self, series: usize) -> Vec<f64> {
+        self.rows.iter().map(|row| row.chances[series]).collect()
+    }
+
     /// The greatest chance in any row.
     pub fn peak(&self) -> f64 {
         self.rows
@@ -85,6 +105,7 @@ fn row(label: String, entries: &[Entry<'_>]) -> Row {
     let series = entries.first().map_or(0, |(_, chances)| chances.len());
     Row {
         label,
+        words: None,
         chances: (0..series)
             .map(|index| entries.iter().map(|(_, chances)| chances[index]).sum())
             .collect(),
@@ -103,14 +124,13 @@ fn singly(entries: &[Entry<'_>], room: usize) -> Vec<Row> {
     for (at, (value, chances)) in entries.iter().enumerate() {
         if let Some(wholes) = wholes.as_ref().filter(|_| at > 0) {
             let gap = (wholes[at - 1]..wholes[at]).skip(1);
-            rows.extend(
-                gap.map(|total| Row {
-                    label: total.to_string(),
-                    chances: vec![0.0; chances.len()],
-                }),
-            );
+            rows.extend(gap.map(|total| Row {
+                label: total.to_string(),
+                words: None,
+                chances: vec![0.0; chances.len()],
+            }));
         }
-        rows.push(Row { label: label(value), chances: chances.to_vec() });
+        rows.push(Row::of(value, chances));
     }
     rows
 }
@@ -119,10 +139,7 @@ fn likeliest(mut entries: Vec<Entry<'_>>, room: usize) -> (Vec<Row>, Option<Stri
     let weight = |(_, chances): &Entry<'_>| chances.iter().sum::<f64>();
     entries.arrange_by(|a, b| weight(b).total_cmp(&weight(a)));
     let (shown, rest) = entries.split_at(room - 1);
-    let mut rows: Vec<_> = shown
-        .iter()
-        .map(|(value, chances)| Row { label: label(value), chances: chances.to_vec() })
-        .collect();
+    let mut rows: Vec<_> = shown.iter().map(|(value, chances)| Row::of(value, chances)).collect();
     rows.push(row("others".to_owned(), rest));
     (
         rows,
@@ -145,6 +162,12 @@ fn tail<'a>(entries: impl Iterator<Item = &'a Entry<'a>>) -> usize {
         1 => 0,
         count => count,
     }
+}
+
+/// How many results these have between their thin tails, and how many in all.
+pub fn visible(all: &[Series<'_>]) -> (usize, usize) {
+    let entries = merged(all);
+    (entries.len().saturating_sub(tail(entries.iter()) + tail(entries.iter().rev())), entries.len())
 }
 
 fn binned(entries: &[Entry<'_>], room: usize) -> (Vec<Row>, Option<String>) {

@@ -37,3 +37,11 @@ impl Cell {
         }
     }
 }
+
+/// Its number and how it is shown.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Cell {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        (self.number(), self.shown()).serialize(out)
+    }
+}

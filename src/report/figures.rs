@@ -2,6 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::base::sorting::Arrange;
 use crate::base::text::{grouped, printable};
 use crate::scheme::value::Value;
 
@@ -65,6 +66,44 @@ pub fn fitted(text: &str, columns: usize) -> String {
         used < columns
     };
     safe.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// Each text on one line, and cut to about `columns` in such a way that what differs between them is kept.
+/// Equal texts under different numbers are numbered.
+pub(super) fn told_apart(all: &[(usize, &str)], columns: usize) -> Vec<String> {
+    let mut places: Vec<usize> = (0..all.len()).collect();
+    places.arrange_by(|&a, &b| (all[a].1, all[a].0).cmp(&(all[b].1, all[b].0)));
+    let groups: Vec<_> = places.chunk_by(|&a, &b| all[a].1 == all[b].1).collect();
+    let one_line = |group: &&[usize]| {
+        all[group[0]].1.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect()
+    };
+    let texts: Vec<Vec<char>> = groups.iter().map(one_line).collect();
+    let (mut names, mut seen) = (vec![String::new(); all.len()], foldhash::HashMap::default());
+    for (at, (text, group)) in texts.iter().zip(groups).enumerate() {
+        // In this order, the texts that start most like it are those on either side.
+        let others = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| texts.get(at));
+        let shared = |other: &Vec<char>| other.iter().zip(text).take_while(|(a, b)| a == b).count();
+        let (third, differs) = (columns / 3, others.map(shared).max().unwrap_or(0));
+        let piece = |range: std::ops::Range<usize>| String::from_iter(&text[range]);
+        let short = match text.len() {
+            length if length <= columns => piece(0..length),
+            length if differs + third / 2 < 2 * third => {
+                format!("{}…{}", piece(0..2 * third - 1), piece(length - third..length))
+            }
+            length => {
+                let from = (differs - third / 2).min(length + 1 - 2 * third);
+                let rest = fitted(&piece(from..length), 2 * third);
+                format!("{}…{rest}", piece(0..third - 1))
+            }
+        };
+        for same in group.chunk_by(|&a, &b| all[a].0 == all[b].0) {
+            let count: &mut usize = seen.entry(short.clone()).or_default();
+            *count += 1;
+            let name = if *count > 1 { format!("{short} ({count})") } else { short.clone() };
+            same.iter().for_each(|&at| names[at] = printable(&name).into_owned());
+        }
+    }
+    names
 }
 
 /// "1 trial" or "3,000 trials".

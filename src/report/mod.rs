@@ -26,14 +26,19 @@ pub(crate) mod distribution;
 pub(crate) mod figures;
 mod order;
 mod page;
+mod panels;
 pub(crate) mod places;
+pub(crate) mod plot;
 mod question;
 #[cfg(feature = "serde")]
 mod stored;
 mod summary;
 mod svg;
 mod sweep;
+#[cfg(feature = "serde")]
+pub(crate) mod tables;
 mod text;
+mod totals;
 mod view;
 
 use std::fmt;
@@ -68,6 +73,6 @@ impl Page<'_> {
 
     /// A chart. It fails if the view asks for one that cannot show these rolls.
     pub fn svg(&self) -> Result<String> {
-        svg::render(self)
+        Ok(svg::render(self.drawing()?, &self.view.hidden))
     }
 }

@@ -30,6 +30,7 @@ pub(crate) struct Place {
 }
 
 /// A figure for each of some rows and columns.
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub(super) struct Grid {
     pub title: String,
     pub rows: Vec<String>,

@@ -47,14 +47,14 @@ pub(super) struct Column {
 pub(super) struct Summary {
     pub vars: Vec<Column>,
     pub figures: Vec<Column>,
-    /// How far the figures can be trusted.
-    pub note: Option<String>,
+    /// What says that some columns are left out.
+    pub cuts: Vec<String>,
 }
 
 impl Summary {
     pub fn new(page: &Page<'_>) -> Summary {
         let (all, view) = (page.all, &page.view);
-        let mut summary = Summary { vars: Vec::new(), figures: Vec::new(), note: note(all) };
+        let mut summary = Summary { vars: Vec::new(), figures: Vec::new(), cuts: Vec::new() };
         let mut add =
             |figure, heading: &str, field: &str, cell: &dyn Fn(usize, &Distribution) -> Cell| {
                 let cells = all.iter().enumerate().map(|(at, one)| cell(at, one)).collect();
@@ -155,11 +155,11 @@ impl Summary {
         if count > NAMED {
             let cut =
                 format!("These are the {NAMED} likeliest of {}.", counted(count as u64, "result"));
-            summary.note = Some(summary.note.map_or(cut.clone(), |note| format!("{cut} {note}")));
+            summary.cuts.push(cut);
         }
         if is_cut {
             let cut = format!("Only the first {PLACE_COLUMNS} figures of the fields are shown.");
-            summary.note = Some(summary.note.map_or(cut.clone(), |note| format!("{cut} {note}")));
+            summary.cuts.push(cut);
         }
         summary
     }
@@ -268,7 +268,8 @@ fn named<'a>(
     (found, count)
 }
 
-fn note(all: &[Distribution]) -> Option<String> {
+/// How far the figures can be trusted.
+pub(super) fn note(all: &[Distribution]) -> Option<String> {
     if let Some(trials) = all.iter().filter_map(|one| Some(one.estimate()?.trials())).min() {
         let (low, high) = super::chance::interval(0.5, trials);
         let margin = precise_percent((high - low) / 2.0);

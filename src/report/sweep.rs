@@ -12,6 +12,7 @@ const POINTS: usize = 10_000;
 /// A variable, and the values that it takes in turn.
 ///
 /// As text it is `ac=10..25`, `ac=10..30:5` with a step, or a list of those and of single values: `n=1,2,4`.
+/// Between two whole numbers, a dash or `to` is as good as the dots.
 #[derive(Clone, Debug)]
 pub struct Sweep {
     pub(super) name: String,
@@ -56,7 +57,11 @@ impl Sweep {
 
 /// The whole numbers of `10..25` or `30..10:5`, both ends included, and one too many at most.
 fn range(text: &str) -> Option<Vec<Value>> {
-    let (first, rest) = text.split_once("..")?;
+    let split = |mark: &str| {
+        let at = text.match_indices(mark).find(|(at, _)| *at > 0)?.0;
+        Some((&text[..at], &text[at + mark.len()..]))
+    };
+    let (first, rest) = ["...", "..", "…", "to", "–", "—", "-"].into_iter().find_map(split)?;
     let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
     let [first, last] = [first, last.trim_start_matches('=')].map(|end| end.trim().parse::<i64>());
     let (first, last) = (first.ok()?, last.ok()?);
@@ -92,11 +97,11 @@ impl Sweep {
             c == ',' && depth == 0
         });
         for part in parts.map(str::trim) {
-            match part {
+            match range(part) {
                 _ if values.len() > POINTS => break,
-                "" => return Err(malformed()),
-                _ if part.contains("..") => values.extend(range(part).ok_or_else(malformed)?),
-                _ => values.push(Value::number(part).unwrap_or_else(|_| part.into())),
+                Some(range) => values.extend(range),
+                None if part.is_empty() || part.contains("..") => return Err(malformed()),
+                None => values.push(Value::number(part).unwrap_or_else(|_| part.into())),
             }
         }
         Sweep::new(name.trim(), values)

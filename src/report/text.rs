@@ -64,7 +64,7 @@ impl Text<'_> {
         let mut keys: Vec<_> = summary.vars.iter().map(cells).collect();
         let titled = keys.is_empty() || all.iter().any(|one| one.subject() != all[0].subject());
         if titled {
-            let titles = all.iter().map(|one| fitted(one.subject(), self.width * 3 / 8));
+            let titles = self.page.subjects(self.width * 3 / 8);
             keys.insert(0, ["roll".to_owned()].into_iter().chain(titles).collect());
         } else {
             self.heading(all[0].subject());
@@ -83,7 +83,7 @@ impl Text<'_> {
                 notes.push(note);
             }
         }
-        notes.extend(summary.note);
+        notes.extend(summary.cuts.into_iter().chain(super::summary::note(all)));
         if !notes.is_empty() {
             self.gap();
             notes.iter().for_each(|note| self.sentence(note, ""));

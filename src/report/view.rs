@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::scheme::value::Value;
 
-/// What an SVG chart shows.
+/// What a chart shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
@@ -33,6 +33,8 @@ pub enum Chart {
     Median,
     /// The chance that was asked for, or else that of each named result, along a sweep.
     Chance,
+    /// A box for each roll, over the middle half of its totals.
+    Summary,
 }
 
 impl Chart {
@@ -68,6 +70,7 @@ pub struct View {
     pub(super) summary: Option<bool>,
     pub(super) chart: Option<Chart>,
     pub(super) rows: Option<usize>,
+    pub(super) hidden: Vec<String>,
     size: Option<(usize, usize)>,
     pub(super) colour: bool,
 }
@@ -108,6 +111,12 @@ impl View {
     #[must_use]
     pub fn with_chart(self, chart: Chart) -> View {
         View { chart: Some(chart), ..self }
+    }
+
+    /// Leaves the bars or lines of these names out of an SVG.
+    #[must_use]
+    pub fn with_hidden(self, names: impl IntoIterator<Item = impl Into<String>>) -> View {
+        View { hidden: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Bins a bar chart to at most this many rows or bars, and 5 at the least.

@@ -308,6 +308,11 @@ impl Roll {
         self.ast().map_or_else(of_program, Ast::variables)
     }
 
+    /// The variables whose text was read as part of it.
+    pub(crate) fn variables_with_text(&self) -> impl Iterator<Item = &str> {
+        self.0.inputs.iter().flat_map(|inputs| inputs.assumed.with_text())
+    }
+
     /// What is valid but may not be what was meant, such as dice in a comment, and what lenient mode forgave.
     pub fn warnings(&self) -> &[Error] {
         &self.0.warnings

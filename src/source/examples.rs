@@ -24,7 +24,7 @@ enum Step<'a> {
 }
 
 /// A script, as the steps of testing it.
-pub(super) struct Examples<'a> {
+struct Examples<'a> {
     text: &'a Arc<NamedText>,
     steps: Vec<Step<'a>>,
 }
@@ -36,14 +36,37 @@ pub(super) fn is_definition(form: &Syntax) -> bool {
 }
 
 /// A script as it is loaded. One that cannot be read is left for loading to report.
-pub(super) fn without_examples(script: &Arc<NamedText>) -> String {
+pub(crate) fn without_examples(script: &Arc<NamedText>) -> String {
     let has_any = script.text.contains("=>");
     let examples = has_any.then(|| Examples::read(script).ok()).flatten();
     examples.map_or_else(|| script.text.to_string(), |examples| examples.left_out())
 }
 
+/// The verdict on each example of a script, in a fork of an engine that has loaded it. If that failed, and no example
+/// says why, the error is one more verdict.
+pub(super) fn verdicts(
+    script: &Arc<NamedText>,
+    failure: Option<Error>,
+    engine: &Engine,
+) -> Vec<Result<()>> {
+    let examples = Examples::read(script).ok().filter(|examples| !examples.is_empty());
+    let mut verdicts = examples.map(|own| own.run(&mut engine.fork())).unwrap_or_default();
+    let has_passed = verdicts.iter().all(Result::is_ok);
+    verdicts.extend(failure.filter(|_| has_passed).map(Err));
+    verdicts
+}
+
+/// The verdict on each example of one script, as a [`Project`](super::Project) of it alone would give them.
+#[cfg(feature = "serde")]
+pub(crate) fn test_script(script: &Arc<NamedText>, engine: &Engine) -> Vec<Result<()>> {
+    let mut whole = engine.fork();
+    whole.set_seed(0);
+    let loaded = whole.load(script.name.as_deref().unwrap_or_default(), &without_examples(script));
+    verdicts(script, loaded.err(), &whole)
+}
+
 impl<'a> Examples<'a> {
-    pub fn read(script: &'a Arc<NamedText>) -> Result<Examples<'a>> {
+    fn read(script: &'a Arc<NamedText>) -> Result<Examples<'a>> {
         let text = &*script.text;
         let (forms, comments) = read_with_comments(text).map_err(|error| error.within(script))?;
         let (mut forms, mut steps, mut last) = (forms.into_iter().peekable(), Vec::new(), 0..0);
@@ -106,12 +129,12 @@ impl<'a> Examples<'a> {
         kept
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.steps.iter().all(|step| matches!(step, Step::Form(_, None) | Step::Dice(_)))
     }
 
     /// Runs the script form by form, and gives the verdict on each example. It stops where another form fails.
-    pub fn run(&self, engine: &mut Engine) -> Vec<Result<()>> {
+    fn run(&self, engine: &mut Engine) -> Vec<Result<()>> {
         let mut verdicts = Vec::new();
         engine.set_seed(0);
         for step in &self.steps {

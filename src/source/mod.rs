@@ -5,8 +5,10 @@
 
 mod check;
 mod convert;
-mod examples;
+pub(crate) mod examples;
 mod explain;
+mod inputs;
+mod kind;
 mod lines;
 mod project;
 mod rolls;
@@ -17,14 +19,13 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 pub use self::check::Flaw;
+pub use self::inputs::Input;
 pub use self::project::{Checker, Project};
 pub use self::rolls::Rolls;
 use crate::base::error::{Error, ErrorKind, NamedText, Remedy, Result};
 use crate::base::text::filled_lines;
 use crate::emit::Export;
 use crate::engine::{Engine, Output, Ran};
-use crate::message::Message;
-use crate::notation::warnings::dice_in;
 use crate::notation::{CriticalRule, Edit};
 use crate::programs::{self, FrontEnd};
 use crate::roll::{Body, Origin, Roll};
@@ -116,9 +117,10 @@ impl Source {
     }
 
     /// Whatever someone has typed or saved. It is a program if its name or the engine's dialect says so.
-    /// Otherwise it is lines of rolls, unless it only makes sense as a message.
+    /// Otherwise it is lines of rolls, unless it only makes sense as a message or as Markdown with random tables.
+    /// Its name may be empty.
     pub fn any(name: &str, text: &str) -> Source {
-        Source::new(None, Some(name), text)
+        Source::new(None, Some(name).filter(|name| !name.is_empty()), text)
     }
 
     /// Takes only the roll, the output or the table of this name, in any case.
@@ -147,30 +149,6 @@ impl Source {
     pub fn with_edits(mut self, edits: impl IntoIterator<Item = Edit>) -> Source {
         self.edits.extend(edits);
         self
-    }
-
-    /// What it is, as this engine reads it.
-    pub fn kind(&self, engine: &mut Engine) -> SourceKind {
-        let forgiven = |rolls: Rolls| {
-            rolls.iter().find(|(_, roll)| roll.is_forgiven())?.1.warnings().first().cloned()
-        };
-        let fault = match self.kind {
-            _ if self.is_program(engine) => return SourceKind::Program,
-            Some(SourceKind::Roll) if self.compiled.is_none() => engine.compile(&self.text).err(),
-            Some(kind) => return kind,
-            None => self.read_lines(engine).map_or_else(Some, forgiven),
-        };
-        // What was given as a roll and opens as one, like `1d20 + [[2]]`, is a roll with a mistake.
-        let fault = fault.filter(|_| self.kind.is_none() || !opens_with_dice(&self.text));
-        let is_message = fault.is_some_and(|error| {
-            let is_command = self.text.trim_start().starts_with('/');
-            let is_sound =
-                |own: Message| !own.rolls().is_empty() && (is_command || own.warnings().is_empty());
-            let may_be_one = is_command || is_at_inline_roll(&error);
-            error.remedies().contains(&Remedy::Message)
-                || (may_be_one && engine.compile_message(&self.text).is_ok_and(is_sound))
-        });
-        if is_message { SourceKind::Message } else { self.kind.unwrap_or(SourceKind::Lines) }
     }
 
     /// Hands its rolls to `work`, along with the engine to roll them in. There is at least one roll.
@@ -232,10 +210,13 @@ impl Source {
         };
         let (mut queries, mut mentioned, mut prompts) =
             (Vec::new(), Vec::new(), HashSet::default());
+        let mut holding_text = Vec::new();
         for text in texts {
             let own = engine.queries(text)?.into_iter();
             queries.extend(own.filter(|query| prompts.insert(query.prompt().to_owned())));
-            mentioned.extend(engine.mentioned_variables(text));
+            let (plain, texts) = engine.mentioned_variables(text);
+            mentioned.extend(plain);
+            holding_text.extend(texts);
         }
         let rolls = match source.read(engine) {
             Err(error) if matches!(error.remedies(), [Remedy::Variable(_)]) => {
@@ -243,7 +224,8 @@ impl Source {
             }
             rolls => rolls?,
         };
-        Ok(Rolls { queries, mentioned, ..rolls })
+        let rolls = Rolls { queries, mentioned, ..rolls };
+        Ok(Rolls { inputs: inputs::of(&rolls, holding_text, engine), ..rolls })
     }
 
     /// Its rolls as Scheme, and their warnings. Each roll that has a name becomes a procedure of its variables.
@@ -261,13 +243,9 @@ impl Source {
         Ok((export.named(&rolls.iter().collect::<Vec<_>>())?, rolls.warnings().cloned().collect()))
     }
 
-    /// The same source, with its kind found out.
-    pub(crate) fn resolved(&self, engine: &mut Engine) -> Source {
-        Source { kind: Some(self.kind(engine)), ..self.clone() }
-    }
-
     fn title(&self) -> &str {
-        self.name.as_deref().unwrap_or("<program>")
+        let is_lines = !matches!(self.kind, Some(SourceKind::Roll | SourceKind::Program));
+        self.name.as_deref().unwrap_or(if is_lines { "<text>" } else { "<program>" })
     }
 
     fn named_text(&self) -> Arc<NamedText> {
@@ -289,6 +267,10 @@ impl Source {
 
     /// Its rolls, with nothing run.
     fn read(&self, engine: &mut Engine) -> Result<Rolls> {
+        self.read_as_it_is(engine).map_err(|error| self.suggest_language(error, engine))
+    }
+
+    fn read_as_it_is(&self, engine: &mut Engine) -> Result<Rolls> {
         let rolls = match (self.kind, &self.compiled) {
             (_, Some(roll)) => Rolls::new(SourceKind::Roll, vec![roll.clone().into()]),
             _ if self.is_program(engine) => {
@@ -376,7 +358,9 @@ impl Source {
             rolls.pick(name)?;
         }
         if rolls.all.is_empty() {
-            let name = self.name.as_deref().unwrap_or("the message");
+            let unnamed =
+                if rolls.kind == SourceKind::Message { "the message" } else { "the text" };
+            let name = self.name.as_deref().unwrap_or(unnamed);
             return Err(Error::new(ErrorKind::Syntax, format!("{name} has no rolls in it")));
         }
         for Output { roll, .. } in &mut rolls.all {
@@ -385,18 +369,4 @@ impl Source {
         rolls.steps += self.text.len() as u64;
         Ok(rolls)
     }
-}
-
-/// Whether a roll failed at the brackets of a `[[…]]`, and no other dialect would read it as a roll.
-fn is_at_inline_roll(error: &Error) -> bool {
-    let Some((text, span)) = error.text().zip(error.span()) else { return false };
-    let (before, rest) = text.split_at_checked(span.start).unwrap_or_default();
-    (rest.starts_with("[[") || (before.ends_with(']') && rest.starts_with(']')))
-        && !error.remedies().iter().any(|remedy| matches!(remedy, Remedy::Dialect(_)))
-}
-
-/// Whether it has dice before any word, and before any `[[`.
-fn opens_with_dice(text: &str) -> bool {
-    let first = text.split("[[").next().and_then(dice_in);
-    first.is_some_and(|(at, _)| !text[..at].contains(char::is_alphabetic))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::examples::{Examples, is_definition, without_examples};
+use super::examples::{is_definition, verdicts, without_examples};
 use super::{Flaw, Source};
 use crate::base::error::{Error, NamedText, Result};
 use crate::base::text::excerpt;
@@ -219,15 +219,7 @@ impl Project {
         }
         let load = |script: &Arc<NamedText>| whole.load(name(script), &without_examples(script));
         let loaded: Vec<_> = self.scripts.iter().map(load).collect();
-        let test = |(script, loaded): (&Arc<NamedText>, Result<_>)| match Examples::read(script) {
-            Ok(examples) if !examples.is_empty() => {
-                let mut verdicts = examples.run(&mut whole.fork());
-                let has_passed = verdicts.iter().all(Result::is_ok);
-                verdicts.extend(loaded.err().filter(|_| has_passed).map(Err));
-                verdicts
-            }
-            _ => loaded.err().map(Err).into_iter().collect(),
-        };
+        let test = |(script, loaded): (_, Result<_>)| verdicts(script, loaded.err(), &whole);
         self.scripts.iter().zip(loaded).flat_map(test).collect()
     }
 

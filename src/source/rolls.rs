@@ -1,6 +1,6 @@
 //! The rolls that a source gives, and what they ask for.
 
-use super::SourceKind;
+use super::{Input, SourceKind};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::excerpt;
 use crate::engine::Output;
@@ -23,13 +23,14 @@ pub struct Rolls {
     /// The variables that the text mentions outside its rolls: in words, in choices not taken, or where they decide how it reads.
     pub(super) mentioned: Vec<String>,
     pub(super) queries: Vec<Query>,
+    pub(super) inputs: Vec<Input>,
     /// The steps that it took to get them.
     pub(crate) steps: u64,
 }
 
 impl Rolls {
     pub(super) fn new(kind: SourceKind, all: Vec<Output>) -> Rolls {
-        let (warnings, mentioned, queries) = Default::default();
+        let (warnings, mentioned, queries, inputs) = Default::default();
         Rolls {
             kind,
             all,
@@ -38,6 +39,7 @@ impl Rolls {
             warnings,
             mentioned,
             queries,
+            inputs,
             steps: 0,
         }
     }
@@ -94,6 +96,12 @@ impl Rolls {
     /// The Roll20 queries that [`Source::inspect`](super::Source::inspect) found.
     pub fn queries(&self) -> &[Query] {
         &self.queries
+    }
+
+    /// The queries and the variables that [`Source::inspect`](super::Source::inspect) found, each once, whether or not
+    /// they have values. A value may bring more, so inspect again when one changes.
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
     }
 
     /// The warnings of each roll, and those of the whole.

@@ -197,9 +197,9 @@ export class Engine {
 
   /** The odds of several rolls: with `versus`, `script`, `lines` or `sweep`. */
   compare(roll: string | Roll, options: types.OddsOptions = {}): Report {
-    const { atLeast, atMost, percentiles, order, summary, chart, rows } = options;
+    const { atLeast, atMost, percentiles, order, summary, chart, rows, hidden } = options;
     const answer = this.#run<Answer>(options.trials === undefined ? "odds" : "sim", roll, options);
-    return new Report(answer, { atLeast, atMost, percentiles, order, summary, chart, rows });
+    return new Report(answer, { atLeast, atMost, percentiles, order, summary, chart, rows, hidden });
   }
 
   /** The odds at each value of some variables, such as `{ ac: "10..20" }`. Two give a grid. */
@@ -238,6 +238,17 @@ export class Engine {
   /** Loads one of `games()`. */
   loadGame(game: string): void {
     this.#load("load", "", { game });
+  }
+
+  /** How to call each roll, command and table that has been loaded. */
+  help(): types.Help[] {
+    return parse(this.#run("help", "")).help;
+  }
+
+  /** Runs the examples in a script's comments, in a copy of the engine. */
+  test(source: string, options?: { name?: string }): { passed: number; failures: DiceError[] } {
+    const { passed, failures } = parse(this.#run("test", source, options));
+    return { passed, failures: failures.map((own: Fields) => DiceError.from(own, source)) };
   }
 
   /** Calls a script's procedure. */

@@ -3,7 +3,7 @@
 import { DiceError } from "./error.js";
 import { type Fields, parse, parts, plain, request, value } from "./json.js";
 import { errorOf, Handle } from "./module.js";
-import type { Chance, Parts, Setting, Value, View } from "./types.js";
+import type { Chance, Chart, Drawing, Parts, Setting, Table, Value, View } from "./types.js";
 import type { Answer } from "./wasm/lambdice.js";
 
 abstract class Drawn {
@@ -33,6 +33,21 @@ abstract class Drawn {
 
   svg(view?: View): string {
     return this.#draw("svg", view);
+  }
+
+  /** The charts that suit it, the best first. */
+  charts(view?: View): Chart[] {
+    return JSON.parse(this.#draw("charts", view));
+  }
+
+  /** What {@link svg} draws, for a chart of your own. */
+  drawing(view?: View): Drawing {
+    return JSON.parse(this.#draw("drawing", view));
+  }
+
+  /** The tables that go with a chart. A long one comes in parts, counted from 0. */
+  tables(view?: View & { part?: number }): Table[] {
+    return JSON.parse(this.#draw("tables", view));
   }
 
   /** What may not be as you meant it. */

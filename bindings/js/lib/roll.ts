@@ -4,7 +4,7 @@ import type { DiceError } from "./error.js";
 import { parse, request } from "./json.js";
 import { errorOf, guarded, Handle } from "./module.js";
 import { tree, walk } from "./tree.js";
-import type { Node, Query } from "./types.js";
+import type { Input, Node, Query } from "./types.js";
 import type { Answer } from "./wasm/lambdice.js";
 
 /** A compiled roll, which any engine can roll, solve or export. */
@@ -15,6 +15,8 @@ export class Roll {
   /** The names that it needs, in order of first use. */
   readonly variables: string[];
   readonly queries: Query[];
+  /** Its queries and variables, each once, whether or not they have values. */
+  readonly inputs: Input[];
   readonly warnings: DiceError[];
   readonly #compile: () => Answer;
   readonly #answer: Handle<Answer>;
@@ -29,6 +31,7 @@ export class Roll {
     this.kind = fields.kind;
     this.variables = fields.variables;
     this.queries = fields.queries;
+    this.inputs = fields.inputs;
     this.warnings = this.#answer.use((answer) => answer.warnings().map(errorOf));
   }
 

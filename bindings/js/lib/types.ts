@@ -145,8 +145,66 @@ export interface View {
   percentiles?: number[];
   order?: string[];
   summary?: boolean;
-  chart?: "bars" | "exactly" | "at-least" | "at-most" | "mean" | "deviation" | "median" | "chance";
+  chart?: Chart;
   rows?: number;
+  /** The names of bars or lines to leave out of an SVG. */
+  hidden?: string[];
+}
+
+export type Chart =
+  "bars" | "exactly" | "at-least" | "at-most" | "mean" | "deviation" | "median" | "chance" | "summary";
+
+/** A figure, if there is one, and how it is shown. */
+export type Cell = [number | null, string];
+
+/** One roll in a plot. */
+export interface Series {
+  label: string;
+  /** Such as `mean 7`. */
+  figures: string[];
+  notes: string[];
+  /** Its figure at each of the plot's points. */
+  cells: Cell[];
+  /** The corners of its line, from left to right. */
+  path: [number, number][];
+}
+
+export interface Plot {
+  shape: "bars" | "lines" | "boxes";
+  /** The name of its field or its random table, or else empty. */
+  title: string;
+  across: string;
+  up: string;
+  /** Whether heights are chances. */
+  chances: boolean;
+  /** Whether what is across is numbers, and not names. */
+  numeric: boolean;
+  /** The place across and the name of each point. Bars and names stand at 0, 1, 2 and so on. */
+  points: [number, string][];
+  lines: Series[];
+  notes: string[];
+}
+
+/** All that a chart holds. */
+export interface Drawing {
+  title: string;
+  basis: "exact" | "rounded" | "estimate";
+  plots: Plot[];
+  notes: string[];
+}
+
+/** Some rows of a table. */
+export interface Table {
+  title: string;
+  /** The heading of the rows' names. */
+  corner: string;
+  columns: string[];
+  rows: string[];
+  cells: Cell[][];
+  /** The place of the first of these rows, and how many the whole table has. */
+  from: number;
+  count: number;
+  notes: string[];
 }
 
 /** Each variable's values, as a list or as text such as `10..20`. */
@@ -212,6 +270,23 @@ export interface Query {
   prompt: string;
   default: string | null;
   choices: { label: string; value: string }[];
+}
+
+/** Something that a form must ask for. */
+export interface Input {
+  name: string;
+  /** A variable that a loaded script defines is `defined`, and needs no value. */
+  kind: "variable" | "query" | "defined";
+  default: string | null;
+  /** The label of each choice of a dropdown, and the answer that takes it. */
+  choices: [string, string][];
+}
+
+/** How to call a roll, a command or a table. */
+export interface Help {
+  name: string;
+  usage: string;
+  text: string | null;
 }
 
 export interface Template extends Addressed {

@@ -15,7 +15,7 @@ from ._odds import Odds, Report
 from ._outcome import Message, Outcome
 from ._roll import Roll
 from ._text import Text
-from ._values import Functions, Value, Variables, flattened
+from ._values import Functions, Value, Variables, flattened, loads
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_VIEW = ("at_least", "at_most", "percentiles", "order", "summary", "chart", "rows")
+_VIEW = ("at_least", "at_most", "percentiles", "order", "summary", "chart", "rows", "hidden")
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_native.before_fork, after_in_child=_native.after_fork)
@@ -239,6 +239,15 @@ class Engine:
     def load_game(self, game: str) -> None:
         """Loads one of `GAMES`."""
         self._run("load", "", {"game": game})
+
+    def help(self) -> list[dict[str, Any]]:
+        """The `name`, `usage` and `text` of each roll, command and table that has been loaded."""
+        return list(loads(self._run("help", "", {}).json("{}"))["help"])
+
+    def test(self, source: str, *, name: str = "<script>") -> tuple[int, list[Error]]:
+        """Runs the examples in a script's comments, in a copy. Gives how many passed, and each failure."""
+        answer = self._run("test", source, {"name": name})
+        return loads(answer.json("{}"))["passed"], answer.warnings()
 
     def call(self, name: str, *arguments: Any) -> Value:
         """Calls a script's procedure."""

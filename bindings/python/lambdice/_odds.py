@@ -15,7 +15,7 @@ from ._values import Fields, Number, Value, dumps, exact, loads, value
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ._options import View
+    from ._options import Chart, View
 
 _FIGURES = ("mean", "deviation", "least", "median", "most")
 
@@ -29,7 +29,7 @@ def _cell(result: Any) -> Any:
 
 
 class _Drawn:
-    """Each method takes a view: `at_least`, `at_most`, `percentiles`, `order`, `summary`, `chart`, `rows`."""
+    """Each method takes a view: `at_least`, `at_most`, `percentiles`, `order`, `summary`, `chart`, `rows`, `hidden`."""
 
     def __init__(self, answer: Answer, view: dict[str, Any]) -> None:
         self._answer = answer
@@ -58,6 +58,21 @@ class _Drawn:
     def svg(self, **view: Unpack[View]) -> str:
         """A chart."""
         return self._answer.draw(dumps({**self._view, **view, "format": "svg"}))
+
+    def _laid_out(self, format: str, **fields: Any) -> Any:
+        return loads(self._answer.draw(dumps({**self._view, **fields, "format": format})))
+
+    def charts(self, **view: Unpack[View]) -> list[Chart]:
+        """The charts that suit it, the best first."""
+        return list(self._laid_out("charts", **view))
+
+    def drawing(self, **view: Unpack[View]) -> dict[str, Any]:
+        """What `svg` draws, as the protocol's object, for a chart of your own."""
+        return dict(self._laid_out("drawing", **view))
+
+    def tables(self, part: int = 0, **view: Unpack[View]) -> list[dict[str, Any]]:
+        """The tables that go with a chart, as the protocol's objects. A long one comes in parts."""
+        return list(self._laid_out("tables", part=part, **view))
 
     def to_dict(self, **view: Unpack[View]) -> dict[str, Any]:
         """The protocol's object."""

@@ -9,7 +9,7 @@ Style = Literal["text", "markdown", "html"]
 Audience = Literal["all", "gm", "blind", "self", "whisper", "none"]
 CriticalRule = Literal["double-dice", "add-max", "double-roll", "double-total"]
 Types = Union[list[str], tuple[str, ...], Set[str]]
-Chart = Literal["bars", "exactly", "at-least", "at-most", "mean", "deviation", "median", "chance"]
+Chart = Literal["bars", "exactly", "at-least", "at-most", "mean", "deviation", "median", "chance", "summary"]
 
 
 class Settings(TypedDict, total=False):
@@ -85,6 +85,7 @@ class View(TypedDict, total=False):
     summary: Optional[bool]
     chart: Optional[Chart]
     rows: Optional[int]
+    hidden: Optional[Iterable[str]]
 
 
 class SimulateOptions(ReadOptions, View, total=False):

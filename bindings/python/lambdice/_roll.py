@@ -41,6 +41,8 @@ class Roll:
             Query(query["prompt"], query["default"], {one["label"]: one["value"] for one in query["choices"]})
             for query in fields["queries"]
         ]
+        self.inputs: list[dict[str, Any]] = fields["inputs"]
+        """Its queries and variables, whether or not they have values, as the protocol's objects."""
         self.warnings: list[Error] = answer.warnings()
 
     def __repr__(self) -> str:

@@ -74,7 +74,7 @@ impl Canvas {
 
     pub fn note(&mut self, x: f64, note: &str) {
         self.y += LINE;
-        self.text((x, self.y), "start", MUTED, &fitted(note, 100));
+        self.text((x, self.y), "start", MUTED, &fitted(note, 110));
     }
 }
 
@@ -87,4 +87,20 @@ pub fn round_step(least: f64) -> f64 {
 
 pub fn escaped(text: &str) -> String {
     Style::Html.escape(text).into_owned()
+}
+
+/// The least and the greatest of some numbers, far enough apart to divide by.
+pub fn extent(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
+    let (low, high) =
+        numbers.fold((f64::MAX, f64::MIN), |(low, high), n| (low.min(n), high.max(n)));
+    let (low, high) = if low > high { (0.0, 1.0) } else { (low.max(-1e300), high.min(1e300)) };
+    let margin = (high.abs() * 1e-6).max(1.0);
+    if high - low > high.abs() * 1e-9 { (low, high) } else { (low, high + margin) }
+}
+
+/// The multiples of `step` from `low` to `high`.
+pub fn ticks(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
+    let first = (low / step - 1e-9).ceil();
+    let all = (0..100).map(move |at| (first + f64::from(at)) * step);
+    all.take_while(move |&tick| tick <= high + step * 1e-9)
 }

@@ -1,11 +1,14 @@
-//! A line chart with a legend at its side.
+//! A line chart with a legend at its side, or under it if the names are long.
 //!
 //! Ten colours are not enough for twenty lines, nor for every reader, so each line has a mark and a dash as well.
 
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{COLUMN, Canvas, GRID, INK, LEFT, LINE, MUTED, WIDTH, escaped, round_step};
+use super::canvas::{
+    COLUMN, Canvas, GRID, INK, LEFT, LINE, MUTED, WIDTH, escaped, extent, round_step, ticks,
+};
 use crate::report::figures::{decimal, fitted};
+use crate::report::plot::{Line, Plot};
 
 const COLOURS: [&str; 10] = [
     "#0072b2", "#e69f00", "#009e73", "#cc4fa0", "#d53e00", "#56b4e9", "#6a3d9a", "#8c6d1f",
@@ -23,50 +26,20 @@ const MARKS: [&str; 5] = [
 /// Marks that are closer than this many pixels would hide the line.
 const MARK_GAP: f64 = 16.0;
 const LEGEND_LINE: f64 = 19.0;
-
-pub struct Line {
-    pub label: String,
-    /// From left to right.
-    pub points: Vec<(f64, f64)>,
-}
-
-#[derive(Default)]
-pub struct Plot {
-    pub lines: Vec<Line>,
-    pub across: String,
-    pub up: String,
-    /// Whether heights are chances.
-    pub chances: bool,
-    /// What stands at 0, 1, 2 and so on across, unless that axis is of numbers.
-    pub names: Vec<String>,
-}
-
-/// The least and the greatest of some numbers, far enough apart to divide by.
-fn extent(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
-    let (low, high) =
-        numbers.fold((f64::MAX, f64::MIN), |(low, high), n| (low.min(n), high.max(n)));
-    let (low, high) = if low > high { (0.0, 1.0) } else { (low.max(-1e300), high.min(1e300)) };
-    let margin = (high.abs() * 1e-6).max(1.0);
-    if high - low > high.abs() * 1e-9 { (low, high) } else { (low, high + margin) }
-}
-
-/// The multiples of `step` from `low` to `high`.
-fn ticks(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
-    let first = (low / step - 1e-9).ceil();
-    let all = (0..100).map(move |at| (first + f64::from(at)) * step);
-    all.take_while(move |&tick| tick <= high + step * 1e-9)
-}
+/// The most columns in a name at the side.
+const SIDE: usize = 28;
 
 impl Canvas {
     pub fn lines(&mut self, plot: &Plot) {
-        let labels: Vec<_> = plot.lines.iter().map(|line| fitted(&line.label, 28)).collect();
-        let widest = labels.iter().map(|label| label.width()).max().unwrap_or(0);
-        let right = WIDTH - if widest == 0 { 28.0 } else { 64.0 + (widest as f64 * 7.2).round() };
+        let widest = plot.lines.iter().map(|line| line.label.width()).max().unwrap_or(0);
+        let is_beside = widest <= SIDE;
+        let right = WIDTH - if is_beside { 64.0 + (widest as f64 * 7.2).round() } else { 28.0 };
         let top = self.y + LINE;
-        let base = top + (labels.len() as f64 * LEGEND_LINE).max(340.0);
+        let legend = if is_beside { plot.lines.len() as f64 * LEGEND_LINE } else { 0.0 };
+        let base = top + legend.max(340.0);
 
-        let points = || plot.lines.iter().flat_map(|line| &line.points);
-        let (low, high) = extent(points().map(|point| point.1).chain([0.0]));
+        let corners = plot.lines.iter().flat_map(|line| &line.path);
+        let (low, high) = extent(corners.map(|corner| corner.1).chain([0.0]));
         let step = round_step((high - low) / 8.0);
         let (low, high) = ((low / step + 1e-9).floor() * step, (high / step - 1e-9).ceil() * step);
         let y = |height: f64| base - (base - top) * ((height - low) / (high - low)).clamp(0.0, 1.0);
@@ -77,12 +50,13 @@ impl Canvas {
         }
         self.upright((top + base) / 2.0, &plot.up);
 
-        let (first, last) = extent(points().map(|point| point.0));
+        let (first, last) = extent(plot.points.iter().map(|point| point.0));
         let room = right - LEFT - 24.0;
         let x = |at: f64| LEFT + 12.0 + room * ((at - first) / (last - first)).clamp(0.0, 1.0);
-        let mut marks: Vec<(f64, String)> = (0..).map(f64::from).zip(plot.names.clone()).collect();
-        if marks.is_empty() {
-            let whole = points().all(|point| point.0.fract() == 0.0);
+        let mut marks: Vec<_> =
+            plot.points.iter().map(|(at, own)| (*at, fitted(own, 60))).collect();
+        if plot.numeric {
+            let whole = plot.points.iter().all(|point| point.0.fract() == 0.0);
             let digits = decimal(first.round()).len().max(decimal(last.round()).len());
             let fit = room / (digits as f64 * COLUMN + if whole { 10.0 } else { 40.0 });
             let step = round_step((last - first) / fit).max(if whole { 1.0 } else { 0.0 });
@@ -90,7 +64,7 @@ impl Canvas {
         }
         let longest = marks.iter().map(|(_, text)| text.width()).max().unwrap_or(0) as f64 * COLUMN;
         let slot = room / marks.len().max(1) as f64;
-        let slanted = !plot.names.is_empty() && longest > slot;
+        let slanted = !plot.numeric && longest > slot;
         for (at, text) in marks.iter().step_by((14.0 / slot).ceil().max(1.0) as usize) {
             self.rule((x(*at), base), (x(*at), base + 4.0), MUTED);
             match slanted {
@@ -101,21 +75,25 @@ impl Canvas {
         self.rule((LEFT, top), (LEFT, base), MUTED);
         self.rule((LEFT, base), (right, base), MUTED);
 
-        for (index, (line, label)) in plot.lines.iter().zip(&labels).enumerate() {
-            let placed: Vec<_> =
-                line.points.iter().map(|&(at, height)| (x(at), y(height))).collect();
-            let mut marked = placed.clone();
-            marked.dedup_by(|next, kept| next.0 - kept.0 < MARK_GAP);
-            self.stroke(index, &placed, &marked, &line.label);
-            if widest > 0 {
-                let (left, middle) = (right + 14.0, top + (index as f64 + 0.4) * LEGEND_LINE);
-                let ends = [(left, middle), (left + 32.0, middle)];
-                self.stroke(index, &ends, &[(left + 16.0, middle)], &line.label);
-                self.text((left + 38.0, middle + 4.0), "start", INK, label);
-            }
-        }
         self.y = base + 2.0 * LINE + if slanted { (0.8 * longest).round() } else { 0.0 };
         self.text(((LEFT + right) / 2.0, self.y), "middle", INK, &fitted(&plot.across, 60));
+        for (index, Line { label, cells, path, .. }) in plot.lines.iter().enumerate() {
+            let placed: Vec<_> = path.iter().map(|&(at, height)| (x(at), y(height))).collect();
+            let heights = plot.points.iter().zip(cells).map(|(at, cell)| (at.0, cell.number()));
+            let marked = heights.filter_map(|(at, height)| Some((x(at), y(height?))));
+            let mut marked: Vec<_> = marked.collect();
+            marked.dedup_by(|next, kept| next.0 - kept.0 < MARK_GAP);
+            self.stroke(index, &placed, &marked, label);
+            let (left, middle) = if is_beside {
+                (right + 14.0, top + (index as f64 + 0.4) * LEGEND_LINE)
+            } else {
+                self.y += LEGEND_LINE;
+                (LEFT, self.y - 4.0)
+            };
+            let ends = [(left, middle), (left + 32.0, middle)];
+            self.stroke(index, &ends, &[(left + 16.0, middle)], label);
+            self.text((left + 38.0, middle + 4.0), "start", INK, &fitted(label, 100));
+        }
     }
 
     fn stroke(&mut self, index: usize, points: &[(f64, f64)], marked: &[(f64, f64)], label: &str) {

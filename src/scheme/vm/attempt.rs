@@ -65,6 +65,7 @@ impl Attempt {
 
 impl<H: Extension> Vm<H> {
     /// Makes a call or runs an instruction, unless it needs an unread value.
+    #[inline(never)]
     pub(super) fn attempt(&mut self, again: Again) -> Result<Next, Stop> {
         let skips_deputy = std::mem::take(&mut self.rt.skips_deputy);
         let described = self.describe(again);

@@ -200,6 +200,7 @@ impl<H: Extension> Vm<H> {
     }
 
     /// Collects, with the stack in use below `top`.
+    #[inline(never)]
     pub(super) fn collect(&mut self, top: usize) {
         self.stack.truncate(top);
         self.late.prune();

@@ -36,14 +36,19 @@ impl<H: Extension> Vm<H> {
     #[inline(always)]
     pub(super) fn execute(&mut self, pc: usize, base: usize) -> Next {
         match self.rt.heap.has_unread {
-            true => self.run_on::<true>(pc, base),
-            false => self.run_on::<false>(pc, base),
+            true => self.run_warily(pc, base),
+            false => self.run_on(pc, base),
         }
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(never))]
-    fn run_on<const WARY: bool>(&mut self, pc: usize, base: usize) -> Next {
-        self.run::<false, WARY>(pc, base)
+    fn run_on(&mut self, pc: usize, base: usize) -> Next {
+        self.run::<false, false>(pc, base)
+    }
+
+    #[inline(never)]
+    fn run_warily(&mut self, pc: usize, base: usize) -> Next {
+        self.run::<false, true>(pc, base)
     }
 
     /// The `OPENING` of a run stops at the first jump or call as well. That is all of most short

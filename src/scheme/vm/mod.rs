@@ -344,6 +344,7 @@ impl<H: Extension> Vm<H> {
     }
 
     /// An instruction failed. It is treated as a call made from just above its frame.
+    #[inline(never)]
     fn failure(&mut self, pc: usize, base: usize, signal: Box<Signal>) -> Next {
         let size = self.code.unit_at(pc - 1).map_or(0, |(_, unit)| unit.largest_frame);
         self.make_room(base + size + 1);
@@ -351,6 +352,7 @@ impl<H: Extension> Vm<H> {
         Next::Signal { slot: base + size, signal }
     }
 
+    #[inline(never)]
     fn handle(&mut self, slot: usize, signal: Signal) -> Result<Result<Next, Stop>> {
         let handled = self.rt.registers[HANDLERS] != Word::NIL;
         Ok(Ok(match signal {
@@ -454,6 +456,7 @@ impl<H: Extension> Vm<H> {
     }
 
     /// Finishes an instruction that names a variable of the host's, or a global that has no value.
+    #[inline(never)]
     fn lookup(&mut self, pc: usize, base: usize) -> Res<Next> {
         let link = self.code.unit_at(pc - 1).and_then(|(start, unit)| unit.link(pc - 1 - start));
         let Some(Link::Cell(whole_key)) = link else { return Err(Error::unbound("?").into()) };

@@ -151,8 +151,11 @@ fn first_of(faults: &[Error]) -> Result<()> {
 pub(super) fn convert(source: &Source, engine: &mut Engine, to: Dialect) -> Result<Converted> {
     let (lines, text) = (read(source, engine)?, &source.text);
     let is_message = |line: &Line| {
+        // Without a roll, it may be only the start of a message, such as `/w gm`.
+        let own = &text[line.range.clone()];
         line.roll.is_err()
-            && Source::roll(&text[line.range.clone()]).kind(engine) == SourceKind::Message
+            && Source::roll(own).kind(engine) == SourceKind::Message
+            && !engine.compile_message(own).is_ok_and(|own| own.rolls().is_empty())
     };
     let are_messages: Vec<_> = lines.iter().map(is_message).collect();
     let named: HashMap<_, _> =

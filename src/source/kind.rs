@@ -1,0 +1,85 @@
+//! Finding out what a text is.
+
+use super::{Rolls, Source, SourceKind};
+use crate::base::error::{Error, ErrorKind, Remedy};
+use crate::engine::Engine;
+use crate::notation::Dialect;
+use crate::notation::marks::{self, Mark};
+use crate::programs::{self, tables::TableFile};
+
+impl Source {
+    /// What it is, as this engine reads it.
+    pub fn kind(&self, engine: &mut Engine) -> SourceKind {
+        self.resolved(engine).kind.unwrap_or(SourceKind::Lines)
+    }
+
+    /// The same source, with its kind found out. What can be read as it was given is that. Otherwise its marks decide.
+    pub(crate) fn resolved(&self, engine: &mut Engine) -> Source {
+        let of_kind = |kind| Source { kind: Some(kind), ..self.clone() };
+        let is_sound = match self.kind {
+            None if self.text.trim_start().starts_with(['|', '#']) && self.has_tables() => false,
+            _ if self.is_program(engine) => return of_kind(SourceKind::Program),
+            Some(SourceKind::Roll) if self.compiled.is_none() => engine.compile(&self.text).is_ok(),
+            Some(kind) => return of_kind(kind),
+            // Only a message has earlier rolls to repeat.
+            None if self.text.contains("$[[") => return of_kind(SourceKind::Message),
+            None => {
+                let is_sound = |rolls: Rolls| !rolls.iter().any(|(_, roll)| roll.is_forgiven());
+                self.read_lines(engine).is_ok_and(is_sound)
+            }
+        };
+        match marks::of_message(&self.text) {
+            _ if is_sound => of_kind(self.kind.unwrap_or(SourceKind::Lines)),
+            // The rows of a table may have inline rolls too.
+            None | Some(Mark::Inline) if self.kind.is_none() && self.has_tables() => {
+                let name = format!("{}.md", self.name.as_deref().unwrap_or("table"));
+                Source { name: Some(name), ..of_kind(SourceKind::Program) }
+            }
+            Some(_) => of_kind(SourceKind::Message),
+            None => of_kind(self.kind.unwrap_or(SourceKind::Lines)),
+        }
+    }
+
+    /// Whether it is Markdown with a numbered random table, and its name does not say that it is something else.
+    fn has_tables(&self) -> bool {
+        programs::of_file(self.title()).is_none()
+            && (TableFile::Markdown.tables("", &self.text))
+                .is_ok_and(|all| all.iter().any(|table| !table.is_list))
+    }
+
+    /// Says so, if a text that cannot be read is a program in another language. Its own fault would only mislead.
+    pub(super) fn suggest_language(&self, error: Error, engine: &Engine) -> Error {
+        let is_open = matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Unbound)
+            && matches!(self.kind, Some(SourceKind::Lines | SourceKind::Program))
+            && programs::of_file(self.title()).is_none()
+            && (self.name.is_none() || !self.is_program(engine));
+        match language(&self.text).filter(|&own| is_open && own != engine.dialect()) {
+            Some(dialect) => {
+                let message =
+                    format!("this is a program in {dialect}, and not {}", engine.dialect());
+                let error = error.with_message(message).without_remedies();
+                error.without_hint().with_remedy(Remedy::Dialect(dialect.name()))
+            }
+            None => error,
+        }
+    }
+}
+
+/// The language of programs that a text has the marks of.
+fn language(text: &str) -> Option<Dialect> {
+    let has_form =
+        ["(define", "(output ", "(let ", "(import "].iter().any(|own| text.contains(own));
+    let is_output = |(at, word): (usize, &str)| {
+        let (before, after) = (text[..at].trim_end_matches([' ', '\t']), &text[at + word.len()..]);
+        let starts_statement = before.is_empty()
+            || before.ends_with(|c: char| c.is_ascii_digit() || "\n{}]\\".contains(c));
+        starts_statement
+            && after.starts_with([' ', '[', '{', '('])
+            && !after.trim_start().starts_with(':')
+    };
+    if text.trim_start().starts_with([';', '(']) && has_form {
+        Some(Dialect::Scheme)
+    } else {
+        text.match_indices("output").any(is_output).then_some(Dialect::AnyDice)
+    }
+}
