@@ -31,15 +31,5 @@ export const byId = <E extends HTMLElement = HTMLElement>(id: string) => documen
 export const button = (label: string, click: () => void, attributes: Attributes = {}) =>
   html("button", { type: "button", click, ...attributes }, label);
 
-/** A chance that tells "never" and "always" from chances that only round to them. */
-export function percent(p: number): string {
-  if (p === 0 || p > 1 - 1e-10) return `${Math.round(100 * p)}%`;
-  if (p < 0.00005) return "<0.01%";
-  return p < 0.99995 ? `${(100 * p).toFixed(2)}%` : ">99.99%";
-}
-
-export const decimal = (n: number | null | undefined): string =>
-  n === null || n === undefined ? "" : Math.abs(n) >= 1e12 ? n.toExponential(3) : String(Number(n.toFixed(3)));
-
 export const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;

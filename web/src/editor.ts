@@ -4,25 +4,31 @@ import { autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState } from "@codemirror/state";
-import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import type { Help } from "lambdice";
 
 import { complete } from "./completion";
-import { colours, language } from "./highlight";
+import { colours, type Language, language } from "./highlight";
 import type { Problem } from "./messages";
-import type { Dialect, State } from "./state";
 
 interface Editing {
   example: string;
-  state: () => State;
-  changed: (text: string) => void;
+  help: () => Help[];
+  /** `isNew` if nothing is left of the text that was there. */
+  changed: (text: string, isNew: boolean) => void;
+}
+
+function replacesAll({ startState: { selection, doc }, state }: ViewUpdate): boolean {
+  const { from, to } = selection.main;
+  return state.doc.length === 0 || !(doc.sliceString(0, from) + doc.sliceString(to)).trim();
 }
 
 export class Editor {
-  #view: EditorView;
-  #language = new Compartment();
-  #dialect: Dialect = "scheme";
-  #isSetting = false;
+  readonly #view: EditorView;
+  readonly #extensions: Extension;
+  readonly #highlighting = new Compartment();
+  #language: Language = "scheme";
 
   /** Without `editing`, it can only be read. */
   constructor(parent: HTMLElement, label: string, editing?: Editing) {
@@ -31,25 +37,35 @@ export class Editor {
           history(),
           bracketMatching(),
           placeholder(editing.example),
-          autocompletion({ icons: false, override: [(context) => complete(context, this.#dialect, editing.state())] }),
+          // Enter starts a line, unless the arrow keys have chosen a name.
+          autocompletion({
+            icons: false,
+            selectOnOpen: false,
+            override: [(context) => complete(context, this.#language, editing.help())],
+          }),
           // Ctrl-Enter is the page's.
           keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]),
           EditorView.updateListener.of((update) => {
-            if (update.docChanged && !this.#isSetting) editing.changed(update.state.doc.toString());
+            if (update.docChanged) editing.changed(update.state.doc.toString(), replacesAll(update));
           }),
         ]
       : EditorState.readOnly.of(true);
     const named = EditorView.contentAttributes.of({ "aria-label": label });
-    const extensions = [tools, named, colours, EditorView.lineWrapping, this.#language.of(language(this.#dialect))];
-    this.#view = new EditorView({ parent, extensions });
+    this.#extensions = [tools, named, colours, EditorView.lineWrapping];
+    this.#view = new EditorView({ parent, extensions: this.#extensions });
   }
 
-  set(text: string, dialect: Dialect = "scheme"): void {
-    const { doc } = this.#view.state;
-    this.#isSetting = true;
-    if (text !== doc.toString()) this.#view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
-    if (dialect !== this.#dialect) this.#view.dispatch({ effects: this.#language.reconfigure(language(dialect)) });
-    [this.#dialect, this.#isSetting] = [dialect, false];
+  /** Shows another text. Undo cannot bring back the one before, which belongs to another document. */
+  open(doc: string, own: Language = "scheme"): void {
+    this.#language = own;
+    this.#view.setState(
+      EditorState.create({ doc, extensions: [this.#extensions, this.#highlighting.of(language(own))] }),
+    );
+  }
+
+  setLanguage(own: Language): void {
+    this.#language = own;
+    this.#view.dispatch({ effects: this.#highlighting.reconfigure(language(own)) });
   }
 
   underline(problems: Problem[]): void {

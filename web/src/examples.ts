@@ -42,15 +42,19 @@ export const EXAMPLES: [Example, ...Example[]] = [
       games: ["dnd5e"],
       vars: [["ac", "15"]],
       sweeps: [["ac", "10..22:2"]],
-      view: "summary",
     },
   },
   {
     title: "A house rule",
-    about: "Define it once in Scheme, and call it from dice text.",
+    about: "Define and test it in Scheme, and call it from dice text.",
     state: {
       source: "halfling: lucky(1d20)\nhuman: 1d20",
-      rules: ";; Roll a 1 again, once.\n(define (lucky pool)\n  (reroll-once 1 pool))",
+      rules: `(define (lucky pool)
+  "Rolls a 1 again, once."
+  (reroll-once 1 pool))
+
+; dice: 1 15
+; roll: lucky(1d20) => 15`,
     },
   },
   {
@@ -86,6 +90,25 @@ export const EXAMPLES: [Example, ...Example[]] = [
     title: "Blades in the Dark",
     about: "Results with names, for pools of one to four dice.",
     state: { source: "blades(dice)", games: ["blades"], vars: [["dice", "2"]], sweeps: [["dice", "1..4"]] },
+  },
+  {
+    title: "A game's command",
+    about: "Daggerheart's roll has named dice, notes and a result with three fields.",
+    state: { source: "dh2", games: ["daggerheart"] },
+  },
+  {
+    title: "A random table",
+    about: "Paste Markdown to roll its tables and see the chance of each row.",
+    state: {
+      source: `## On the road
+
+| 2d6 | Encounter |
+|---|---|
+| 2-4 | [[1d4]] wolves, hunting |
+| 5-8 | A pedlar with news |
+| 9-11 | An empty shrine |
+| 12 | A dragon, far overhead |`,
+    },
   },
   {
     title: "Rounds to win a fight",

@@ -3,6 +3,7 @@
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { scheme } from "@codemirror/legacy-modes/mode/scheme";
 import { type Rule, simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
+import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
 
 import type { Dialect } from "./state";
@@ -33,7 +34,10 @@ const ANYDICE: Rule[] = [
   { regex: /[a-z]+/, token: "variableName" },
 ];
 
-export function language(dialect: Dialect): StreamLanguage<unknown> {
+export type Language = Dialect | "markdown";
+
+export function language(dialect: Language): Extension {
+  if (dialect === "markdown") return [];
   if (dialect === "scheme") return StreamLanguage.define(scheme);
   const comment: Rule[] = [
     { regex: /[^\\]*\\/, token: "comment", next: "start" },

@@ -1,18 +1,18 @@
 /** A field for each variable and query, any of which can be swept. */
 
 import { button, html, show } from "./dom";
-import type { Input } from "./messages";
-import { type State, withPair } from "./state";
+import type { Field } from "./messages";
+import { type State, withoutAnswers, withPair } from "./state";
 
 /** A dropdown is swept over its choices, and a number over its neighbours. */
-function firstSweep({ choices }: Input, text: string): string {
-  if (choices.length) return choices.map(({ value }) => value).join(",");
-  return /^-?\d+$/.test(text) ? `${text}..${Number(text) + 5}` : text;
+function firstSweep({ choices }: Field, text: string): string {
+  if (choices.length) return "";
+  return /^-?\d{1,9}$/.test(text) ? `${text}..${Number(text) + 5}` : text || "1..6";
 }
 
 export class Inputs {
   #drawn = "";
-  #inputs: Input[] = [];
+  #names: string[] = [];
 
   constructor(
     readonly parent: HTMLElement,
@@ -21,44 +21,114 @@ export class Inputs {
   ) {}
 
   /** Fields are left alone while they are the same ones, so that typing in one keeps the focus. */
-  draw(inputs: Input[], anew = false): void {
-    const key = JSON.stringify([inputs, this.state().sweeps.map(([name]) => name)]);
-    if (key === this.#drawn && !anew) return;
+  draw(all: Field[]): void {
+    this.#noteQuestions(all);
     const focused = this.parent.contains(document.activeElement) ? document.activeElement?.id : undefined;
-    [this.#drawn, this.#inputs] = [key, inputs];
-    show(this.parent, ...inputs.map((input, index) => this.#row(input, `input-${index}`)));
-    if (focused) document.getElementById(focused)?.focus();
+    // What a script defines has a field only while the user has put something in its place.
+    const isNeeded = ({ name, kind, value, sweep }: Field) =>
+      kind !== "defined" || value !== undefined || sweep !== undefined || focused === `input-${name}`;
+    const fields = all.filter(isNeeded);
+    // The library's order depends on the values, and a field must not move as it is typed in.
+    const place = ({ name }: Field) => this.#names.indexOf(name);
+    if (focused)
+      fields.sort((a, b) =>
+        place(a) < 0 || place(b) < 0 ? Number(place(a) < 0) - Number(place(b) < 0) : place(a) - place(b),
+      );
+    const key = JSON.stringify(fields.map((own) => ({ ...own, value: null, sweep: own.sweep !== undefined })));
+    if (key === this.#drawn) return;
+    [this.#drawn, this.#names] = [key, fields.map(({ name }) => name)];
+    show(this.parent, ...fields.map((field) => this.#row(field)));
+    const element = focused && document.getElementById(focused);
+    if (element) element.focus();
+    if (element instanceof HTMLInputElement) element.selectionStart = element.value.length;
   }
 
-  #row(input: Input, id: string): HTMLElement {
-    const { name, fallback, choices } = input;
-    const swept = new Map(this.state().sweeps).get(name);
-    const text = () => new Map(this.state().vars).get(name) || fallback;
-    const list = swept === undefined ? "vars" : "sweeps";
-    const changed = () => this.change({ [list]: withPair(this.state()[list], name, field.value) });
-    const field: HTMLInputElement | HTMLSelectElement =
-      choices.length && swept === undefined
-        ? html("select", { id, input: changed }, ...choices.map(({ label, value }) => html("option", { value }, label)))
-        : html("input", {
-            id,
-            input: changed,
-            type: "text",
-            spellcheck: false,
-            autocapitalize: "off",
-            placeholder: swept === undefined ? fallback : "1..10 or 1,2,4",
-          });
-    field.value = swept ?? text();
-    const toggle = () => {
-      this.change({
-        sweeps: withPair(this.state().sweeps, name, swept === undefined ? firstSweep(input, text()) : undefined),
-      });
-      this.draw(this.#inputs);
+  /** Forgets the answers to its queries, since the text that asked them is gone. */
+  withoutAnswers(): Partial<State> {
+    const { asked } = this.state();
+    if (asked.length) this.#drawn = "";
+    return withoutAnswers(
+      this.state(),
+      asked.map(([name]) => name),
+    );
+  }
+
+  clear(): void {
+    this.#drawn = "";
+    show(this.parent);
+  }
+
+  /** A link may have an answer and not its question. */
+  #noteQuestions(fields: Field[]): void {
+    const { asked } = this.state();
+    const unnoted = fields.flatMap(({ name, question, value, sweep }): [string, string][] =>
+      question && (value ?? sweep) !== undefined && !new Map(asked).has(name) ? [[name, question]] : [],
+    );
+    if (unnoted.length) this.change({ asked: [...asked, ...unnoted] });
+  }
+
+  #set({ name, question }: Field, list: "vars" | "sweeps", text: string | undefined, more: Partial<State> = {}): void {
+    const before = this.state();
+    const isCurrent = (new Map(before.asked).get(name) ?? question) === question;
+    const state = isCurrent ? before : withoutAnswers(before, [name]);
+    const { vars, sweeps } = state;
+    const asked = withPair(state.asked, name, question);
+    this.change({ vars, sweeps, asked, [list]: withPair(state[list], name, text), ...more });
+  }
+
+  #row(field: Field): HTMLElement {
+    const { name, kind, fallback, choices, value, sweep } = field;
+    const id = `input-${name}`;
+    const box = (list: "vars" | "sweeps", text: string, attributes: Record<string, string>) => {
+      const input = () => this.#set(field, list, element.value);
+      const plain = { type: "text", spellcheck: false, autocapitalize: "off", autocomplete: "off" };
+      const element: HTMLInputElement = html("input", { ...plain, input, value: text, ...attributes });
+      return element;
     };
-    const sweep = button("Sweep", toggle, {
-      id: `${id}-sweep`,
-      "aria-pressed": swept !== undefined,
-      "aria-label": `Sweep ${name}`,
-    });
-    return html("div", { class: "input" }, html("label", { for: id }, name), field, sweep);
+    const dropdown = () => {
+      const options = choices.map(([label, answer]) => html("option", { value: answer }, label));
+      const element: HTMLSelectElement = html(
+        "select",
+        { id, input: () => this.#set(field, "vars", element.value) },
+        ...options,
+      );
+      element.value = value ?? fallback;
+      return element;
+    };
+    const own = choices.length ? dropdown() : box("vars", value ?? fallback, { id, placeholder: fallback });
+    const toggle = () =>
+      sweep === undefined
+        ? this.#set(field, "sweeps", firstSweep(field, own.value.trim() || fallback), { view: "best" })
+        : this.#set(field, "sweeps", undefined);
+    const remove = () => {
+      const state = this.state();
+      this.change({ ...withoutAnswers(state, [name]), added: state.added.filter((other) => other !== name) });
+    };
+    const pressed = { id: `sweep-${name}`, "aria-pressed": sweep !== undefined, "aria-label": `Sweep ${name}` };
+    const values = {
+      id: `values-${name}`,
+      "aria-label": `Values of ${name} for the odds`,
+      placeholder: "1..10 or 1,2,4",
+    };
+    return html(
+      "div",
+      { class: "input" },
+      html("label", { for: id }, name),
+      own,
+      html(
+        "span",
+        { class: "actions" },
+        button("Sweep", toggle, pressed),
+        this.state().added.includes(name) && button("×", remove, { "aria-label": `Remove ${name}` }),
+      ),
+      kind === "defined" &&
+        html("small", { class: "muted wide" }, "This takes the place of a script's own. Empty it to use that."),
+      ...(sweep === undefined
+        ? []
+        : [
+            html("span", { class: "muted" }, "odds for each of"),
+            choices.length && !sweep ? html("span", { class: "muted" }, "its choices") : box("sweeps", sweep, values),
+          ]),
+    );
   }
 }

@@ -1,266 +1,210 @@
 /** Joins the parts of the page to its one state. Every change goes through `change`, which saves it and solves again. */
 
+import type { Help } from "lambdice";
+
+import { Asides } from "./asides";
+import { setUpGallery, setUpHelp } from "./dialogs";
+import { allSaved, Desk, titleOf, type Work } from "./documents";
 import { button, byId, html, show } from "./dom";
+import { offerDownload } from "./downloads";
 import { Editor } from "./editor";
 import { EXAMPLES } from "./examples";
-import { GUIDES } from "./guides";
-import { remember } from "./history";
+import { drawCommands, drawGames } from "./games";
 import { Inputs } from "./inputs";
 import { Job } from "./job";
-import type { Download, Problem } from "./messages";
+import type { Problem } from "./messages";
 import { OddsCard } from "./odds";
-import {
-  BLANK,
-  type Dialect,
-  DIALECTS,
-  fromFragment,
-  type State,
-  stored,
-  toFragment,
-  type View,
-  VIEWS,
-  withPair,
-} from "./state";
+import { described } from "./problems";
+import { clearRolls, setUpRolling } from "./rolling";
+import { setUpShelf } from "./shelf";
+import { completed, DIALECTS, EDGES, fromFragment, isSameWork, type Pane, type State, toFragment } from "./state";
+import { ofBrowser } from "./storage";
 
 /** The milliseconds without a key after which a roll counts as typed. */
 const PAUSE = 140;
-const TYPES = { csv: "text/csv", svg: "image/svg+xml", scm: "text/plain" };
+/** The fields of the state that a control of the same id sets. */
+const [CHOICES, SWITCHES] = [["dialect", "edge"] as const, ["critical", "comments", "markers"] as const];
 
-let state: State = fromFragment(stored("work") ?? "") ?? { ...BLANK, ...EXAMPLES[0].state };
-let games: string[] = [];
+let [games, help, problems]: [string[], Help[], Problem[]] = [[], [], []];
 let timer: number | undefined;
 
+const desk = new Desk(completed(EXAMPLES[0].state), (news) => {
+  drawName();
+  if (news) notify(news);
+});
+const state = () => desk.work.state;
+const inputs = new Inputs(byId("inputs"), state, change);
+const asides = new Asides(state, (failures) => underline([...problems, ...failures]));
 const odds = new OddsCard({
-  state: () => state,
-  complain,
-  read(found, scheme) {
-    inputs.draw(found);
-    if (scheme !== undefined) lowered.set(scheme);
+  state,
+  change,
+  read(reading) {
+    if (reading.fields) inputs.draw(reading.fields);
+    drawCommands((help = reading.help));
+  },
+  solved(found, printed) {
+    complain(found);
+    show(byId("printed"), printed);
+    asides.update(!found.some(({ severity }) => severity === "error"));
   },
 });
-void odds.job.warm().then((known) => {
-  games = known;
-  drawGames();
-});
-const [roller, writer] = [new Job(), new Job()];
-const inputs = new Inputs(byId("inputs"), () => state, change);
-const editing = (pane: "source" | "rules", example: string) => ({
-  example,
-  state: () => state,
-  changed: (text: string) => change({ [pane]: text }),
-});
+
+const editor = (pane: Pane, label: string, example: string) =>
+  new Editor(byId(pane), label, {
+    example,
+    help: () => help,
+    changed: (text, isNew) => change({ ...(isNew && pane === "source" && inputs.withoutAnswers()), [pane]: text }),
+  });
 const panes = {
-  source: new Editor(byId("source"), "Rolls", editing("source", "4d6kh3")),
-  rules: new Editor(
-    byId("rules"),
-    "House rules, in Scheme",
-    editing("rules", "(define (lucky pool) (reroll-once 1 pool))"),
-  ),
+  source: editor("source", "Rolls", "4d6kh3"),
+  rules: editor("rules", "House rules, in Scheme", "(define (lucky pool) (reroll-once 1 pool))"),
+  tables: editor("tables", "Tables, in Markdown", "| d6 | Weather |\n|---|---|\n| 1-4 | Clear |\n| 5-6 | Rain |"),
 };
-const lowered = new Editor(byId("scheme"), "The roll as Scheme");
 
 function change(changes: Partial<State>): void {
-  state = { ...state, ...changes };
-  stored("work", toFragment(state));
-  // An address that held the link would bring back older work on a reload.
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
-  if (Object.keys(changes).join() === "view") return odds.draw();
+  const before = state();
+  desk.change({ ...before, ...changes });
+  drawControls();
+  if (changes.games) drawGames(games, state(), change);
+  if (changes.dialect) panes.source.setLanguage(changes.dialect);
+  // An address that held a link would bring back older work on a reload.
+  setAddress("");
+  if (isSameWork(before, state())) return void odds.look();
+  odds.outdate();
+  asides.stop();
   clearTimeout(timer);
   timer = setTimeout(() => odds.solve(), PAUSE);
 }
 
-/** Shows a whole state, as from a link or the gallery. */
-function open(next: State): void {
-  // An editor has one kind of line end, and errors must point into the text that it holds.
-  const plain = (text: string) => text.replace(/\r\n?/g, "\n");
-  change({ ...next, source: plain(next.source), rules: plain(next.rules) });
-  clearTimeout(timer);
-  odds.solve();
-  panes.source.set(state.source, state.dialect);
-  panes.rules.set(state.rules);
-  byId<HTMLSelectElement>("dialect").value = state.dialect;
-  byId<HTMLInputElement>(`view-${state.view}`).checked = true;
-  byId<HTMLDetailsElement>("rules-pane").open = Boolean(state.rules.trim() || state.games.length);
-  inputs.draw([], true);
-  drawGames();
+function open(work: Work): void {
+  desk.open(work);
+  setAddress("");
+  show(byId("notice"));
+  draw();
 }
 
-/** As `open`, with a way back to the user's own work. */
-function replace(next: State, what: string): void {
-  const [before, fragment] = [state, toFragment(state)];
-  const isExample = EXAMPLES.some(
-    (example) => toFragment({ ...BLANK, ...example.state, view: before.view }) === fragment,
-  );
-  if (!isExample && before.source.trim() && fragment !== toFragment(next)) stored("earlier", fragment);
-  open(next);
-  const earlier = fromFragment(stored("earlier") ?? "");
-  if (earlier && toFragment(earlier) !== toFragment(next))
-    notify(
-      what,
-      button("Bring back my earlier work", () => replace(earlier, "Your earlier work is back.")),
-    );
-  else show(byId("notice"));
+/** Opens a link or an example, with a way back to the user's own work. */
+function visit(next: State, what: string): void {
+  if (desk.isAtRisk && !confirm("Your work could not be saved. Leave it all the same?")) return setAddress("");
+  const own = allSaved().find(({ key }) => key === desk.work.key) ?? allSaved()[0];
+  open({ name: "", state: next });
+  const back = () => open(allSaved().find(({ key }) => key === own?.key) ?? desk.work);
+  if (own) notify(`${what} Your own work is under Saved.`, button("Bring back my earlier work", back));
+}
+
+function draw(): void {
+  const { dialect, source, rules, tables } = state();
+  clearTimeout(timer);
+  odds.clear();
+  void odds.solve();
+  inputs.clear();
+  clearRolls();
+  panes.source.open(source, dialect);
+  panes.rules.open(rules, "scheme");
+  panes.tables.open(tables, "markdown");
+  complain([]);
+  show(byId("tests"));
+  byId<HTMLDetailsElement>("rules-pane").open = Boolean(rules.trim() || state().games.length);
+  byId<HTMLDetailsElement>("tables-pane").open = Boolean(tables.trim());
+  drawControls();
+  drawGames(games, state(), change);
+}
+
+function drawControls(): void {
+  CHOICES.forEach((id) => (byId<HTMLSelectElement>(id).value = state()[id]));
+  SWITCHES.forEach((id) => (byId<HTMLInputElement>(id).checked = state()[id]));
+  // These two are offered by the errors that they mend.
+  for (const id of ["comments", "markers"] as const) byId(`${id}-label`).hidden = !state()[id];
+  drawName();
+}
+
+function drawName(): void {
+  const [name, title] = [byId<HTMLInputElement>("name"), titleOf(desk.work)];
+  if (document.activeElement !== name) name.value = desk.work.name;
+  document.title = desk.work.key ? `${title} · lambdice` : "lambdice: exact dice odds";
+  show(byId("kept"), desk.work.key && "saved");
+  byId("at-risk").hidden = !desk.isAtRisk;
+}
+
+function setAddress(fragment: string): void {
+  if (location.hash !== fragment) history.replaceState(null, "", location.pathname + location.search + fragment);
 }
 
 function notify(text: string, ...actions: HTMLElement[]): void {
-  show(
-    byId("notice"),
-    html(
-      "div",
-      { class: "notice" },
-      html("span", {}, text),
-      ...actions,
-      button("Dismiss", () => show(byId("notice"))),
-    ),
-  );
+  const dismiss = button("Dismiss", () => show(byId("notice")));
+  show(byId("notice"), html("div", { class: "notice" }, html("span", {}, text), ...actions, dismiss));
 }
 
-function followLink(): void {
+/** Says whether the address had other work, which is now open. */
+function followLink(): boolean {
   const linked = fromFragment(location.hash);
-  if (linked) return replace(linked, "This is what the link holds.");
-  if (location.hash.length > 1)
+  if (!linked && location.hash.length > 1)
     notify("This link is damaged or cut short, so it was not opened. Your own work is as you left it.");
-  open(state);
+  const isOther = linked !== undefined && toFragment(linked) !== toFragment(state());
+  if (isOther) visit(linked, "This is what the link holds.");
+  setAddress("");
+  return isOther;
 }
 
-function complain(problems: Problem[]): void {
-  for (const [pane, editor] of Object.entries(panes))
-    editor.underline(problems.filter(({ place }) => place?.pane === pane));
-  if (problems.some(({ place }) => place?.pane === "rules")) byId<HTMLDetailsElement>("rules-pane").open = true;
-  show(byId("problems"), ...problems.map(described));
+function underline(all: Problem[]): void {
+  for (const [pane, own] of Object.entries(panes)) own.underline(all.filter(({ place }) => place?.pane === pane));
 }
 
-function described({ severity, kind, message, hint, place, dialects }: Problem): HTMLElement {
-  const name = kind === "unbound" && state.dialect === "scheme" && place ? state[place.pane].slice(...place.span) : "";
-  const others = dialects.filter((dialect): dialect is Dialect => Object.hasOwn(DIALECTS, dialect));
-  return html(
-    "div",
-    { class: `problem ${severity}` },
-    html("strong", {}, `${place?.pane === "rules" ? "In the house rules: " : ""}${message}`),
-    hint && html("p", {}, hint),
-    ...others.map((dialect) => button(`Read it as ${DIALECTS[dialect]}`, () => open({ ...state, dialect }))),
-    /^[^\s()]+$/.test(name) &&
-      button(`Make ${name} an input`, () => open({ ...state, vars: withPair(state.vars, name, "1") })),
-  );
-}
-
-function drawGames(): void {
-  const chip = (game: string) => {
-    const toggle = () => {
-      change({
-        games: state.games.includes(game) ? state.games.filter((other) => other !== game) : [...state.games, game],
-      });
-      drawGames();
-      byId(`game-${game}`)?.focus();
-    };
-    return button(game, toggle, { id: `game-${game}`, "aria-pressed": state.games.includes(game) });
+/** A fault in another pane is said there too, where whoever is typing can see it. */
+function complain(found: Problem[]): void {
+  underline((problems = found));
+  const mend = (changes: Partial<State>) => {
+    change(changes);
+    byId("roll").focus();
   };
-  show(byId("games"), ...[...new Set([...games, ...state.games])].map(chip));
-  show(byId("rules-count"), state.games.length > 0 && `(${state.games.join(", ")})`);
-}
-
-function roll(): void {
-  const slow = setTimeout(() => (byId("stop-roll").hidden = !roller.isBusy), 250);
-  void roller.start({ kind: "roll", state }, (news) => {
-    clearTimeout(slow);
-    byId("stop-roll").hidden = true;
-    if (news.is === "failed") complain([news.problem]);
-    if (news.is !== "rolled") return;
-    remember(byId("history"), news.rolls, news.text);
-    byId("clear").hidden = false;
-  });
-}
-
-function download(kind: Download): void {
-  void writer.start({ kind, state, seed: odds.seed }, (news) => {
-    if (news.is === "failed") notify(`That could not be written: ${news.problem.message}`);
-    if (news.is !== "file") return;
-    const href = URL.createObjectURL(new Blob([news.text], { type: TYPES[kind] }));
-    html("a", { href, download: `${kind === "scm" ? "roll" : "odds"}.${kind}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+  show(byId("problems"), ...found.map((problem) => described(problem, { state: state(), mend })));
+  for (const pane of ["rules", "tables"]) {
+    const own = found.filter(({ place }) => place?.pane === pane);
+    show(byId(`${pane}-problems`), ...own.map((problem) => described(problem)));
+    if (own.length) byId<HTMLDetailsElement>(`${pane}-pane`).open = true;
+  }
 }
 
 async function share(): Promise<void> {
-  history.replaceState(null, "", toFragment(state));
+  setAddress(toFragment(state()));
   try {
     await navigator.clipboard.writeText(location.href);
-    notify("The link is copied. It holds the rolls, the house rules and the inputs.");
+    notify("The link is copied. It holds the rolls, the house rules, the tables and the inputs.");
   } catch {
     notify("The link is now in the address bar, ready to copy.");
   }
 }
 
-function showGuide(dialect: Dialect): void {
-  byId<HTMLSelectElement>("topic").value = dialect;
-  show(byId("guide"), GUIDES[dialect]);
+for (const id of CHOICES) {
+  const [select, names] = [byId<HTMLSelectElement>(id), Object.entries(id === "edge" ? EDGES : DIALECTS)];
+  show(select, ...names.map(([value, name]) => html("option", { value }, name)));
+  select.onchange = () => change({ [id]: select.value });
 }
-
-for (const id of ["dialect", "topic"])
-  show(byId(id), ...Object.entries(DIALECTS).map(([value, name]) => html("option", { value }, name)));
-show(
-  byId("views"),
-  ...Object.entries(VIEWS).map(([view, name]) =>
-    html(
-      "label",
-      {},
-      html("input", {
-        type: "radio",
-        name: "view",
-        id: `view-${view}`,
-        class: "unseen",
-        change: () => change({ view: view as View }),
-      }),
-      name,
-    ),
-  ),
-);
-show(
-  byId("examples"),
-  ...EXAMPLES.map(({ title, about, state: example }) => {
-    const click = () => {
-      byId<HTMLDialogElement>("gallery").close();
-      replace({ ...BLANK, ...example }, `This is the example “${title}”.`);
-    };
-    const dialect = html("small", {}, DIALECTS[example.dialect ?? BLANK.dialect]);
-    return html(
-      "li",
-      {},
-      html("button", { click }, dialect, html("strong", {}, title), html("span", { class: "muted" }, about)),
-    );
-  }),
-);
-
-byId("dialect").onchange = () => open({ ...state, dialect: byId<HTMLSelectElement>("dialect").value as Dialect });
-byId("topic").onchange = () => showGuide(byId<HTMLSelectElement>("topic").value as Dialect);
-byId("open-gallery").onclick = () => byId<HTMLDialogElement>("gallery").showModal();
-byId("open-help").onclick = () => {
-  showGuide(state.dialect);
-  byId<HTMLDialogElement>("help").showModal();
+for (const id of SWITCHES) byId(id).onchange = () => change({ [id]: byId<HTMLInputElement>(id).checked });
+byId("name").oninput = () => {
+  desk.change(state(), byId<HTMLInputElement>("name").value.trim());
+  drawName();
 };
 byId("share").onclick = share;
-byId("roll").onclick = roll;
-byId("stop-roll").onclick = () => {
-  roller.stop();
-  byId("stop-roll").hidden = true;
-};
-byId("clear").onclick = () => {
-  show(byId("history"));
-  byId("clear").hidden = true;
-  byId("roll").focus();
-};
 byId("theme").onclick = () => {
   const root = document.documentElement.dataset;
   const isDark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  stored("theme", (root.theme = isDark ? "light" : "dark"));
+  ofBrowser.set("theme", (root.theme = isDark ? "light" : "dark"));
 };
-for (const link of document.querySelectorAll<HTMLElement>("[data-download]"))
-  link.onclick = () => download(link.dataset.download as Download);
-addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  roll();
+const exporter = new Job();
+offerDownload(
+  "scm",
+  () => exporter.ask("export", [state()]),
+  (text) => odds.offer(text),
+);
+setUpRolling(state, (problem) => {
+  complain([problem]);
+  byId("problems").scrollIntoView({ block: "nearest" });
 });
+setUpShelf(desk, open, drawName);
+setUpGallery(({ title, state: example }) => visit(completed(example), `This is the example “${title}”.`));
+setUpHelp(() => state().dialect);
+void odds.games.then((known) => drawGames((games = known), state(), change));
 addEventListener("hashchange", followLink);
-document.documentElement.dataset.theme = stored("theme") ?? "";
-followLink();
+document.documentElement.dataset.theme = ofBrowser.get("theme") ?? "";
+if (!followLink()) draw();

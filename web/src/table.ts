@@ -1,66 +1,51 @@
-/** The odds as a table: a row for each result, or for each roll. */
+/** Lays out the library's tables. */
 
-import { colour, type Curve, reader, resultsIn } from "./chart";
-import { cut, decimal, html, percent, show } from "./dom";
-import type { Series } from "./messages";
-import { type View, VIEWS } from "./state";
+import type { Table } from "lambdice";
 
-const ROWS = 300;
-const COLUMNS = 40;
+import { button, html, show } from "./dom";
 
-const table = (headings: string[], rows: Node[], caption?: string) =>
-  html(
-    "table",
-    {},
-    caption && html("caption", {}, caption),
-    html("thead", {}, html("tr", {}, ...headings.map((heading) => html("th", { scope: "col" }, heading)))),
-    html("tbody", {}, ...rows),
-  );
-
-const row = (heading: string, cells: Node[]) =>
-  html("tr", {}, html("th", { scope: "row" }, cut(heading, 60)), ...cells);
-
-function summary(all: Series[]): HTMLElement {
-  const rows = all.map(({ label, mean, deviation, spread = [] }) =>
-    row(
-      label,
-      [mean, deviation, ...[0, 1, 2, 3, 4].map((at) => spread[at])].map((figure) => html("td", {}, decimal(figure))),
+function laidOut({ title, corner, columns, rows, cells, notes }: Table): HTMLElement {
+  const row = (heading: string, at: number) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, html("span", {}, heading)),
+      ...(cells[at] ?? []).map(([figure, text]) => html("td", { class: figure === 0 ? "muted" : undefined }, text)),
+    );
+  const headings = [corner, ...columns].map((heading) => html("th", { scope: "col" }, html("span", {}, heading)));
+  return html(
+    "div",
+    { "data-title": title },
+    title && html("strong", {}, title),
+    html(
+      "div",
+      { class: "scroll", role: "region", "aria-label": `${title || "The odds"} as a table`, tabindex: 0 },
+      html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...rows.map(row))),
     ),
+    ...notes.map((note) => html("small", { class: "muted" }, note)),
   );
-  return table(["Roll", "Mean", "Deviation", "Least", "25%", "Median", "75%", "Most"], rows);
 }
 
-/** One roll gets all three chances. Several get a column each, of the chance that is on show. */
-function chances(everything: Series[], view: Curve): HTMLElement {
-  const all = everything.slice(0, COLUMNS);
-  const numeric = all.every((series) => series.numeric);
-  const curves: Curve[] = !numeric ? ["exactly"] : all.length > 1 ? [view] : ["exactly", "at-least", "at-most"];
-  const columns = all.flatMap((series, index) =>
-    curves.map((curve) => ({
-      heading: all.length > 1 ? series.label : VIEWS[curve],
-      read: reader(series, curve),
-      curve,
-      index,
-    })),
-  );
-  const results = resultsIn(all, Infinity);
-  const peak = Math.max(...all.map(({ points }) => Math.max(0, ...points.map((point) => point.exactly))));
-  const rows = results.slice(0, ROWS).map((result) =>
-    row(
-      result.label,
-      columns.map(({ read, curve, index }) => {
-        const p = read(result) ?? 0;
-        const style = `--colour:${colour(index)};--share:${(100 * p) / (curve === "exactly" ? peak : 1)}%;width:${100 / columns.length}%`;
-        return html("td", { class: "chance", style }, p ? percent(p) : "");
-      }),
-    ),
-  );
-  const caption = results.length > ROWS ? `The first ${ROWS} results; the CSV has all.` : undefined;
-  const corner = !numeric ? "Result" : all.length > 1 ? VIEWS[view] : "Total";
-  return table([corner, ...columns.map(({ heading }) => heading)], rows, caption);
-}
-
-export function drawTable(parent: HTMLElement, all: Series[], view: View): void {
-  const hasFigures = all.some((series) => series.spread);
-  show(parent, view === "summary" && hasFigures ? summary(all) : chances(all, view === "summary" ? "exactly" : view));
+/** Where a table is too long to lay out at once, `turn` is asked for another part of it. */
+export function drawTables(parent: HTMLElement, all: Table[], part: number, turn: (part: number) => void): void {
+  const long = all.filter(({ rows, count }) => rows.length < count).sort((a, b) => b.count - a.count)[0];
+  const pager = ({ from, rows, count }: Table) => {
+    const size = part ? from / part : rows.length;
+    const [first, last, most] = [from + 1, from + rows.length, count].map((n) => n.toLocaleString("en"));
+    const final = Math.ceil(count / size) - 1;
+    const to = (name: string, other: number) =>
+      button(name, () => other !== part && turn(other), { id: `rows-${name}`, "aria-disabled": other === part });
+    return html(
+      "div",
+      { class: "pager", role: "group", "aria-label": "Rows to show" },
+      html("span", { class: "muted" }, `Rows ${first} to ${last} of ${most}`),
+      to("First", 0),
+      to("Previous", Math.max(0, part - 1)),
+      to("Next", Math.min(final, part + 1)),
+      to("Last", final),
+    );
+  };
+  const focused = parent.contains(document.activeElement) && document.activeElement?.id;
+  show(parent, ...all.filter(({ count }) => count > 0).map(laidOut), long && pager(long));
+  if (focused) document.getElementById(focused)?.focus();
 }
