@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::sheet::Held;
-use crate::base::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind, Remedy};
 use crate::base::sorting::Arrange;
 use crate::base::text::{listed, nearest};
 use crate::language::declarations::Declarations;
@@ -54,6 +54,13 @@ fn is_in_scheme(error: &Error) -> bool {
     error.span().zip(error.text()).is_none_or(|(span, text)| {
         text.trim_start().starts_with(['(', ';'])
             || text.get(span).is_some_and(|own| own.starts_with('('))
+    })
+}
+
+fn is_called(error: &Error) -> bool {
+    error.span().zip(error.text()).is_some_and(|(span, text)| {
+        text.get(..span.start).is_some_and(|before| before.ends_with('(') && is_in_scheme(error))
+            || text.get(span).is_some_and(|own| own.contains('('))
     })
 }
 
@@ -127,18 +134,14 @@ impl Engine {
 
     /// Says what to use for a function that other tools have, or which game defines it.
     fn suggest_function(&self, error: Error) -> Error {
-        let is_called = error.span().zip(error.text()).is_some_and(|(span, text)| {
-            text.get(..span.start)
-                .is_some_and(|before| before.ends_with('(') && is_in_scheme(&error))
-                || text.get(span).is_some_and(|own| own.contains('('))
-        });
         if let Some(name @ ("true" | "false")) =
             error.unbound_name().filter(|_| is_in_scheme(&error))
         {
             let hint = format!("Scheme writes that as #{}", &name[..1]);
             return error.with_hint(hint);
         }
-        let Some(name) = error.unbound_name().filter(|_| is_called && error.hint().is_none())
+        let Some(name) =
+            error.unbound_name().filter(|_| is_called(&error) && error.hint().is_none())
         else {
             return error;
         };
@@ -148,6 +151,22 @@ impl Engine {
             Some((.., dice)) => error.with_hint(*dice),
             None => games::suggest_for_function(error, self.vm.language),
         }
+    }
+
+    /// As [`suggest_name`](Engine::suggest_name), for a roll or a program, to which the host could give a variable.
+    pub(super) fn suggest_name_or_value(&self, error: Error) -> Error {
+        let is_free = |name: &&str| {
+            error.hint().is_none()
+                && error.remedies().is_empty()
+                && error.text().is_some()
+                && is_in_scheme(&error)
+                && !is_called(&error)
+                && !matches!(*name, "true" | "false")
+                && !name.starts_with(|c: char| c.is_ascii_digit())
+                && self.held(name, Need::Any).is_none()
+        };
+        let remedy = error.unbound_name().filter(is_free).map(|own| Remedy::Variable(own.into()));
+        remedy.into_iter().fold(self.suggest_name(error), Error::with_remedy)
     }
 
     /// Gives the error for an undefined name the nearest defined one as a hint.

@@ -132,6 +132,15 @@ impl Engine {
         }
     }
 
+    /// Does more evaluations, and leaves what they print after what the last one did.
+    #[cfg(feature = "report")]
+    pub(crate) fn keeping_output<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
+        let (earlier, done) = (self.take_output(), work(self));
+        let printed = earlier + &self.take_output();
+        self.set_output(printed);
+        done
+    }
+
     /// Makes this what the last evaluation printed.
     pub(crate) fn set_output(&mut self, printed: String) {
         if let Console::Buffer(text) = &mut self.vm.rt.console {

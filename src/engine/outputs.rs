@@ -167,7 +167,7 @@ impl Engine {
             self.run_script(expanded, if is_own_world { Keep::Nothing } else { Keep::IfItDefines });
         self.vm.rt.limits = limits;
         let (value, named) = result.map_err(|error| {
-            self.suggest_name(self.explain_standard_name(program.explain(error)))
+            self.suggest_name_or_value(self.explain_standard_name(program.explain(error)))
         })?;
         let steps = allowed.min(1 << 62).saturating_sub(self.vm.rt.steps_left());
         let drew_dice = drew_dice(&self.vm, &text);

@@ -243,7 +243,7 @@ impl Engine {
     #[cold]
     pub(crate) fn explain(&self, roll: &Roll, error: Error) -> Error {
         self.suggest_command(
-            self.suggest_name(roll.explain(self.explain_standard_name(error), self)),
+            self.suggest_name_or_value(roll.explain(self.explain_standard_name(error), self)),
         )
     }
 }

@@ -223,13 +223,14 @@ fn rolls(engine: &mut Engine, call: &Call<'_>, found: Option<Arc<Found>>) -> Res
         if is_one && !are_parts {
             return Ok(Answer::Roll(Rolled {
                 name: None,
-                ..rolled((0, engine.roll(&all[0].roll)?))
+                ..rolled((0, engine.keeping_output(|engine| engine.roll(&all[0].roll))?))
             }));
         }
         if all.len().saturating_mul(times) > ROLLS {
             return Err(Error::limit("over the limit of 10,000 rolls in one request"));
         }
-        let outcomes = engine.roll_each((0..times).flat_map(|_| &all).map(|named| &named.roll))?;
+        let each = (0..times).flat_map(|_| &all).map(|named| &named.roll);
+        let outcomes = engine.keeping_output(|engine| engine.roll_each(each))?;
         Ok(Answer::Rolls(outcomes.into_iter().enumerate().map(rolled).collect(), warnings))
     })
 }

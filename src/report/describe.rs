@@ -10,6 +10,7 @@ use crate::base::text::grouped;
 use crate::engine::Failure;
 use crate::scheme::fields::described;
 use crate::scheme::value::Value;
+use crate::source::UNNAMED;
 
 impl Distribution {
     /// The error for a question that its results are not of the `wanted` kind for.
@@ -125,7 +126,8 @@ impl Distribution {
 /// " (at house.scm:3:5, with the dice 1,6)"
 fn example(failure: &Failure) -> String {
     let (error, draws) = (failure.error(), failure.draws().unwrap_or_default());
-    let place = match (error.file().zip(error.position()), error.text().zip(error.span())) {
+    let file = error.file().filter(|&file| file != UNNAMED);
+    let place = match (file.zip(error.position()), error.text().zip(error.span())) {
         (Some((file, (line, column))), _) => {
             Some(format!("at {}:{line}:{column}", fitted(file, 60)))
         }

@@ -185,7 +185,9 @@ impl Question {
                 let (all, progress) = (points.len() as f64, progress.clone());
                 let progress = Arc::new(move |share: f64| progress((at as f64 + share) / all));
                 let point = |engine: &mut Engine, rolls| {
-                    self.point(engine, rolls, vars, &mut report, progress, work)
+                    engine.keeping_output(|engine| {
+                        self.point(engine, rolls, vars, &mut report, progress, work)
+                    })
                 };
                 match self.source.resolved(engine).open(engine, point) {
                     // A simulation that is stopped between two rolls still has the earlier ones.
@@ -249,7 +251,10 @@ impl Question {
                         _ => None,
                     };
                     let has_rows = of_rows.map(|roll| named.roll = roll).is_some();
-                    let subject = named.name.as_deref().unwrap_or(named.text.trim()).to_owned();
+                    // A sweep would otherwise give one roll of a message another name at each point.
+                    let given = named.roll.text_as_given().filter(|_| !vars.is_empty());
+                    let text = given.unwrap_or(&named.text).trim();
+                    let subject = named.name.as_deref().unwrap_or(text).to_owned();
                     let orders = engine.orders(&named.roll);
                     let sieve = |basis| {
                         let about = (&*subject, self.field.as_deref(), &orders);

@@ -308,6 +308,14 @@ impl Roll {
         self.ast().map_or_else(of_program, Ast::variables)
     }
 
+    /// Its text as a message has it, before any variables and answers were put in.
+    #[cfg(feature = "report")]
+    pub(crate) fn text_as_given(&self) -> Option<&str> {
+        let Origin { source, start, spliced } = self.0.origin.as_ref()?;
+        let span = crate::base::error::Span::new(*start, start + self.text().len());
+        source.text.get(spliced.as_ref()?.given(span).range())
+    }
+
     /// The variables whose text was read as part of it.
     pub(crate) fn variables_with_text(&self) -> impl Iterator<Item = &str> {
         self.0.inputs.iter().flat_map(|inputs| inputs.assumed.with_text())

@@ -31,6 +31,9 @@ use crate::programs::{self, FrontEnd};
 use crate::roll::{Body, Origin, Roll};
 use crate::scheme::value::Value;
 
+/// What errors call lines of rolls that were given no name.
+pub(crate) const UNNAMED: &str = "<text>";
+
 /// The kinds of [`Source`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -245,7 +248,7 @@ impl Source {
 
     fn title(&self) -> &str {
         let is_lines = !matches!(self.kind, Some(SourceKind::Roll | SourceKind::Program));
-        self.name.as_deref().unwrap_or(if is_lines { "<text>" } else { "<program>" })
+        self.name.as_deref().unwrap_or(if is_lines { UNNAMED } else { "<program>" })
     }
 
     fn named_text(&self) -> Arc<NamedText> {

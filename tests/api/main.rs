@@ -8,6 +8,7 @@ mod engine;
 mod hosting;
 mod limits;
 mod manual;
+mod pages;
 mod protocol;
 mod recent;
 mod requests;

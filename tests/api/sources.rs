@@ -101,6 +101,18 @@ fn any_text_is_found_to_be_what_it_is() {
         (Dialect::D20, "", "Damage [[2d1]]", Message, "=2;"),
         (Dialect::Foundry, "", "[[2d1]] fire", Message, "=2;"),
         (Dialect::D20, "", "/r 3d1 to hit", Message, "=3;"),
+        (Dialect::D20, "", "Hit!\n/r 1d1", Message, "=1;"),
+        (Dialect::Roll20, "", "/em swings\n/r 2d1 to hit", Message, "=2;"),
+        (Dialect::Roll20, "", "**Fireball** [[2d1]]", Message, "=2;"),
+        (Dialect::D20, "", "A sword\nAttack [[1d1]] / [[2d1]]", Message, "=1;=2;"),
+        (Dialect::Roll20, "", "[[2d1]] + [[$[[0]]+1]]", Message, "=2;=3;"),
+        (
+            Dialect::D20,
+            "",
+            "# Loot\n| d2 | Find |\n|-|-|\n| 1-2 | gold |",
+            Program,
+            "Loot=\"gold\";",
+        ),
         (Dialect::Roll20, "", "a: [[2d1]]d1", Lines, "a=2;"),
         (Dialect::D20, "a.ANYDICE", "output 3d1", Program, "output 1=3;"),
         (Dialect::AnyDice, "a.scm", "(roll 3 1)", Program, "=3;"),
@@ -121,6 +133,9 @@ fn a_roll_of_another_dialect_or_with_a_slip_is_not_taken_for_a_message() {
         (Dialect::D20, "[[1d4]]d6"),
         (Dialect::Roll20, "[[[[1d4]]d6"),
         (Dialect::Roll20, "[[1d4]]d6+"),
+        (Dialect::D20, "1d20 + [[2]]"),
+        (Dialect::Roll20, "a: [[1d20]]\nb: 1d6+"),
+        (Dialect::Roll20, "[[$[[0]]+5]] more"),
     ] {
         let mut engine = Engine::new();
         engine.set_dialect(dialect);

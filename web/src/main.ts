@@ -58,7 +58,11 @@ const editor = (pane: Pane, label: string, example: string) =>
 const panes = {
   source: editor("source", "Rolls", "4d6kh3"),
   rules: editor("rules", "House rules, in Scheme", "(define (lucky pool) (reroll-once 1 pool))"),
-  tables: editor("tables", "Tables, in Markdown", "| d6 | Weather |\n|---|---|\n| 1-4 | Clear |\n| 5-6 | Rain |"),
+  tables: editor(
+    "tables",
+    "Tables, in Markdown",
+    "## Weather\n| d6 | Sky |\n|---|---|\n| 1-4 | Clear |\n| 5-6 | Rain |",
+  ),
 };
 
 function change(changes: Partial<State>): void {

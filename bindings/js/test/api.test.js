@@ -227,3 +227,20 @@ test("a game has fields, notes and ordered words", () => {
   assert.throws(() => odds.atLeast(12), /the fields sum, success and with/);
   assert.deepEqual(engine.odds("6/(1d6-2)").errors[0].draws, [2]);
 });
+
+test("a host can lay out inputs, help, verdicts, charts and tables for itself", () => {
+  const engine = new Engine();
+  const script = '(define (f) "One." 1)\n(f) ; => 1\n(f) ; => 2';
+  const { passed, failures } = engine.test(script);
+  assert.deepEqual([passed, failures.map(({ span }) => script.slice(...span))], [1, ["; => 2"]]);
+  engine.load(script);
+  assert.deepEqual(engine.help(), [{ name: "f", usage: "f()", text: "One." }]);
+  assert.deepEqual(engine.compile("1d4 + n").inputs, [{ name: "n", kind: "variable", default: null, choices: [] }]);
+  const report = engine.sweep("1d4 + n", { n: "1-2" });
+  assert.equal(report.charts()[0], "mean");
+  assert.deepEqual(report.drawing().plots[0].lines[0].path.flat(), [1, 3.5, 2, 4.5]);
+  assert.deepEqual(report.tables({ chart: "at-least" })[0].cells[1], [
+    [0.75, "75.00%"],
+    [1, "100%"],
+  ]);
+});

@@ -223,3 +223,18 @@ def test_a_game_has_fields_notes_and_ordered_words():
         with pytest.raises(lambdice.Error):
             wrong()
     assert engine.odds("6/(1d6-2)").failures["division by zero"]["draws"] == [2]
+
+
+def test_a_host_can_lay_out_inputs_help_verdicts_charts_and_tables():
+    engine = lambdice.Engine()
+    script = '(define (f) "One." 1)\n(f) ; => 1\n(f) ; => 2'
+    passed, [failure] = engine.test(script)
+    assert passed == 1 and "expected `2`" in str(failure)
+    engine.load(script)
+    assert engine.help() == [{"name": "f", "usage": "f()", "text": "One."}]
+    assert [own["name"] for own in engine.compile("1d4 + n").inputs] == ["n"]
+    report = engine.sweep("1d4 + n", {"n": "1-2"})
+    assert report.charts()[0] == "mean"
+    assert report.drawing()["plots"][0]["lines"][0]["path"] == [[1, 3.5], [2, 4.5]]
+    assert report.tables(chart="at-least")[0]["cells"][1] == [[0.75, "75.00%"], [1, "100%"]]
+    assert "n=2" not in report.svg(chart="at-least", hidden=["n=2"])

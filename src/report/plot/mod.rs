@@ -160,7 +160,7 @@ impl Page<'_> {
 
     fn caveats(&self) -> Vec<String> {
         let own = |(one, label): (&Distribution, String)| {
-            let label = (self.all.len() > 1).then(|| fitted(&label, 80) + ": ").unwrap_or_default();
+            let label = if self.all.len() > 1 { fitted(&label, 80) + ": " } else { String::new() };
             let all = one.caveats().into_iter().filter(|own| !own.starts_with("unresolved"));
             all.map(move |caveat| format!("{label}{caveat}"))
         };

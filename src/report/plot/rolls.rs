@@ -26,6 +26,7 @@ fn no_such_figure() -> Error {
 }
 
 /// The first of these figures that the rolls have, along the longest sweep.
+#[expect(clippy::mutable_key_type, reason = "a value only caches its text")]
 pub(super) fn along(page: &Page<'_>, summary: &Summary, figures: &[Figure]) -> Result<Plot> {
     let sweeps = page.report.sweeps.iter().enumerate();
     let Some((axis, sweep)) = sweeps.rev().max_by_key(|(_, sweep)| sweep.values.len()) else {

@@ -41,7 +41,7 @@ export function drawChart(parent: HTMLElement, { plots }: Drawing, hidden: Set<s
       return element;
     };
     redraws.push(() => show(holder, image(plot)));
-    const isAlone = all.length === 1 && plot.title !== "";
+    const isAlone = all.length === 1 && plot.title !== "" && (labels.length === 1 || all[0]?.label === plot.title);
     const heading = [plot.title, ...(isAlone ? (all[0]?.figures.slice(0, 1) ?? []) : [])].filter(Boolean).join(": ");
     return html(
       "figure",
