@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::audience::Audience;
 use super::chat;
 use super::lex::words;
+use super::marks::dice_in;
 use super::repeats::repeat;
 use super::rules::{Chat, Rules};
-use super::warnings::dice_in;
 use crate::base::error::{Error, Result};
 
 /// The most rolls in one message.

@@ -1,7 +1,6 @@
 //! Telling a chat message from a roll with a mistake in it, by the marks that only a message has.
 
 use super::chat::command;
-use super::warnings::dice_in;
 
 /// What shows that a line is part of a message.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,6 +13,21 @@ pub(crate) enum Mark {
 }
 
 const OPERATORS: [char; 5] = ['+', '-', '*', '/', '%'];
+
+/// The place and length of the first word that starts as dice do: `2d6`, `d20`, `4dF`.
+pub(crate) fn dice_in(text: &str) -> Option<(usize, usize)> {
+    let mut at = 0;
+    text.split_inclusive(|c: char| !c.is_alphanumeric() && !"_%".contains(c)).find_map(|piece| {
+        at += piece.len();
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '%');
+        let sides =
+            word.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['d', 'D'])?;
+        let is_counted = sides.len() + 1 < word.len();
+        let is_dice = sides.starts_with(|c: char| c.is_ascii_digit() || c == '%')
+            || (is_counted && sides.starts_with(['f', 'F']));
+        is_dice.then_some((at - piece.len(), word.len()))
+    })
+}
 
 /// Whether it has dice before any word, and before any `[[`.
 fn opens_with_dice(text: &str) -> bool {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::ast::Ast;
 use super::lex::words;
-use super::marks;
+use super::marks::{self, dice_in};
 use super::query::Query;
 use super::splice::{Part, Role, Spliced};
 use crate::base::error::{Error, ErrorKind, Remedy, Span};
@@ -80,21 +80,6 @@ pub(super) fn swallowed(spliced: &Spliced, comment: Span, text: &str) -> Option<
     text.get(rest.clone()).filter(|rest| has_arithmetic(rest))?;
     let message = format!("`{}` ends in a comment, so this is lost", excerpt(&part.name));
     Some(Error::syntax(message, rest).with_hint("put words in a [label]"))
-}
-
-/// The place and length of the first word that starts as dice do: `2d6`, `d20`, `4dF`.
-pub(crate) fn dice_in(text: &str) -> Option<(usize, usize)> {
-    let mut at = 0;
-    text.split_inclusive(|c: char| !c.is_alphanumeric() && !"_%".contains(c)).find_map(|piece| {
-        at += piece.len();
-        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '%');
-        let sides =
-            word.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['d', 'D'])?;
-        let is_counted = sides.len() + 1 < word.len();
-        let is_dice = sides.starts_with(|c: char| c.is_ascii_digit() || c == '%')
-            || (is_counted && sides.starts_with(['f', 'F']));
-        is_dice.then_some((at - piece.len(), word.len()))
-    })
 }
 
 /// A warning for each attribute that was taken as 0, and for an answer that could mean two choices.

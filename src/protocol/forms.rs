@@ -29,7 +29,7 @@ impl<'a> From<&'a Input> for Field<'a> {
                 None if input.is_defined() => "defined",
                 None => "variable",
             },
-            default: query.and_then(|own| own.default()),
+            default: query.map_or(input.line(), |own| own.default()),
             choices: choices.map(|((label, _), answer)| [label, answer]).collect(),
         }
     }

@@ -44,9 +44,12 @@ impl Panel<'_> {
 
 impl Page<'_> {
     /// A short name for the roll of each distribution, which keeps what tells it from the others.
-    pub(super) fn subjects(&self, columns: usize) -> Vec<String> {
-        let all: Vec<_> = self.all.iter().map(|one| (one.slot, one.subject())).collect();
-        told_apart(&all, columns)
+    pub(super) fn subjects(&self) -> Vec<String> {
+        fn subject(one: &Distribution) -> (usize, &str) {
+            let is_whole = one.field.is_none() && one.conditions.is_empty();
+            (one.slot, one.roll().caption().filter(|_| is_whole).unwrap_or(one.subject()))
+        }
+        told_apart(&self.all.iter().map(subject).collect::<Vec<_>>(), SUBJECT)
     }
 
     /// What tells each distribution from the others, leaving out the sweep that is `moving`.
@@ -61,7 +64,7 @@ impl Page<'_> {
                 (point, false) => point,
             }
         };
-        self.all.iter().zip(self.subjects(SUBJECT)).map(label).collect()
+        self.all.iter().zip(self.subjects()).map(label).collect()
     }
 
     /// Totals go together, and so do words. Each field and each random table has a panel of its own.

@@ -7,7 +7,7 @@ use super::figures::{cumulative, label};
 use super::page::Page;
 use super::panels::Panel;
 use super::places::Grid;
-use super::summary::Summary;
+use super::summary::{Figure, Summary};
 use super::totals::{Reach, Totals, merged};
 use super::view::Chart;
 
@@ -58,7 +58,9 @@ impl Page<'_> {
     }
 
     fn figures(&self, summary: &Summary, part: usize) -> Part {
-        let (columns, count): (Vec<_>, _) = (summary.shown().collect(), self.all.len());
+        // What was asked for comes first, where a narrow screen shows it.
+        let (mut columns, count) = (summary.of(Figure::Asked), self.all.len());
+        columns.extend(summary.shown().filter(|column| column.figure != Figure::Asked));
         let rows = rows(part, count, columns.len());
         let row = |at: usize| columns.iter().map(|column| column.cells[at].clone()).collect();
         let grid = Grid {
@@ -80,8 +82,8 @@ impl Page<'_> {
         let totals = Totals::of(&all);
         let words = totals.is_none().then(|| self.table(&all, WORDS));
         let reaches = match (words.as_ref().is_none_or(|own| own.ordered), all.len()) {
-            (false, _) => &[Reach::Exactly],
-            (true, 1) => &Reach::ALL[..],
+            (false, _) => &[Reach::Exactly][..],
+            (true, 1) => &[Reach::Exactly, Reach::AtLeast, Reach::AtMost],
             (true, _) => &[reach],
         };
         let columns =

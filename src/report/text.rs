@@ -7,7 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::bins::{Series, Table};
 use super::distribution::Distribution;
-use super::figures::{cumulative, decimal, fitted, is_number, label, percent, precise_percent};
+use super::figures::{
+    cumulative, decimal, fitted, is_number, label, percent, precise_percent, told_apart,
+};
 use super::page::Page;
 use super::places::{Grid, Place};
 use super::summary::{Column, Summary};
@@ -64,7 +66,8 @@ impl Text<'_> {
         let mut keys: Vec<_> = summary.vars.iter().map(cells).collect();
         let titled = keys.is_empty() || all.iter().any(|one| one.subject() != all[0].subject());
         if titled {
-            let titles = self.page.subjects(self.width * 3 / 8);
+            let subjects: Vec<_> = all.iter().map(|one| (one.slot, one.subject())).collect();
+            let titles = told_apart(&subjects, self.width * 3 / 8);
             keys.insert(0, ["roll".to_owned()].into_iter().chain(titles).collect());
         } else {
             self.heading(all[0].subject());

@@ -17,8 +17,6 @@ pub(super) enum Reach {
 }
 
 impl Reach {
-    pub const ALL: [Reach; 3] = [Reach::Exactly, Reach::AtLeast, Reach::AtMost];
-
     pub fn of(chart: Chart) -> Reach {
         match chart {
             Chart::AtLeast => Reach::AtLeast,

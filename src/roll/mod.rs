@@ -6,6 +6,8 @@ mod recompile;
 mod rows;
 mod scheme;
 mod sense;
+#[cfg(feature = "report")]
+mod setting;
 mod tables;
 
 use std::fmt;
@@ -306,14 +308,6 @@ impl Roll {
         let of_program =
             || self.program().iter().flat_map(|own| &own.unset).map(|(name, _)| &**name).collect();
         self.ast().map_or_else(of_program, Ast::variables)
-    }
-
-    /// Its text as a message has it, before any variables and answers were put in.
-    #[cfg(feature = "report")]
-    pub(crate) fn text_as_given(&self) -> Option<&str> {
-        let Origin { source, start, spliced } = self.0.origin.as_ref()?;
-        let span = crate::base::error::Span::new(*start, start + self.text().len());
-        source.text.get(spliced.as_ref()?.given(span).range())
     }
 
     /// The variables whose text was read as part of it.

@@ -1,10 +1,11 @@
 //! What a form must ask before a source can be rolled.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::Rolls;
+use super::{Rolls, SourceKind};
 use crate::engine::Engine;
 use crate::notation::Query;
+use crate::roll::Roll;
 
 /// A variable or a query of a [`Source`](super::Source).
 #[derive(Clone, Debug)]
@@ -12,6 +13,7 @@ pub struct Input {
     name: String,
     query: Option<Query>,
     is_defined: bool,
+    line: Option<String>,
 }
 
 impl Input {
@@ -23,6 +25,11 @@ impl Input {
     /// Its default and its choices, if it is a query.
     pub fn query(&self) -> Option<&Query> {
         self.query.as_ref()
+    }
+
+    /// The roll of another line that has its name, which is what a form should offer as its value.
+    pub fn line(&self) -> Option<&str> {
+        self.line.as_deref()
     }
 
     /// Whether a loaded script defines it. A value would then take the place of that definition.
@@ -37,10 +44,18 @@ pub(super) fn of(rolls: &Rolls, holding_text: Vec<String>, engine: &Engine) -> V
     let texts = rolls.iter().flat_map(|(_, roll)| roll.variables_with_text());
     let texts = texts.chain(holding_text.iter().map(String::as_str));
     let variables = rolls.variables().into_iter().chain(texts).map(|name| (name, None));
+    let is_own = |name, roll: &Roll| {
+        roll.variables().into_iter().chain(roll.variables_with_text()).any(|own| own == name)
+    };
+    let named = rolls.iter().filter(|_| rolls.kind == SourceKind::Lines);
+    let lines: HashMap<_, _> = named
+        .filter_map(|(name, roll)| Some((name.filter(|&own| !is_own(own, roll))?, roll.text())))
+        .collect();
     let input = |(name, query): (&str, Option<&Query>)| Input {
         name: name.to_owned(),
         query: query.cloned(),
         is_defined: query.is_none() && engine.defines(name),
+        line: lines.get(name).map(|&text| text.to_owned()),
     };
     let mut seen = HashSet::default();
     queries.chain(variables).filter(|(name, _)| seen.insert(*name)).map(input).collect()

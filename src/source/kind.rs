@@ -17,7 +17,11 @@ impl Source {
     pub(crate) fn resolved(&self, engine: &mut Engine) -> Source {
         let of_kind = |kind| Source { kind: Some(kind), ..self.clone() };
         let is_sound = match self.kind {
-            None if self.text.trim_start().starts_with(['|', '#']) && self.has_tables() => false,
+            None if self.text.trim_start().starts_with(['|', '#'])
+                && self.table_ending().is_some() =>
+            {
+                false
+            }
             _ if self.is_program(engine) => return of_kind(SourceKind::Program),
             Some(SourceKind::Roll) if self.compiled.is_none() => engine.compile(&self.text).is_ok(),
             Some(kind) => return of_kind(kind),
@@ -28,23 +32,29 @@ impl Source {
                 self.read_lines(engine).is_ok_and(is_sound)
             }
         };
-        match marks::of_message(&self.text) {
-            _ if is_sound => of_kind(self.kind.unwrap_or(SourceKind::Lines)),
-            // The rows of a table may have inline rolls too.
-            None | Some(Mark::Inline) if self.kind.is_none() && self.has_tables() => {
-                let name = format!("{}.md", self.name.as_deref().unwrap_or("table"));
+        let mark = marks::of_message(&self.text).filter(|_| !is_sound);
+        // The rows of a table may have inline rolls too.
+        let may_be_tables =
+            !is_sound && self.kind.is_none() && mark.is_none_or(|own| own == Mark::Inline);
+        match may_be_tables.then(|| self.table_ending()).flatten() {
+            Some(ending) => {
+                let name = format!("{}.{ending}", self.name.as_deref().unwrap_or("table"));
                 Source { name: Some(name), ..of_kind(SourceKind::Program) }
             }
-            Some(_) => of_kind(SourceKind::Message),
+            None if mark.is_some() => of_kind(SourceKind::Message),
             None => of_kind(self.kind.unwrap_or(SourceKind::Lines)),
         }
     }
 
-    /// Whether it is Markdown with a numbered random table, and its name does not say that it is something else.
-    fn has_tables(&self) -> bool {
-        programs::of_file(self.title()).is_none()
-            && (TableFile::Markdown.tables("", &self.text))
-                .is_ok_and(|all| all.iter().any(|table| !table.is_list))
+    /// The ending of its format, if it has a numbered random table and its name does not say that it is something else.
+    fn table_ending(&self) -> Option<&'static str> {
+        // Cells that are copied from a spreadsheet have tabs between them.
+        let has_cells = self.text.trim_start().lines().next()?.contains('\t');
+        let (format, ending) =
+            if has_cells { (TableFile::Csv, "tsv") } else { (TableFile::Markdown, "md") };
+        let is_open = programs::of_file(self.title()).is_none();
+        let all = is_open.then(|| format.tables("", &self.text))?.ok()?;
+        all.iter().any(|table| !table.is_list).then_some(ending)
     }
 
     /// Says so, if a text that cannot be read is a program in another language. Its own fault would only mislead.

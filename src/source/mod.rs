@@ -366,9 +366,7 @@ impl Source {
             let name = self.name.as_deref().unwrap_or(unnamed);
             return Err(Error::new(ErrorKind::Syntax, format!("{name} has no rolls in it")));
         }
-        for Output { roll, .. } in &mut rolls.all {
-            *roll = roll.clone().with_edits(&self.edits)?;
-        }
+        rolls.edit(&self.edits)?;
         rolls.steps += self.text.len() as u64;
         Ok(rolls)
     }

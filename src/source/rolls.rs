@@ -5,7 +5,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::excerpt;
 use crate::engine::Output;
 use crate::language::tables::{key, some_of};
-use crate::notation::Query;
+use crate::notation::{Edit, Query};
 use crate::roll::Roll;
 
 /// The rolls of a [`Source`](super::Source), with the inputs that they need.
@@ -62,6 +62,28 @@ impl Rolls {
             return Err(Error::new(ErrorKind::Unbound, message).with_hint(hint));
         }
         self.all.retain(|own| own.name.as_deref().is_some_and(is_it));
+        Ok(())
+    }
+
+    /// Makes some changes to each roll.
+    pub(super) fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        let edit = |own: &Output| own.roll.clone().with_edits(edits);
+        let edited = self.all.iter().map(edit).collect::<Result<Vec<_>>>()?;
+        // Among an attack and its damage, advantage is meant for the one that has a d20.
+        let (sides, others): (Vec<_>, Vec<_>) = edits
+            .iter()
+            .cloned()
+            .partition(|own| matches!(own, Edit::Advantage | Edit::Disadvantage));
+        let miss = sides.first().and_then(Edit::warning);
+        let has_no_d20 = |roll: &Roll| {
+            miss.iter()
+                .any(|miss| roll.warnings().iter().any(|own| own.message() == miss.message()))
+        };
+        let is_for_some = !edited.iter().all(has_no_d20);
+        for (Output { roll, .. }, edited) in self.all.iter_mut().zip(edited) {
+            let is_passed_over = is_for_some && has_no_d20(&edited);
+            *roll = if is_passed_over { roll.clone().with_edits(&others)? } else { edited };
+        }
         Ok(())
     }
 

@@ -185,6 +185,7 @@ fn a_pasted_program_or_a_free_name_comes_with_its_remedy() {
         ("d20", "X: 3\noutput Xd6", json!({"dialect": "anydice"})),
         ("roll20", "\\ best \\\nloop N over {1..3} { output Nd6 }", json!({"dialect": "anydice"})),
         ("anydice", ";; A d6.\n(define x 1)\n(roll x 6)", json!({"dialect": "scheme"})),
+        ("roll20", "/r 1d20+%{bonus}", json!({"vars": {"bonus": 3}})),
         ("scheme", "(+ level 1)", json!({"vars": {"level": 3}})),
     ] {
         let failed = odds(expr, json!({"dialect": dialect}));
@@ -215,4 +216,21 @@ fn what_a_top_level_prints_is_kept() {
     for op in ["roll", "odds"] {
         assert_eq!(reply(&[], op, expr, json!({"dialect": "scheme"}))["output"], "top");
     }
+}
+
+#[test]
+fn a_chart_calls_a_macro_s_rolls_by_their_fields_and_says_which_have_advantage() {
+    let expr = "&{template:x} {{attack=[[1d20+5]]}} {{note=**Damage:** [[2d6]] or Fire: [[1d4]]}}";
+    let fields = json!({"dialect": "roll20", "advantage": true, "format": "drawing"});
+    let drawn = odds(expr, fields)["drawing"].take();
+    assert_eq!(each(&drawn["plots"][0]["lines"], "label"), ["attack", "Damage", "or Fire"]);
+    assert_eq!(drawn["notes"], json!(["With advantage: attack."]));
+    let warnings = |expr| odds(expr, json!({"advantage": true}))["results"][1]["warnings"].take();
+    assert!(warnings("1d20\n2d6").is_null() && !warnings("1d8\n2d6").is_null());
+}
+
+#[test]
+fn a_variable_with_the_name_of_another_line_is_offered_its_roll() {
+    let read = reply(&[], "inspect", "hit: 1d6\ndex: 1d20 + dex\nall: hit + dex", json!({}));
+    assert_eq!(each(&read["inputs"], "default"), [&Json::Null, &json!("1d6")]);
 }

@@ -113,6 +113,7 @@ fn any_text_is_found_to_be_what_it_is() {
             Program,
             "Loot=\"gold\";",
         ),
+        (Dialect::D20, "", "d2\tSky\n1-2\tSun", Program, "table=\"Sun\";"),
         (Dialect::Roll20, "", "a: [[2d1]]d1", Lines, "a=2;"),
         (Dialect::D20, "a.ANYDICE", "output 3d1", Program, "output 1=3;"),
         (Dialect::AnyDice, "a.scm", "(roll 3 1)", Program, "=3;"),

@@ -28,9 +28,9 @@ export interface Saved extends Work {
 
 function parsed(json: string | null): (Work & { at: number }) | undefined {
   try {
-    const { name, link, key, at } = JSON.parse(json ?? "");
-    const state = fromFragment(link);
-    return state && { name: String(name), state, key, at: Number(at) };
+    const { link, key, at } = JSON.parse(json ?? "");
+    const work = fromFragment(link);
+    return work && { ...work, key, at: Number(at) };
   } catch {
     return undefined;
   }
@@ -42,7 +42,7 @@ function read(key: string): Saved | undefined {
 }
 
 export const write = ({ key, name, state, at }: Saved): boolean =>
-  ofBrowser.set(key, JSON.stringify({ name, link: toFragment(state), at }));
+  ofBrowser.set(key, JSON.stringify({ link: toFragment(state, name), at }));
 
 const freshKey = () => KEY + crypto.getRandomValues(new Uint32Array(2)).join("-");
 
@@ -57,12 +57,18 @@ export function titleOf({ name, state }: Work): string {
   return name || line?.slice(0, 60) || "Untitled";
 }
 
-const nameOfCopy = (name: string) => name && `${name} (copy)`;
+/** A name that no document has. */
+function unused(name: string): string {
+  const taken = new Set(allSaved().map((own) => own.name));
+  let own = name;
+  for (let count = 1; own && taken.has(own); count++) own = `${name} (copy${count > 1 ? ` ${count}` : ""})`;
+  return own;
+}
 
 /** Makes documents of what release 2 kept, and gives the last. What cannot be read or written stays where it is. */
 function adoptUnnamed(): Work | undefined {
   const adopt = (old: string, index: number) => {
-    const state = fromFragment(ofBrowser.get(old) ?? "");
+    const state = fromFragment(ofBrowser.get(old) ?? "")?.state;
     if (!state) return undefined;
     const same = allSaved().find((own) => isSameWork(own.state, state));
     const saved = same ?? { key: freshKey(), name: "", state, at: Date.now() + index - UNNAMED.length };
@@ -96,7 +102,7 @@ export class Desk {
       if (key !== this.#open.key) return;
       if (!isTaken) return this.#tabs.postMessage({ key, isTaken: true });
       if (!this.#isAsking) return;
-      this.open({ name: nameOfCopy(this.#open.name), state: this.#open.state });
+      this.open({ name: unused(this.#open.name), state: this.#open.state });
       tell("That is open in another tab, so any change here is saved as a copy.");
     };
   }
@@ -119,14 +125,15 @@ export class Desk {
   change(state: State, name = this.#open.name): void {
     this.#reconcile();
     const isEdit = name !== this.#open.name || !isSameWork(state, this.#open.state);
-    this.#open = { ...this.#open, name, state };
+    const isFirst = isEdit && !this.#open.key && name === this.#open.name;
+    this.#open = { ...this.#open, name: isFirst ? unused(name) : name, state };
     if (isEdit || this.#open.key) this.#save();
     else this.#remember();
   }
 
   /** Goes on in a new document with the same work. */
   copy(): void {
-    this.#open = { name: nameOfCopy(this.#open.name), state: this.#open.state };
+    this.#open = { name: unused(this.#open.name), state: this.#open.state };
     this.#save();
   }
 
@@ -148,7 +155,7 @@ export class Desk {
 
   #remember(): void {
     const { name, state, key } = this.#open;
-    ofTab.set("open", JSON.stringify({ name, link: toFragment(state), key }));
+    ofTab.set("open", JSON.stringify({ link: toFragment(state, name), key }));
   }
 
   /** Follows what has become of the open document. If it now holds other work, this tab's is saved beside it. */

@@ -34,11 +34,21 @@ const ANYDICE: Rule[] = [
   { regex: /[a-z]+/, token: "variableName" },
 ];
 
+interface Open {
+  prev?: Open;
+}
+
+/** Two spaces for each form that is open. Lining up under the first argument leaves no room in a narrow pane. */
+function indent(state: unknown): number {
+  const depth = (open?: Open): number => (open ? 1 + depth(open.prev) : 0);
+  return 2 * depth((state as { indentStack?: Open }).indentStack);
+}
+
 export type Language = Dialect | "markdown";
 
 export function language(dialect: Language): Extension {
   if (dialect === "markdown") return [];
-  if (dialect === "scheme") return StreamLanguage.define(scheme);
+  if (dialect === "scheme") return StreamLanguage.define({ ...scheme, indent });
   const comment: Rule[] = [
     { regex: /[^\\]*\\/, token: "comment", next: "start" },
     { regex: /.+/, token: "comment" },

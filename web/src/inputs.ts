@@ -13,6 +13,12 @@ function firstSweep({ choices }: Field, text: string): string {
 export class Inputs {
   #drawn = "";
   #names: string[] = [];
+  /** The values of each sweep that has been turned off. */
+  readonly #unswept = new Map<string, string>();
+  /** The last text whose answers were forgotten, with those answers. */
+  #forgotten?: Pick<State, "source" | "vars" | "sweeps" | "asked">;
+  /** The id of the control to go to once it is drawn. */
+  #next?: string;
 
   constructor(
     readonly parent: HTMLElement,
@@ -38,23 +44,33 @@ export class Inputs {
     if (key === this.#drawn) return;
     [this.#drawn, this.#names] = [key, fields.map(({ name }) => name)];
     show(this.parent, ...fields.map((field) => this.#row(field)));
-    const element = focused && document.getElementById(focused);
+    const element = focused && (document.getElementById(this.#next ?? "") ?? document.getElementById(focused));
     if (element) element.focus();
-    if (element instanceof HTMLInputElement) element.selectionStart = element.value.length;
+    if (element instanceof HTMLInputElement)
+      element.setSelectionRange(element.id === this.#next ? 0 : element.value.length, element.value.length);
+    this.#next = undefined;
   }
 
-  /** Forgets the answers to its queries, since the text that asked them is gone. */
-  withoutAnswers(): Partial<State> {
-    const { asked } = this.state();
-    if (asked.length) this.#drawn = "";
-    return withoutAnswers(
-      this.state(),
-      asked.map(([name]) => name),
+  /** What becomes of the answers when the text changes. A new text has none, and undoing it brings them back. */
+  answersFor(text: string, isNew: boolean): Partial<State> {
+    const [state, old] = [this.state(), this.#forgotten];
+    const isBack = old?.source === text;
+    if (!isBack && !(isNew && state.asked.length)) return {};
+    [this.#drawn, this.#forgotten] = ["", isBack ? undefined : state];
+    const left = withoutAnswers(
+      state,
+      [...state.asked, ...(isBack ? old.asked : [])].map(([name]) => name),
     );
+    const restored = (list: keyof typeof left) => [
+      ...left[list],
+      ...(isBack ? old[list].filter(([name]) => new Map(old.asked).has(name)) : []),
+    ];
+    return { vars: restored("vars"), sweeps: restored("sweeps"), asked: restored("asked") };
   }
 
   clear(): void {
-    this.#drawn = "";
+    [this.#drawn, this.#forgotten] = ["", undefined];
+    this.#unswept.clear();
     show(this.parent);
   }
 
@@ -96,10 +112,15 @@ export class Inputs {
       return element;
     };
     const own = choices.length ? dropdown() : box("vars", value ?? fallback, { id, placeholder: fallback });
-    const toggle = () =>
-      sweep === undefined
-        ? this.#set(field, "sweeps", firstSweep(field, own.value.trim() || fallback), { view: "best" })
-        : this.#set(field, "sweeps", undefined);
+    const toggle = () => {
+      if (sweep !== undefined) {
+        this.#unswept.set(name, new Map(this.state().sweeps).get(name) ?? sweep);
+        return this.#set(field, "sweeps", undefined);
+      }
+      this.#next = `values-${name}`;
+      const values = this.#unswept.get(name) ?? firstSweep(field, own.value.trim() || fallback);
+      this.#set(field, "sweeps", values, { view: "best" });
+    };
     const remove = () => {
       const state = this.state();
       this.change({ ...withoutAnswers(state, [name]), added: state.added.filter((other) => other !== name) });
@@ -113,7 +134,7 @@ export class Inputs {
     return html(
       "div",
       { class: "input" },
-      html("label", { for: id }, name),
+      html("label", { for: id, class: name.length > 12 ? "wide" : undefined }, name),
       own,
       html(
         "span",

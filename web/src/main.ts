@@ -23,7 +23,7 @@ import { ofBrowser } from "./storage";
 /** The milliseconds without a key after which a roll counts as typed. */
 const PAUSE = 140;
 /** The fields of the state that a control of the same id sets. */
-const [CHOICES, SWITCHES] = [["dialect", "edge"] as const, ["critical", "comments", "markers"] as const];
+const [CHOICES, SWITCHES] = [["dialect", "edge"] as const, ["comments", "markers"] as const];
 
 let [games, help, problems]: [string[], Help[], Problem[]] = [[], [], []];
 let timer: number | undefined;
@@ -53,7 +53,7 @@ const editor = (pane: Pane, label: string, example: string) =>
   new Editor(byId(pane), label, {
     example,
     help: () => help,
-    changed: (text, isNew) => change({ ...(isNew && pane === "source" && inputs.withoutAnswers()), [pane]: text }),
+    changed: (text, isNew) => change({ ...(pane === "source" && inputs.answersFor(text, isNew)), [pane]: text }),
   });
 const panes = {
   source: editor("source", "Rolls", "4d6kh3"),
@@ -88,10 +88,10 @@ function open(work: Work): void {
 }
 
 /** Opens a link or an example, with a way back to the user's own work. */
-function visit(next: State, what: string): void {
+function visit(next: Work, what: string): void {
   if (desk.isAtRisk && !confirm("Your work could not be saved. Leave it all the same?")) return setAddress("");
   const own = allSaved().find(({ key }) => key === desk.work.key) ?? allSaved()[0];
-  open({ name: "", state: next });
+  open(next);
   const back = () => open(allSaved().find(({ key }) => key === own?.key) ?? desk.work);
   if (own) notify(`${what} Your own work is under Saved.`, button("Bring back my earlier work", back));
 }
@@ -144,7 +144,7 @@ function followLink(): boolean {
   const linked = fromFragment(location.hash);
   if (!linked && location.hash.length > 1)
     notify("This link is damaged or cut short, so it was not opened. Your own work is as you left it.");
-  const isOther = linked !== undefined && toFragment(linked) !== toFragment(state());
+  const isOther = linked !== undefined && toFragment(linked.state) !== toFragment(state());
   if (isOther) visit(linked, "This is what the link holds.");
   setAddress("");
   return isOther;
@@ -170,7 +170,7 @@ function complain(found: Problem[]): void {
 }
 
 async function share(): Promise<void> {
-  setAddress(toFragment(state()));
+  setAddress(toFragment(state(), desk.work.name));
   try {
     await navigator.clipboard.writeText(location.href);
     notify("The link is copied. It holds the rolls, the house rules, the tables and the inputs.");
@@ -206,7 +206,9 @@ setUpRolling(state, (problem) => {
   byId("problems").scrollIntoView({ block: "nearest" });
 });
 setUpShelf(desk, open, drawName);
-setUpGallery(({ title, state: example }) => visit(completed(example), `This is the example “${title}”.`));
+setUpGallery(({ title, state: example }) =>
+  visit({ name: "", state: completed(example) }, `This is the example “${title}”.`),
+);
 setUpHelp(() => state().dialect);
 void odds.games.then((known) => drawGames((games = known), state(), change));
 addEventListener("hashchange", followLink);

@@ -19,6 +19,13 @@ interface Page {
   solved: (problems: Problem[], printed: string) => void;
 }
 
+/** Why odds cannot be drawn as was asked, in terms of the page. */
+function reason({ kind, message, hint, remedies }: Problem): string {
+  const field = remedies.find((remedy) => remedy.field)?.field;
+  if (kind === "request") return "the total to reach must be a number, or a word that the roll gives";
+  return [message, field ? `pick one by writing it after the roll, as in .${field}` : hint].filter(Boolean).join("; ");
+}
+
 export class OddsCard {
   #job = new Job();
   readonly games = this.#job.warm();
@@ -160,7 +167,7 @@ export class OddsCard {
     const { drawing, problem } = this.#shown ?? {};
     this.#width = byId("results").clientWidth;
     if (drawing) return drawChart(byId("chart"), drawing, this.#hidden, this.#width);
-    show(byId("chart"), problem && html("p", { class: "notice" }, `There is no chart: ${problem.message}.`));
+    show(byId("chart"), problem && html("p", { class: "notice" }, `There is no chart: ${reason(problem)}.`));
   }
 
   /** The buttons are left alone while they are the same ones, so that the focus stays on them. */

@@ -21,8 +21,13 @@ function die({ value, face, rolls, kept, exploded, rerolled, success, failure }:
   );
 }
 
-const pool = ({ sides, label, dice }: Pool) => [
-  html("span", { class: "sides" }, label && html("b", {}, `${cut(label, 30)} `), `d${sides}`),
+const pool = ({ sides, faces, label, dice }: Pool) => [
+  html(
+    "span",
+    { class: "sides" },
+    label && html("b", {}, `${cut(label, 30)} `),
+    faces ? `${sides} faces` : `d${sides}`,
+  ),
   ...dice.slice(0, DICE).map(die),
   dice.length > DICE && html("span", { class: "sides" }, `and ${dice.length - DICE} more`),
 ];

@@ -2,7 +2,7 @@
 
 import { allSaved, type Desk, type Saved, titleOf, type Work, write } from "./documents";
 import { button, byId, html, show } from "./dom";
-import { BLANK, DIALECTS } from "./state";
+import { BLANK, DIALECTS, isSameWork } from "./state";
 
 export function setUpShelf(desk: Desk, open: (work: Work) => void, changed: () => void): void {
   const dialog = byId<HTMLDialogElement>("shelf");
@@ -14,6 +14,7 @@ export function setUpShelf(desk: Desk, open: (work: Work) => void, changed: () =
     desk.remove(saved.key);
     const undo = button("Undo", () => {
       write(saved);
+      if (!desk.work.key && isSameWork(desk.work.state, saved.state)) desk.open(saved);
       line.remove();
       draw();
       byId("new").focus();
@@ -26,7 +27,12 @@ export function setUpShelf(desk: Desk, open: (work: Work) => void, changed: () =
   const row = (saved: Saved) => {
     const [title, isOpen] = [titleOf(saved), saved.key === desk.work.key];
     const when = new Date(saved.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const about = [DIALECTS[saved.state.dialect], when, ...(isOpen ? ["open here"] : [])].join(" · ");
+    const about = [
+      ...(saved.name ? [titleOf({ ...saved, name: "" })] : []),
+      DIALECTS[saved.state.dialect],
+      when,
+      ...(isOpen ? ["open here"] : []),
+    ].join(" · ");
     const click = () => (isOpen ? dialog.close() : leaveFor(saved));
     return html(
       "li",

@@ -37,7 +37,6 @@ export interface State extends Record<Pane, string> {
   /** The names that the user has made inputs, where the library could not tell them from mistakes. */
   added: string[];
   edge: keyof typeof EDGES;
-  critical: boolean;
   comments: boolean;
   markers: boolean;
   /** `best` leaves the choice to the library. */
@@ -57,7 +56,6 @@ export const BLANK: State = {
   asked: [],
   added: [],
   edge: "none",
-  critical: false,
   comments: false,
   markers: false,
   view: "best",
@@ -89,21 +87,23 @@ export function completed(given: Partial<State>): State {
   return state;
 }
 
-export function toFragment(state: State): string {
-  const isSet = ([name, field]: [string, unknown]) =>
-    (name === "added" && state.dialect === "scheme") ||
-    JSON.stringify(field) !== JSON.stringify(BLANK[name as keyof State]);
-  const json = JSON.stringify(Object.fromEntries(Object.entries(state).filter(isSet)));
+export function toFragment(state: State, name?: string): string {
+  const isSet = ([key, field]: [string, unknown]) =>
+    (key === "added" && state.dialect === "scheme") ||
+    JSON.stringify(field) !== JSON.stringify(BLANK[key as keyof State]);
+  const json = JSON.stringify({ ...Object.fromEntries(Object.entries(state).filter(isSet)), name: name || undefined });
   const bytes = Array.from(new TextEncoder().encode(json), (byte) => String.fromCharCode(byte));
   return VERSION + btoa(bytes.join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
 /** Nothing if the link is damaged. */
-export function fromFragment(fragment: string): State | undefined {
+export function fromFragment(fragment: string): { name: string; state: State } | undefined {
   try {
     const bytes = atob(fragment.slice(VERSION.length).replaceAll("-", "+").replaceAll("_", "/"));
     const json = new TextDecoder("utf-8", { fatal: true }).decode(Uint8Array.from(bytes, (c) => c.charCodeAt(0)));
-    return fragment.startsWith(VERSION) && json.startsWith("{") ? completed(JSON.parse(json)) : undefined;
+    if (!fragment.startsWith(VERSION) || !json.startsWith("{")) return undefined;
+    const { name, ...fields } = JSON.parse(json);
+    return { name: isText(name) ? name : "", state: completed(fields) };
   } catch {
     return undefined;
   }

@@ -82,6 +82,7 @@ function reads(text, wanted, where) {
 function figureOf(roll, heading) {
   const quartile = roll.quartiles?.[["25%", "", "75%"].indexOf(heading)];
   if (["mean", "deviation", "least", "median", "most"].includes(heading)) return roll[heading];
+  if (heading === "error") return sum(roll.errors);
   return quartile ?? sum(roll.outcomes.filter(({ value }) => value === heading));
 }
 

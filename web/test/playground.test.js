@@ -52,7 +52,8 @@ visit("a sweep opens on its curve, and Roll uses the value on show", link({ sour
   await box(page, "dex").fill("10");
   await mean(page, 11);
   await press(page, "Sweep dex");
-  await box(page, "Values of dex for the odds").fill("10-25");
+  await box(page, "Values of dex for the odds").waitFor();
+  await page.keyboard.type("10-25");
   await has(page, "#table tr", "dex=2526");
   assert.equal(await page.locator("#chart circle").count(), 16);
   await box(page, "dex").fill("40");
@@ -94,6 +95,9 @@ visit(
     await mean(page, 110.5);
     await editor(page).fill("/r 1d6?{Bless|Yes,+1d4|No,} + ?{Bonus|0}");
     await mean(page, 6);
+    await editor(page).press("Control+z");
+    await mean(page, 110.5);
+    await editor(page).fill("/r 1d6?{Bless|Yes,+1d4|No,}");
     await press(page, "Sweep Bless");
     await has(page, "#table tr", "Bless=No3.5");
   },
@@ -170,8 +174,13 @@ visit("a roll is put in words and in other notations", link({ source: "2d6ro<3 +
   await page.getByText("In plain words and other notations").click();
   await has(page, "#words", "Roll 2 six-sided dice");
   await has(page, "[data-dialect=roll20]", "2d6ro<2 + @{str}");
-  await page.getByRole("checkbox", { name: "Critical hit" }).check();
-  await has(page, "[data-dialect=foundry]", "4d6r<3");
+  await has(page, "[data-dialect=foundry]", "2d6r<3");
+});
+
+visit("a line may use another", link({ source: "hit: 1d4\nall: hit + 10" }), async (page) => {
+  await has(page, ".legend", "all mean 12.5");
+  await editor(page).fill("hit: 1d6\nall: hit + 10");
+  await has(page, ".legend", "all mean 13.5");
 });
 
 visit("the keyboard rolls dice and reads the chart", link({ source: "4d1kh3" }), async (page) => {

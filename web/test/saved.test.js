@@ -55,6 +55,7 @@ visit("links and examples in a row take the place of nothing", "", async (page) 
 visit("a link holds everything, and a damaged one loses nothing", "", async (page) => {
   await editor(page).fill("1d20 + 100");
   await page.getByRole("combobox", { name: "Advantage" }).selectOption("advantage");
+  await box(page, "Name of this document").fill("Rogue");
   await press(page, "Copy link");
   const shared = page.url();
   await editor(page).fill("1d2 + 200");
@@ -66,6 +67,8 @@ visit("a link holds everything, and a damaged one loses nothing", "", async (pag
   }
   await page.goto(shared);
   await has(page, "#table tr", "1209.75%");
+  await editor(page).fill("1d20 + 101");
+  assert.deepEqual(await titles(page), ["Rogue", "Rogue (copy)"]);
   await press(page, "Bring back my earlier work");
   await has(page, "#table", "202");
 });
@@ -123,6 +126,12 @@ visit("rules with no rolls are kept, and a deletion can be undone", link({ sourc
   await page.keyboard.press("Escape");
   await reopen(page, "(define prof 3)");
   await has(page, "#rules", "prof");
+  await press(page, "Saved");
+  await press(page, "Delete (define prof 3)");
+  await press(page, "Undo");
+  await page.keyboard.press("Escape");
+  await editor(page).fill("prof");
+  assert.deepEqual(await titles(page), ["prof"]);
 });
 
 visit("a browser that will not keep work says so", "", async (page) => {

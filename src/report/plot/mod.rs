@@ -4,6 +4,8 @@ mod curves;
 mod results;
 mod rolls;
 
+use indexmap::IndexMap;
+
 use super::cell::Cell;
 use super::distribution::Distribution;
 use super::figures::fitted;
@@ -13,6 +15,7 @@ use super::places::Grid;
 use super::summary::{self, MAIN, Summary};
 use super::view::Chart;
 use crate::base::error::{Error, Result};
+use crate::notation::Edit;
 use crate::odds::Odds;
 
 /// The most rolls whose bars can be told apart by colour.
@@ -154,7 +157,7 @@ impl Page<'_> {
         let count = self.all.iter().enumerate().take_while(|(at, one)| one.slot == *at).count();
         match count > BARS {
             true => format!("{count} rolls"),
-            false => self.subjects(60)[..count].join(" vs "),
+            false => self.subjects()[..count].join(" vs "),
         }
     }
 
@@ -165,6 +168,24 @@ impl Page<'_> {
             all.map(move |caveat| format!("{label}{caveat}"))
         };
         let all = self.all.iter().zip(self.labels(None)).flat_map(own);
-        all.take(NOTES).chain(summary::note(self.all)).collect()
+        self.changes().chain(all.take(NOTES)).chain(summary::note(self.all)).collect()
+    }
+
+    /// A label is a roll's text, so this says which rolls have been changed.
+    fn changes(&self) -> impl Iterator<Item = String> {
+        let words = |edit: &Edit| match edit {
+            Edit::Advantage => "With advantage",
+            Edit::Disadvantage => "With disadvantage",
+            Edit::Critical(_) => "As a critical hit",
+            _ => "Changed in another way",
+        };
+        let mut all = IndexMap::<String, Vec<String>, foldhash::fast::RandomState>::default();
+        for (at, (one, subject)) in self.all.iter().zip(self.subjects()).enumerate() {
+            for edit in one.roll().edits().iter().filter(|_| one.slot == at) {
+                all.entry(words(edit).into()).or_default().push(subject.clone());
+            }
+        }
+        all.into_iter()
+            .map(|(words, rolls)| format!("{words}: {}.", fitted(&rolls.join(", "), 200)))
     }
 }

@@ -11,7 +11,8 @@ use super::plot::{Drawing, Shape};
 
 /// The lines of the `hidden` labels are left out.
 pub fn render(mut drawing: Drawing, hidden: &[String]) -> String {
-    let mut canvas = Canvas::new(&drawing.title);
+    let shown = drawing.title.split(" vs ").filter(|own| !hidden.iter().any(|label| label == own));
+    let mut canvas = Canvas::new(&shown.collect::<Vec<_>>().join(" vs "));
     let are_several = drawing.plots.len() > 1;
     for plot in &mut drawing.plots {
         plot.lines.retain(|line| !hidden.contains(&line.label));

@@ -1,6 +1,11 @@
 /** Colours, ticks and scales. Every figure that they place comes from the library. */
 
+import type { Series } from "lambdice";
+
 import { svg } from "../dom";
+
+/** A series that is on show, with the number of its colour. */
+export type Drawn = Series & { index: number };
 
 export const colour = (index: number) => `var(--series-${index % 10})`;
 export const dash = (index: number) => ["none", "6 4", "2 3", "9 3 2 3", "14 5"][Math.floor(index / 10) % 5];

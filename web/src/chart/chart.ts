@@ -1,14 +1,11 @@
 /** Lays out the library's drawing: each plot, with its name and its legend. */
 
-import type { Drawing, Plot, Series } from "lambdice";
+import type { Drawing, Plot } from "lambdice";
 
 import { html, show } from "../dom";
-import { swatch } from "./axis";
+import { type Drawn, swatch } from "./axis";
 import { graph } from "./graph";
 import { boxes, levelBars } from "./rows";
-
-/** A series that is on show, with the number of its colour. */
-export type Drawn = Series & { index: number };
 
 /** A legend hides and shows the lines of a label by changing `hidden`. */
 export function drawChart(parent: HTMLElement, { plots }: Drawing, hidden: Set<string>, width: number): void {

@@ -3,8 +3,7 @@
 import type { Plot } from "lambdice";
 
 import { cut, html, show, svg } from "../dom";
-import { colour, dash, extent, scale, swatch, ticks, tickText } from "./axis";
-import type { Drawn } from "./chart";
+import { colour, dash, type Drawn, extent, scale, swatch, ticks, tickText } from "./axis";
 
 const [RIGHT, TOP] = [14, 10];
 /** The width of a character of a tick, and the most characters in one. */

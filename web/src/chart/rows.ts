@@ -3,8 +3,7 @@
 import type { Plot } from "lambdice";
 
 import { html, svg } from "../dom";
-import { colour, extent, scale, ticks, tickText } from "./axis";
-import type { Drawn } from "./chart";
+import { colour, type Drawn, extent, scale, ticks, tickText } from "./axis";
 
 /** Level bars, for results that are words. */
 export function levelBars({ points }: Plot, lines: Drawn[]): HTMLElement {

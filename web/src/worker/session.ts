@@ -26,7 +26,7 @@ function fieldOf(input: Input, state: State, roll?: Roll): Field {
   const question = query && JSON.stringify([query.default, query.choices]);
   const isCurrent = (new Map(state.asked).get(name) ?? question) === question;
   const [given, sweep] = [state.vars, state.sweeps].map((pairs) => (isCurrent ? new Map(pairs).get(name) : undefined));
-  const fallback = choices[0]?.[1] ?? input.default ?? (kind === "defined" ? "" : FALLBACK);
+  const fallback = kind === "defined" ? "" : (choices[0]?.[1] ?? input.default ?? FALLBACK);
   const chosen =
     choices.find(([, answer]) => answer === given) ?? choices.find((_, at) => query?.choices[at]?.value === given);
   const value = choices.length ? chosen?.[1] : given?.trim() || undefined;
@@ -36,7 +36,9 @@ function fieldOf(input: Input, state: State, roll?: Roll): Field {
 /** A query's default and a script's definition are left for the library to find. */
 function valuesOf(fields: Field[]): Record<string, string> {
   const pair = ({ name, value, fallback, kind, default: own }: Field) =>
-    value === undefined && (kind === "defined" || own !== null) ? [] : [[name, value ?? fallback]];
+    value === undefined && (kind === "defined" || (kind === "query" && own !== null))
+      ? []
+      : [[name, value ?? fallback]];
   return Object.assign(Object.create(null), Object.fromEntries(fields.flatMap(pair)));
 }
 
@@ -95,8 +97,8 @@ export class Session {
   }
 
   get options(): ReadOptions & { vars: Record<string, string> } {
-    const { edge, critical } = this.state;
-    return { vars: valuesOf(this.fields ?? []), any: true, advantage: edge !== "none" && edge, critical };
+    const { edge } = this.state;
+    return { vars: valuesOf(this.fields ?? []), any: true, advantage: edge !== "none" && edge };
   }
 
   /** A dropdown with no values of its own is swept over its choices. */

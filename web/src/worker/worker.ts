@@ -33,7 +33,7 @@ function held(): Report {
 
 function rolled(outcome: Outcome): Rolled {
   const { name, crit, text, notes } = outcome;
-  const pools = outcome.pools.slice(0, POOLS).map((pool) => ({ ...pool, faces: undefined }));
+  const pools = outcome.pools.slice(0, POOLS).map((pool) => ({ ...pool, faces: pool.faces && [] }));
   const { total, fields = {} } = outcome.toJSON();
   const part = ([key, own]: [string, unknown]): [string, string] => [
     key,
@@ -65,11 +65,11 @@ const tasks: Tasks = {
 
   roll(state) {
     const own = opened(state);
-    const { vars, advantage, critical } = own.options;
+    const { vars, advantage } = own.options;
     own.forgetPrinted();
     // Whoever typed a message sees all of it. Its words are lost if its rolls are changed.
     const whole = { vars, maxLength: 2000, audience: "none" } as const;
-    const isWhole = own.isMessage && !advantage && !critical;
+    const isWhole = own.isMessage && !advantage;
     const message = isWhole ? own.call((engine) => engine.message(state.source, whole)) : undefined;
     const all =
       message?.rolls ?? own.call((engine) => engine.rolls(state.source, 1, { ...own.options, maxLength: 600 }));
@@ -104,7 +104,9 @@ const tasks: Tasks = {
       const general = attempt(() => write({ ...options, vars: Object.fromEntries(texts) }));
       return general.text === undefined ? attempt(() => write(options)) : general;
     };
-    const others = Object.keys(DIALECTS).filter((own) => own !== state.dialect && own !== "scheme") as Dialect[];
+    const others = Object.keys(DIALECTS).filter(
+      (own) => ![state.dialect, "scheme", "anydice"].includes(own),
+    ) as Dialect[];
     return {
       words: generally((given) => ({ text: engine.explain(state.source, given) })),
       notations: others.map((to) => [to, generally((given) => engine.convert(state.source, to, given))]),

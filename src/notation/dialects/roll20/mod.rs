@@ -6,7 +6,7 @@ pub(super) mod writing;
 use logos::Logos;
 
 pub(super) use self::meaning::Roll20;
-use crate::base::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind, Remedy};
 use crate::base::text::excerpt;
 use crate::notation::ast::Pick::{self, Any, AtLeast, AtMost, Equal, Highest, Lowest};
 use crate::notation::ast::{Op, Verb};
@@ -165,10 +165,11 @@ fn punctuation(text: &str, operand_ended: bool) -> Option<Mark> {
         }
         [b'&', b'{', ..] => Mark::refused("a template belongs in a message, and not in a roll", 2),
         [b'#', ..] | [b'%', b'{', ..] if !operand_ended => {
-            let length = reference(text)?.length;
+            let Reference { name, length, .. } = reference(text)?;
             let message = format!("`{}` is not defined", excerpt(&text[..length]));
             let hint = "macros and abilities are variables that hold their text";
-            Mark::Refused(Error::new(ErrorKind::Unbound, message).with_hint(hint), length)
+            let error = Error::new(ErrorKind::Unbound, message).with_hint(hint);
+            Mark::Refused(error.with_remedy(Remedy::Variable(text[name].trim().into())), length)
         }
         [b't' | b'T', b'[', ..] if operand_ended => match Mark::label(&text[1..]) {
             Mark::Token(_, length) => Mark::Named(Token::Table, 2..length, length + 1),
