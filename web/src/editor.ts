@@ -5,7 +5,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, placeholder, type ViewUpdate } from "@codemirror/view";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
 import type { Help } from "lambdice";
 
 import { complete } from "./completion";
@@ -19,9 +19,12 @@ interface Editing {
   changed: (text: string, isNew: boolean) => void;
 }
 
-function replacesAll({ startState: { selection, doc }, state }: ViewUpdate): boolean {
-  const { from, to } = selection.main;
-  return state.doc.length === 0 || !(doc.sliceString(0, from) + doc.sliceString(to)).trim();
+/** It asks the page as well, since the editor hears of a new selection only a moment later. */
+function isAllSelected({ selection, doc }: EditorState): boolean {
+  const [all, ...selected] = [doc, doc.slice(selection.main.from, selection.main.to), getSelection() ?? ""].map(
+    (text) => text.toString().replace(/\s/g, ""),
+  );
+  return selected.includes(all ?? "");
 }
 
 export class Editor {
@@ -29,9 +32,12 @@ export class Editor {
   readonly #extensions: Extension;
   readonly #highlighting = new Compartment();
   #language: Language = "scheme";
+  /** Whether all of the text was selected when the edit in hand began. */
+  #isReplacing = false;
 
   /** Without `editing`, it can only be read. */
   constructor(parent: HTMLElement, label: string, editing?: Editing) {
+    const noteSelection = (_: Event, view: EditorView) => void (this.#isReplacing = isAllSelected(view.state));
     const tools = editing
       ? [
           history(),
@@ -45,8 +51,11 @@ export class Editor {
           }),
           // Ctrl-Enter is the page's.
           keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]),
-          EditorView.updateListener.of((update) => {
-            if (update.docChanged) editing.changed(update.state.doc.toString(), replacesAll(update));
+          EditorView.domEventObservers({ beforeinput: noteSelection, paste: noteSelection, keydown: noteSelection }),
+          EditorView.updateListener.of(({ docChanged, state }) => {
+            if (!docChanged) return;
+            editing.changed(state.doc.toString(), this.#isReplacing || state.doc.length === 0);
+            this.#isReplacing = false;
           }),
         ]
       : EditorState.readOnly.of(true);

@@ -134,7 +134,7 @@ export class Inputs {
     return html(
       "div",
       { class: "input" },
-      html("label", { for: id, class: name.length > 12 ? "wide" : undefined }, name),
+      html("label", { for: id, class: name.length > 10 ? "wide" : undefined }, name),
       own,
       html(
         "span",

@@ -92,18 +92,23 @@ export class OddsCard {
     const reply = await this.#job.ask("solve", [state, look, seed], (news) =>
       news.is === "read" ? this.page.read(news.reading) : byId("progress").setAttribute("value", String(news.share)),
     );
-    if (reply?.is === "done") {
+    if (!reply) return;
+    const problem = reply.is === "failed" ? reply.problem : undefined;
+    const printed = (reply.is === "done" ? reply.result.printed : reply.printed) ?? "";
+    // With no rolls, the task is still done for what it finds in the rules.
+    if (!state.source.trim() && (problem?.place?.pane ?? "source") === "source") {
+      this.#end(undefined);
+      this.page.solved([], printed);
+      this.offer("Write a roll, such as 2d6 + 3, or open the examples.");
+    } else if (reply.is === "done") {
       this.#end(reply.result.shown);
-      this.page.solved(reply.result.warnings, reply.result.printed);
+      this.page.solved(reply.result.warnings, printed);
       if (JSON.stringify(look) !== JSON.stringify(this.#look)) await this.look();
-    } else if (reply) {
-      const { problem, printed = "" } = reply;
-      const isEmpty = !state.source.trim() && (problem.place?.pane ?? "source") === "source";
+    } else {
       // The last good odds stay, faded, so that the page does not jump while a roll is half typed.
-      this.#end(isEmpty || problem.kind === "limit" ? undefined : this.#shown, false);
-      this.page.solved(isEmpty ? [] : [problem], printed);
-      if (isEmpty) this.offer("Write a roll, such as 2d6 + 3, or open the examples.");
-      else if (problem.remedies.some(({ op }) => op === "sim"))
+      this.#end(reply.problem.kind === "limit" ? undefined : this.#shown, false);
+      this.page.solved([reply.problem], printed);
+      if (reply.problem.remedies.some(({ op }) => op === "sim"))
         this.offer("This is too large to solve exactly.", this.#simulateButton());
     }
   }

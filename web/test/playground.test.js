@@ -170,6 +170,11 @@ visit("a program's output is shown, and its free names can be made inputs", link
   await has(page, "#printed", "top");
 });
 
+visit("an empty program has no odds", link({ dialect: "scheme", source: "" }), async (page) => {
+  await has(page, "#offer", "Write a roll");
+  assert.equal(await page.textContent("#table"), "");
+});
+
 visit("a roll is put in words and in other notations", link({ source: "2d6ro<3 + str" }), async (page) => {
   await page.getByText("In plain words and other notations").click();
   await has(page, "#words", "Roll 2 six-sided dice");
