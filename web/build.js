@@ -7,8 +7,16 @@ import { context } from "esbuild";
 process.chdir(import.meta.dirname);
 rmSync("dist", { recursive: true, force: true });
 const site = await context({
-  entryPoints: ["src/index.html", "src/icon.svg", "src/style.css", "src/main.ts", "src/worker/worker.ts"],
+  entryPoints: [
+    "src/index.html",
+    "src/icon.svg",
+    "src/style.css",
+    "src/start.ts",
+    "src/main.ts",
+    "src/worker/worker.ts",
+  ],
   entryNames: "[name]",
+  external: ["./start.js"],
   loader: { ".html": "copy", ".svg": "copy", ".txt": "text", ".md": "text" },
   bundle: true,
   minify: true,

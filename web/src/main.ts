@@ -80,18 +80,20 @@ function change(changes: Partial<State>): void {
   timer = setTimeout(() => odds.solve(), PAUSE);
 }
 
-function open(work: Work): void {
-  desk.open(work);
+/** Says whether it did, since work that could not be saved is not left unasked. */
+function open(work: Work): boolean {
   setAddress("");
+  if (desk.isAtRisk && !confirm("Your work could not be saved. Leave it all the same?")) return false;
+  desk.open(work);
   show(byId("notice"));
   draw();
+  return true;
 }
 
 /** Opens a link or an example, with a way back to the user's own work. */
 function visit(next: Work, what: string): void {
-  if (desk.isAtRisk && !confirm("Your work could not be saved. Leave it all the same?")) return setAddress("");
   const own = allSaved().find(({ key }) => key === desk.work.key) ?? allSaved()[0];
-  open(next);
+  if (!open(next)) return;
   const back = () => open(allSaved().find(({ key }) => key === own?.key) ?? desk.work);
   if (own) notify(`${what} Your own work is under Saved.`, button("Bring back my earlier work", back));
 }

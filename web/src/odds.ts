@@ -5,6 +5,7 @@ import { button, byId, html, show } from "./dom";
 import { offerDownload } from "./downloads";
 import { Job } from "./job";
 import type { Look, Problem, Reading, Shown } from "./messages";
+import { firstJob } from "./start.js";
 import { type State, type View, VIEWS } from "./state";
 import { drawTables } from "./table";
 
@@ -27,7 +28,7 @@ function reason({ kind, message, hint, remedies }: Problem): string {
 }
 
 export class OddsCard {
-  #job = new Job();
+  #job = firstJob;
   readonly games = this.#job.warm();
   #shown?: Shown;
   /** Whether the worker holds the odds of the present state. */

@@ -145,6 +145,9 @@ visit("a browser that will not keep work says so", "", async (page) => {
   await page.locator("#at-risk").waitFor();
   await has(page, "#table", "208");
   assert.deepEqual(await titles(page), ["1d8 + 100"]);
+  // The question of whether to leave it is answered with no.
+  await reopen(page, "1d8 + 100");
+  assert.equal(await editor(page).textContent(), "1d8 + 200");
 });
 
 const stored = readFileSync(

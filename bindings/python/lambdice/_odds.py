@@ -29,7 +29,7 @@ def _cell(result: Any) -> Any:
 
 
 class _Drawn:
-    """Each method takes a view: `at_least`, `at_most`, `percentiles`, `order`, `summary`, `chart`, `rows`, `hidden`."""
+    """Each method takes a `View`, such as `at_least`, `percentiles`, `summary` or `chart`."""
 
     def __init__(self, answer: Answer, view: dict[str, Any]) -> None:
         self._answer = answer
