@@ -395,7 +395,10 @@ impl<'a> Serialize for Body<'a> {
                 object.serialize(out)
             }
             Answer::Help(all) => out.collect_map([("help", List(|| all.iter().map(Entry::from)))]),
-            Answer::Tested(all) => Verdicts::of(all).serialize(out),
+            Answer::Tested(all) => {
+                let failures = answer.warnings();
+                Verdicts { passed: all.len() - failures.len(), failures }.serialize(out)
+            }
             Answer::Stream(state) => {
                 out.collect_map([("stream", state.map(|own| own.to_string()))])
             }

@@ -50,15 +50,8 @@ impl<'a> From<&'a Help> for Entry<'a> {
 
 #[derive(Serialize)]
 pub(super) struct Verdicts {
-    passed: usize,
-    failures: Vec<Error>,
-}
-
-impl Verdicts {
-    pub fn of(all: &[Result<()>]) -> Verdicts {
-        let failures: Vec<_> = all.iter().filter_map(|own| own.clone().err()).collect();
-        Verdicts { passed: all.len() - failures.len(), failures }
-    }
+    pub passed: usize,
+    pub failures: Vec<Error>,
 }
 
 /// The name and the JSON of what a request's format adds to odds, if that is an object and not a text.

@@ -18,7 +18,6 @@ use crate::dice::supply::Supply;
 use crate::emit::Export;
 use crate::engine::{Engine, Found, Loan, Vars};
 use crate::odds::{OddsOptions, SimOptions};
-use crate::programs::table_file;
 use crate::roll::Roll;
 use crate::source::examples::{test_script, without_examples};
 use crate::source::{Rolls, Source, SourceKind};
@@ -319,10 +318,7 @@ fn simulate(engine: &mut Engine, call: &Call<'_>, seed: Option<u64>) -> Result<A
 
 fn load(engine: &mut Engine, call: &Call<'_>) -> Result<Answer> {
     let (request, name) = (call.request, call.request.name.as_deref());
-    let text = match name.and_then(table_file) {
-        Some(_) => call.text.to_owned(),
-        None => without_examples(&NamedText::new(name, call.text)),
-    };
+    let text = without_examples(&NamedText::new(name, call.text));
     Ok(Answer::Loaded(match &request.game {
         Some(game) => engine.load_game(game)?.into(),
         None if request.op == Some(Op::Replace) => {

@@ -22,6 +22,11 @@ pub struct Series<'a> {
     pub rows: Option<&'a Words>,
 }
 
+/// Whether these give nothing but numbers.
+pub fn are_numeric(all: &[Series<'_>]) -> bool {
+    all.iter().all(|series| series.outcomes.last().is_none_or(|(most, _)| is_number(most)))
+}
+
 pub struct Table {
     pub rows: Vec<Row>,
     /// Whether the rows are numbers.
@@ -124,11 +129,7 @@ fn singly(entries: &[Entry<'_>], room: usize) -> Vec<Row> {
     for (at, (value, chances)) in entries.iter().enumerate() {
         if let Some(wholes) = wholes.as_ref().filter(|_| at > 0) {
             let gap = (wholes[at - 1]..wholes[at]).skip(1);
-            rows.extend(gap.map(|total| Row {
-                label: total.to_string(),
-                words: None,
-                chances: vec![0.0; chances.len()],
-            }));
+            rows.extend(gap.map(|total| Row::of(&total.into(), &vec![0.0; chances.len()])));
         }
         rows.push(Row::of(value, chances));
     }

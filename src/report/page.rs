@@ -237,13 +237,14 @@ impl Page<'_> {
     pub(super) fn table(&self, all: &[Series<'_>], room: usize) -> Table {
         let results = all.iter().flat_map(|series| &series.outcomes).map(|(result, _)| *result);
         let rows = all.iter().flat_map(|series| series.rows).flat_map(|rows| rows.iter().cloned());
-        let order =
-            match (Order(Arc::new(rows.collect())), self.all.iter().find(|one| !one.has_rows())) {
-                (own, _) if self.view.order.0.is_empty() && !own.0.is_empty() => own,
-                (_, other) => {
-                    self.view.order.or_declared(&other.unwrap_or(&self.all[0]).orders, results)
-                }
-            };
+        let order = match Order(Arc::new(rows.collect())) {
+            own if self.view.order.0.is_empty() && !own.0.is_empty() => own,
+            _ => {
+                // A random table has its rows in the place of the orders that scripts declare.
+                let other = self.all.iter().find(|one| !one.has_rows()).unwrap_or(&self.all[0]);
+                self.view.order.or_declared(&other.orders, results)
+            }
+        };
         Table::new(all, &order, room)
     }
 

@@ -30,6 +30,16 @@ pub(super) struct Panel<'a> {
     pub members: Vec<Member<'a>>,
 }
 
+/// What the members of one panel have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Kind {
+    Field,
+    Places,
+    Rows,
+    Totals,
+    Words,
+}
+
 impl Member<'_> {
     pub fn series(&self) -> Series<'_> {
         self.part.as_ref().map_or_else(|| self.of.into(), Series::from)
@@ -70,7 +80,7 @@ impl Page<'_> {
     /// Totals go together, and so do words. Each field and each random table has a panel of its own.
     /// The note says if some are left out.
     pub(super) fn panels(&self) -> (Vec<Panel<'_>>, Option<String>) {
-        let mut all = IndexMap::<(u8, String), Vec<Member<'_>>, RandomState>::default();
+        let mut all = IndexMap::<(Kind, String), Vec<Member<'_>>, RandomState>::default();
         let mut add = |kind, title: &str, label, of, part| {
             all.entry((kind, title.to_owned())).or_default().push(Member { label, of, part });
         };
@@ -81,14 +91,22 @@ impl Page<'_> {
             let has_places = (1..=PLACES).contains(&places.len()) && places[0].field.is_none();
             if has_fields {
                 for place in places {
-                    add(0, &place.title(), label.clone(), one, Some(place));
+                    add(Kind::Field, &place.title(), label.clone(), one, Some(place));
                 }
             } else if has_places {
-                places.into_iter().for_each(|place| add(1, "", place.title(), one, Some(place)));
+                places
+                    .into_iter()
+                    .for_each(|place| add(Kind::Places, "", place.title(), one, Some(place)));
             } else if one.has_rows() {
-                add(2, one.subject(), label, one, None);
+                add(Kind::Rows, one.subject(), label, one, None);
             } else {
-                add(3 + u8::from(one.is_numeric()), "", label, one, None);
+                add(
+                    if one.is_numeric() { Kind::Totals } else { Kind::Words },
+                    "",
+                    label,
+                    one,
+                    None,
+                );
             }
         }
         let note = (all.len() > PANELS)

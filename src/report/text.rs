@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::bins::{Series, Table};
 use super::distribution::Distribution;
 use super::figures::{
-    cumulative, decimal, fitted, is_number, label, percent, precise_percent, told_apart,
+    cumulative, decimal, fitted, is_number, percent, precise_percent, told_apart,
 };
 use super::page::Page;
 use super::places::{Grid, Place};
@@ -132,9 +132,7 @@ impl Text<'_> {
 
     fn figures(&mut self, one: &Distribution) {
         let (view, mut details) = (&self.page.view, one.caveats());
-        let percentiles: Vec<_> = (view.percentiles.iter())
-            .filter_map(|&p| Some(format!("percentile {p}: {}", label(one.percentile(p)?))))
-            .collect();
+        let percentiles: Vec<_> = view.percentiles_of(one).collect();
         if view.asks_chance() {
             let title = fitted(&one.title(), self.width / 2);
             let answers = view.answers(one).map(|(asked, p)| (asked, p.describe()));

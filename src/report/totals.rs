@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::bins::Series;
-use super::figures::{cumulative, is_number};
+use super::bins::{Series, are_numeric};
+use super::figures::cumulative;
 use super::view::Chart;
 use crate::base::sorting::Arrange;
 use crate::scheme::value::Value;
@@ -48,10 +48,18 @@ impl<'a> Totals<'a> {
     pub fn of(all: &[Series<'a>]) -> Option<Vec<Totals<'a>>> {
         let own = |series: &Series<'a>| {
             let (all, chances): (Vec<_>, Vec<_>) = series.outcomes.iter().copied().unzip();
-            let are_numbers = all.last().is_none_or(|most| is_number(most));
-            are_numbers.then(|| Totals { all, sums: cumulative(&chances) })
+            Totals { all, sums: cumulative(&chances) }
         };
-        all.iter().map(own).collect()
+        are_numeric(all).then(|| all.iter().map(own).collect())
+    }
+
+    /// The chance at any number that lies between two totals, of which this is the place of the second.
+    pub fn between(&self, next: usize, reach: Reach) -> f64 {
+        match reach {
+            Reach::Exactly => 0.0,
+            Reach::AtLeast => self.sums.get(next).map_or(0.0, |own| own[1]),
+            Reach::AtMost => self.sums[..next].last().map_or(0.0, |own| own[2]),
+        }
     }
 
     pub fn chance(&self, total: &Value, reach: Reach) -> f64 {
@@ -59,8 +67,8 @@ impl<'a> Totals<'a> {
         let equal = self.all[below..].iter().take_while(|own| by_size(own, total).is_eq()).count();
         match reach {
             Reach::Exactly => self.sums[below..][..equal].iter().fold(0.0, |p, own| p + own[0]),
-            Reach::AtLeast => self.sums.get(below).map_or(0.0, |own| own[1]),
-            Reach::AtMost => self.sums[..below + equal].last().map_or(0.0, |own| own[2]),
+            Reach::AtLeast => self.between(below, reach),
+            Reach::AtMost => self.between(below + equal, reach),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::chance::Chance;
 use super::distribution::Distribution;
-use super::figures::bare;
+use super::figures::{bare, label};
 use super::order::Order;
 use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
@@ -151,6 +151,12 @@ impl View {
         self.targets().map(|(words, target, outside)| {
             (format!("{words} {}", bare(target)), one.reaches(target, outside, &self.order))
         })
+    }
+
+    /// Each percentile that was asked for, in words: "percentile 95: 17".
+    pub(super) fn percentiles_of(&self, one: &Distribution) -> impl Iterator<Item = String> {
+        let words = |&p| Some(format!("percentile {p}: {}", label(one.percentile(p)?)));
+        self.percentiles.iter().filter_map(words)
     }
 
     /// Fails if what it asks makes no sense of this roll.

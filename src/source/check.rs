@@ -27,10 +27,7 @@ impl Source {
         let flaws = match self.kind {
             _ if self.is_program(engine) => {
                 let (front_end, name) = (self.front_end(engine), self.name.as_deref());
-                let text = match front_end.table_file() {
-                    Some(_) => self.text.clone(),
-                    None => without_examples(&NamedText::new(name, &self.text)),
-                };
+                let text = without_examples(&NamedText::new(name, &self.text));
                 let (errors, scopes) = engine.check_program(front_end, name, &text);
                 let flaw = |error: Error| match error.kind() {
                     ErrorKind::Unsupported => Flaw::Warning(error),

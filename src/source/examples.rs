@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::base::error::{Error, NamedText, Result, Span};
 use crate::base::text::excerpt;
 use crate::engine::Engine;
+use crate::programs::table_file;
 use crate::scheme::reader::read_with_comments;
 use crate::scheme::syntax::Syntax;
 use crate::scheme::value::Value;
@@ -35,9 +36,10 @@ pub(super) fn is_definition(form: &Syntax) -> bool {
     head.is_some_and(|head| head.starts_with("define") || matches!(head, "import" | "set!"))
 }
 
-/// A script as it is loaded. One that cannot be read is left for loading to report.
+/// A script as it is loaded. One that cannot be read is left for loading to report, and a file of tables has no examples.
 pub(crate) fn without_examples(script: &Arc<NamedText>) -> String {
-    let has_any = script.text.contains("=>");
+    let is_tables = script.name.as_deref().and_then(table_file).is_some();
+    let has_any = !is_tables && script.text.contains("=>");
     let examples = has_any.then(|| Examples::read(script).ok()).flatten();
     examples.map_or_else(|| script.text.to_string(), |examples| examples.left_out())
 }
@@ -57,6 +59,7 @@ pub(super) fn verdicts(
 }
 
 /// The verdict on each example of one script, as a [`Project`](super::Project) of it alone would give them.
+/// It spares the packages the code that puts a project's scripts in order.
 #[cfg(feature = "serde")]
 pub(crate) fn test_script(script: &Arc<NamedText>, engine: &Engine) -> Vec<Result<()>> {
     let mut whole = engine.fork();

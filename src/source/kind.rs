@@ -16,12 +16,11 @@ impl Source {
     /// The same source, with its kind found out. What can be read as it was given is that. Otherwise its marks decide.
     pub(crate) fn resolved(&self, engine: &mut Engine) -> Source {
         let of_kind = |kind| Source { kind: Some(kind), ..self.clone() };
+        // Markdown that opens so is no program, whatever the dialect.
+        let opens_as_markdown = self.text.trim_start().starts_with(['|', '#']);
+        let tables = opens_as_markdown.then(|| self.as_tables());
         let is_sound = match self.kind {
-            None if self.text.trim_start().starts_with(['|', '#'])
-                && self.table_ending().is_some() =>
-            {
-                false
-            }
+            _ if matches!(tables, Some(Some(_))) => false,
             _ if self.is_program(engine) => return of_kind(SourceKind::Program),
             Some(SourceKind::Roll) if self.compiled.is_none() => engine.compile(&self.text).is_ok(),
             Some(kind) => return of_kind(kind),
@@ -32,29 +31,31 @@ impl Source {
                 self.read_lines(engine).is_ok_and(is_sound)
             }
         };
-        let mark = marks::of_message(&self.text).filter(|_| !is_sound);
-        // The rows of a table may have inline rolls too.
-        let may_be_tables =
-            !is_sound && self.kind.is_none() && mark.is_none_or(|own| own == Mark::Inline);
-        match may_be_tables.then(|| self.table_ending()).flatten() {
-            Some(ending) => {
-                let name = format!("{}.{ending}", self.name.as_deref().unwrap_or("table"));
-                Source { name: Some(name), ..of_kind(SourceKind::Program) }
-            }
-            None if mark.is_some() => of_kind(SourceKind::Message),
-            None => of_kind(self.kind.unwrap_or(SourceKind::Lines)),
+        let as_given = self.kind.unwrap_or(SourceKind::Lines);
+        if is_sound {
+            return of_kind(as_given);
         }
+        let otherwise = match marks::of_message(&self.text) {
+            Some(Mark::Command | Mark::Template) => return of_kind(SourceKind::Message),
+            // The rows of a table may have inline rolls too.
+            Some(Mark::Inline) => SourceKind::Message,
+            None => as_given,
+        };
+        tables.unwrap_or_else(|| self.as_tables()).unwrap_or_else(|| of_kind(otherwise))
     }
 
-    /// The ending of its format, if it has a numbered random table and its name does not say that it is something else.
-    fn table_ending(&self) -> Option<&'static str> {
+    /// It as a file of tables, if it has a numbered random table and nothing says that it is something else.
+    fn as_tables(&self) -> Option<Source> {
+        if self.kind.is_some() || programs::of_file(self.title()).is_some() {
+            return None;
+        }
         // Cells that are copied from a spreadsheet have tabs between them.
         let has_cells = self.text.trim_start().lines().next()?.contains('\t');
         let (format, ending) =
             if has_cells { (TableFile::Csv, "tsv") } else { (TableFile::Markdown, "md") };
-        let is_open = programs::of_file(self.title()).is_none();
-        let all = is_open.then(|| format.tables("", &self.text))?.ok()?;
-        all.iter().any(|table| !table.is_list).then_some(ending)
+        format.tables("", &self.text).ok()?.iter().find(|table| !table.is_list)?;
+        let name = format!("{}.{ending}", self.name.as_deref().unwrap_or("table"));
+        Some(Source { kind: Some(SourceKind::Program), name: Some(name), ..self.clone() })
     }
 
     /// Says so, if a text that cannot be read is a program in another language. Its own fault would only mislead.

@@ -27,7 +27,8 @@ function notation([dialect, own]: [Dialect, Written]): HTMLElement[] {
 
 export class Asides {
   readonly #job = new Job();
-  readonly #scheme = new Editor(byId("scheme"), "The roll as Scheme");
+  /** It is made when it first has something to show, so that the page need not wait for it. */
+  #scheme?: Editor;
   readonly #panes = ["words-pane", "scheme-pane"].map((id) => byId<HTMLDetailsElement>(id));
 
   /** `failed` is given the examples that fail, to underline. */
@@ -76,6 +77,7 @@ export class Asides {
     const isNew = ([, { text, problems }]: [Dialect, Written]) =>
       text !== undefined || problems[0]?.message !== words.problems[0]?.message;
     show(byId("notations"), ...notations.filter(isNew).flatMap(notation));
+    this.#scheme ??= new Editor(byId("scheme"), "The roll as Scheme");
     this.#scheme.open(scheme.text ?? scheme.problems.map(({ message }) => `;; ${message}`).join("\n"));
   }
 }

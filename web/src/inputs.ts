@@ -2,7 +2,7 @@
 
 import { button, html, show } from "./dom";
 import type { Field } from "./messages";
-import { type State, withoutAnswers, withPair } from "./state";
+import { isAnswerTo, type State, withoutAnswers, withPair } from "./state";
 
 /** A dropdown is swept over its choices, and a number over its neighbours. */
 function firstSweep({ choices }: Field, text: string): string {
@@ -35,11 +35,8 @@ export class Inputs {
       kind !== "defined" || value !== undefined || sweep !== undefined || focused === `input-${name}`;
     const fields = all.filter(isNeeded);
     // The library's order depends on the values, and a field must not move as it is typed in.
-    const place = ({ name }: Field) => this.#names.indexOf(name);
-    if (focused)
-      fields.sort((a, b) =>
-        place(a) < 0 || place(b) < 0 ? Number(place(a) < 0) - Number(place(b) < 0) : place(a) - place(b),
-      );
+    const place = ({ name }: Field) => (this.#names.includes(name) ? this.#names.indexOf(name) : this.#names.length);
+    if (focused) fields.sort((a, b) => place(a) - place(b));
     const key = JSON.stringify(fields.map((own) => ({ ...own, value: null, sweep: own.sweep !== undefined })));
     if (key === this.#drawn) return;
     [this.#drawn, this.#names] = [key, fields.map(({ name }) => name)];
@@ -85,8 +82,7 @@ export class Inputs {
 
   #set({ name, question }: Field, list: "vars" | "sweeps", text: string | undefined, more: Partial<State> = {}): void {
     const before = this.state();
-    const isCurrent = (new Map(before.asked).get(name) ?? question) === question;
-    const state = isCurrent ? before : withoutAnswers(before, [name]);
+    const state = isAnswerTo(before, name, question) ? before : withoutAnswers(before, [name]);
     const { vars, sweeps } = state;
     const asked = withPair(state.asked, name, question);
     this.change({ vars, sweeps, asked, [list]: withPair(state[list], name, text), ...more });

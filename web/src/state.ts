@@ -127,3 +127,7 @@ export function withoutAnswers(state: State, prompts: string[]): Pick<State, "va
   const others = (pairs: Pairs) => pairs.filter(([name]) => !prompts.includes(name));
   return { vars: others(state.vars), sweeps: others(state.sweeps), asked: others(state.asked) };
 }
+
+/** Whether what is stored under a name was given for this question, and not for another with the same prompt. */
+export const isAnswerTo = ({ asked }: State, name: string, question?: string): boolean =>
+  (new Map(asked).get(name) ?? question) === question;

@@ -34,7 +34,7 @@ pub(super) fn plot(all: &[Totals<'_>], reach: Reach) -> Option<Plot> {
     let line = |own: &Totals<'_>| {
         let places: Vec<f64> = own.all.iter().map(|total| place(total)).collect::<Option<_>>()?;
         let cells: Vec<_> = totals.iter().map(|at| Cell::Chance(own.chance(at, reach))).collect();
-        let mut path = corners(&places, &own.sums, reach, if are_whole { 1.0 } else { 0.0 });
+        let mut path = corners(&places, own, reach, if are_whole { 1.0 } else { 0.0 });
         path.retain(|(at, _)| (ends.0..=ends.1).contains(at));
         if path.first().is_none_or(|first| first.0 > ends.0) {
             path.insert(0, (ends.0, cells.first()?.number()?));
@@ -55,21 +55,15 @@ pub(super) fn plot(all: &[Totals<'_>], reach: Reach) -> Option<Plot> {
 }
 
 /// A corner at each total, and one a `step` to either side where the next total is further off than that.
-fn corners(places: &[f64], sums: &[[f64; 3]], reach: Reach, step: f64) -> Vec<(f64, f64)> {
-    // The height between two totals, of which this is the place of the second.
-    let between = |next: usize| match reach {
-        Reach::Exactly => 0.0,
-        Reach::AtLeast => sums.get(next).map_or(0.0, |own| own[1]),
-        Reach::AtMost => sums[..next].last().map_or(0.0, |own| own[2]),
-    };
+fn corners(places: &[f64], totals: &Totals<'_>, reach: Reach, step: f64) -> Vec<(f64, f64)> {
     let mut path = Vec::new();
     for (index, &at) in places.iter().enumerate() {
         if index == 0 || places[index - 1] < at - step {
-            path.push((at - step, between(index)));
+            path.push((at - step, totals.between(index, reach)));
         }
-        path.push((at, sums[index][reach as usize]));
+        path.push((at, totals.sums[index][reach as usize]));
         if places.get(index + 1).is_none_or(|&next| next > at + step) {
-            path.push((at + step, between(index + 1)));
+            path.push((at + step, totals.between(index + 1, reach)));
         }
     }
     path.dedup();

@@ -112,7 +112,9 @@ impl Page<'_> {
         } else if widest(&panels) <= LINES {
             charts.push(Chart::Exactly);
         }
-        if widest(&panels) <= LINES && panels.iter().any(|panel| results::is_ordered(self, panel)) {
+        if widest(&panels) <= LINES
+            && panels.iter().any(|panel| results::is_ordered(self, &panel.series()))
+        {
             charts.extend([Chart::AtLeast, Chart::AtMost]);
         }
         if self.all.len() <= BOXES && self.all.iter().any(|one| one.mean().is_some()) {

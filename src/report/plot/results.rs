@@ -2,9 +2,9 @@
 
 use super::{BARS, LINES, Line, Plot, Shape, check_count, curves, widest};
 use crate::base::error::{Error, Result};
-use crate::report::bins::{self, Series, Table};
+use crate::report::bins::{self, Series, Table, are_numeric};
 use crate::report::cell::Cell;
-use crate::report::figures::{cumulative, decimal, is_number, label};
+use crate::report::figures::{cumulative, decimal};
 use crate::report::page::Page;
 use crate::report::panels::{Member, Panel};
 use crate::report::totals::{Reach, Totals};
@@ -12,10 +12,6 @@ use crate::report::view::Chart;
 
 /// The most names along a line.
 const NAMES: usize = 30;
-
-fn is_numeric(all: &[Series<'_>]) -> bool {
-    all.iter().all(|series| series.outcomes.last().is_none_or(|(most, _)| is_number(most)))
-}
 
 /// The most bars for each of so many rolls.
 fn most_bars(rolls: usize) -> usize {
@@ -25,15 +21,19 @@ fn most_bars(rolls: usize) -> usize {
 /// Whether bars would be few enough to read, with no totals grouped.
 pub(super) fn suits_bars(panel: &Panel<'_>) -> bool {
     let all = panel.series();
-    match is_numeric(&all) {
+    match are_numeric(&all) {
         true => all.len() <= 3 && bins::visible(&all).0 <= most_bars(all.len()),
         false => all.len() <= BARS,
     }
 }
 
-pub(super) fn is_ordered(page: &Page<'_>, panel: &Panel<'_>) -> bool {
-    let all = panel.series();
-    is_numeric(&all) || page.table(&all, page.view.rows.unwrap_or(NAMES)).ordered
+/// The rows of a line over names.
+fn names(page: &Page<'_>, all: &[Series<'_>]) -> Table {
+    page.table(all, page.view.rows.unwrap_or(NAMES))
+}
+
+pub(super) fn is_ordered(page: &Page<'_>, all: &[Series<'_>]) -> bool {
+    are_numeric(all) || names(page, all).ordered
 }
 
 pub(super) fn plots(page: &Page<'_>, panels: &[Panel<'_>], chart: Chart) -> Result<Vec<Plot>> {
@@ -42,7 +42,7 @@ pub(super) fn plots(page: &Page<'_>, panels: &[Panel<'_>], chart: Chart) -> Resu
         Chart::Bars => check_count(widest(panels), BARS, "rolls as bars", "lines")?,
         _ => check_count(widest(panels), LINES, "lines", "CSV")?,
     }
-    if reach != Reach::Exactly && !panels.iter().any(|panel| is_ordered(page, panel)) {
+    if reach != Reach::Exactly && !panels.iter().any(|panel| is_ordered(page, &panel.series())) {
         let message = "these results have no order, so none is at least or at most another";
         return Err(
             Error::value(message).with_hint("give the order of the results, from worst to best")
@@ -50,16 +50,15 @@ pub(super) fn plots(page: &Page<'_>, panels: &[Panel<'_>], chart: Chart) -> Resu
     }
     let plot = |panel: &Panel<'_>| {
         let all = panel.series();
-        let reach = if is_ordered(page, panel) { reach } else { Reach::Exactly };
+        let reach =
+            if reach == Reach::Exactly || is_ordered(page, &all) { reach } else { Reach::Exactly };
         // Words that stand beside other plots need not be lines only because those are.
-        let is_aside = reach == Reach::Exactly && panels.len() > 1 && !is_numeric(&all);
+        let is_aside = reach == Reach::Exactly && panels.len() > 1 && !are_numeric(&all);
         let mut plot = if chart == Chart::Bars || (is_aside && all.len() <= BARS) {
             bars(page, &all)
         } else {
             let curves = Totals::of(&all).and_then(|totals| curves::plot(&totals, reach));
-            curves.unwrap_or_else(|| {
-                of_rows(page.table(&all, page.view.rows.unwrap_or(NAMES)), all.len(), reach)
-            })
+            curves.unwrap_or_else(|| of_rows(names(page, &all), all.len(), reach))
         };
         plot.title = panel.title.clone();
         plot.across = if plot.numeric { "total" } else { "result" }.into();
@@ -83,16 +82,14 @@ fn name(page: &Page<'_>, line: &mut Line, member: &Member<'_>) {
         return;
     }
     let answers = view.answers(one).map(|(asked, p)| format!("{asked}: {}", p.describe()));
-    let percentiles = (view.percentiles.iter())
-        .filter_map(|&p| Some(format!("percentile {p}: {}", label(one.percentile(p)?))));
     line.figures = one.figures();
-    line.notes = answers.chain(percentiles).chain(one.confidence()).collect();
+    line.notes = answers.chain(view.percentiles_of(one)).chain(one.confidence()).collect();
 }
 
 fn bars(page: &Page<'_>, all: &[Series<'_>]) -> Plot {
     // A long thin tail would squeeze the bars that can be seen into a corner.
-    let room = match bins::visible(all) {
-        (seen, count) if is_numeric(all) && count > 40 => (seen * 3 / 2 + 2).max(20),
+    let room = match are_numeric(all).then(|| bins::visible(all)) {
+        Some((seen, count)) if count > 40 => (seen * 3 / 2 + 2).max(20),
         _ => usize::MAX,
     };
     let table = page.table(all, page.view.rows.unwrap_or(room.min(most_bars(all.len()))));

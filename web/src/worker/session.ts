@@ -3,7 +3,7 @@
 import { DiceError, Engine, type Input, type ReadOptions, type Roll, type Sweeps } from "lambdice";
 
 import type { Field, Problem } from "../messages";
-import type { Pane, State } from "../state";
+import { isAnswerTo, type Pane, type State } from "../state";
 
 export const FILES = { rules: "house rules", tables: "tables.md" };
 /** What a variable is until it is given a value. */
@@ -20,11 +20,11 @@ export function problemOf(thrown: unknown, state: State, severity: Problem["seve
   return { severity, kind, message, hint, place: span && pane ? { pane, span } : undefined, remedies };
 }
 
-function fieldOf(input: Input, state: State, roll?: Roll): Field {
+function fieldOf(input: Input, state: State, roll: Roll): Field {
   const { name, kind, choices } = input;
-  const query = roll?.queries.find(({ prompt }) => prompt === name);
+  const query = roll.queries.find(({ prompt }) => prompt === name);
   const question = query && JSON.stringify([query.default, query.choices]);
-  const isCurrent = (new Map(state.asked).get(name) ?? question) === question;
+  const isCurrent = isAnswerTo(state, name, question);
   const [given, sweep] = [state.vars, state.sweeps].map((pairs) => (isCurrent ? new Map(pairs).get(name) : undefined));
   const fallback = kind === "defined" ? "" : (choices[0]?.[1] ?? input.default ?? FALLBACK);
   const chosen =

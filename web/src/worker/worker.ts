@@ -73,7 +73,8 @@ const tasks: Tasks = {
     const message = isWhole ? own.call((engine) => engine.message(state.source, whole)) : undefined;
     const all =
       message?.rolls ?? own.call((engine) => engine.rolls(state.source, 1, { ...own.options, maxLength: 600 }));
-    const swept = (own.fields ?? []).filter(({ name }) => Object.hasOwn(own.sweeps, name));
+    const { fields = [], sweeps } = own;
+    const swept = fields.filter(({ name }) => Object.hasOwn(sweeps, name));
     return {
       message: message?.text,
       rolls: all.slice(0, ROLLS).map(rolled),
