@@ -305,6 +305,28 @@
            (total (keep-indices (list (if (%up? (%order items)) n (- (%size pool) n 1))) pool))))
         (else (%list! items) (list-ref items n))))
 
+;; The rest of some sorted faces is the faces that are left when the first are dropped.
+;; It is #f if the list had to be opened.
+(define (%unread-tail items n)
+  (if (and (< 0 n (or (%size (%pool items)) 0)) (%guess -1))
+      (let ((which (if (%up? (%order items)) (lowest n) (highest n))))
+        (%items (%drop which (%pool items)) (%order items) (%legend items) (%after items)))
+      (begin (%open! items) #f)))
+
+(define (%list-tail/unread items n)
+  (cond ((not (exact-integer? n)) (list-tail (%read items) n))
+        ((and (%unread-list? items) (%unread-tail items n)))
+        (else (list-tail items n))))
+
+(define (%cdr/unread items)
+  (or (%unread-tail items 1) (cdr items)))
+
+;; What a deal has left is in no order, and neither is what a deal from that leaves.
+(define (%deal/unread n cards)
+  (if (and (%unread-list? cards) (eqv? (%order cards) -1) (%known cards) (null? (%after cards)))
+      (deal n (%known cards))
+      (deal n (%read cards))))
+
 ;; The vector has a list of its own, so no change to this one reaches it.
 (define (%list->vector/unread items)
   (if (and (%unread-list? items) (symbol? (%order items)) (null? (%after items)))

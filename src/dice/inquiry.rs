@@ -48,7 +48,7 @@ pub(crate) enum Inquiry {
     Pooled,
     /// For a pair of a list and what `then` needs: to put the list in a better form, if it will be used again.
     Gathered(Then),
-    /// For a pair of a list and an index, paired with what `then` needs: to sort that list, if its order makes no difference.
+    /// For a pair of a list or a vector and an index, paired with what `then` needs: to pick that item as a card from a deck.
     Draw(Then),
     /// For a pair of the solver's number for a question and what that was about: the same question again.
     Again,

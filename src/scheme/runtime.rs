@@ -189,8 +189,8 @@ pub(crate) struct Runtime<H: ?Sized = dyn Any + Send> {
     pub(super) collected: bool,
     /// Whether the next call is of a procedure itself, even if it has a deputy for unread values.
     pub(super) skips_deputy: bool,
-    /// Whether `eqv?` has told two pairs apart, which a driver that copies a list must know.
-    pub has_told_pairs_apart: bool,
+    /// Whether a driver may have put a copy in the place of a list, so that `eqv?` cannot tell two pairs apart.
+    pub has_stand_ins: bool,
     /// The bytes of the memory limit that the layer above is using.
     pub borrowed: usize,
     pub host: H,
@@ -211,7 +211,7 @@ impl<H> Runtime<H> {
             stress: false,
             collected: false,
             skips_deputy: false,
-            has_told_pairs_apart: false,
+            has_stand_ins: false,
             borrowed: 0,
             host,
         }

@@ -1,7 +1,8 @@
 //! Values that stand for what is not known yet, and how much of its arguments a primitive must know.
 //!
 //! Only a driver that explores makes them, and only it knows what their fields mean. The first field of a *number* is
-//! an integer. A *vector* has one field, a *choice* among symbols or lists has two, and any other is a *list*. Storing one or
+//! an integer. A *vector* has one field, a *choice* among symbols or lists has two, and any other is a *list*. A choice
+//! whose first field is an object is a *card*, which may be any value but a boolean or a procedure. Storing one or
 //! passing it on needs nothing, and anything else stops the machine.
 
 use foldhash::HashSet;
@@ -10,11 +11,14 @@ use smallvec::SmallVec;
 use super::heap::Heap;
 use super::runtime::Runtime;
 use super::word::{Class, OBJECT, PAIR, Word};
+use crate::base::error::{Error, ErrorKind};
 
 /// How much of an argument decides what a primitive does.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Sight {
     Nothing,
+    /// Which value a card has, and nothing of any other.
+    Card,
     /// Which value a choice or a vector has, and nothing of any other.
     Choice,
     /// The value, but nothing that it holds.
@@ -39,12 +43,9 @@ impl Sight {
             | "values"
             | "%values->list"
             | "%record"
-            | "%record?"
             | "not"
             | "boolean?"
-            | "number?"
             | "procedure?"
-            | "string?"
             | "%short?"
             | "%rolls?"
             | "%choice?"
@@ -61,6 +62,7 @@ impl Sight {
             | "%ask-again"
             | "%become!"
             | "%small-integer?" => Sight::Nothing,
+            "number?" | "string?" | "%record?" => Sight::Card,
             "symbol?" | "vector?" | "%unread-list?" | "%own-pair?" => Sight::Choice,
             "set-car!" | "set-cdr!" | "vector-set!" | "%set-field!" | "list-set!" | "append"
                 if is_last =>
@@ -114,6 +116,22 @@ impl Heap {
         self.length(value, Class::Unread) == Some(2)
     }
 
+    #[inline]
+    pub fn is_card(&self, value: Word) -> bool {
+        self.is_choice(value) && self.word(value, 1).is_pointer()
+    }
+
+    /// Puts a value wherever a card lies next to another, as those of a vector do.
+    pub fn replace_between_cards(&mut self, card: Word, value: Word) {
+        let written: Vec<usize> = self.frozen.old_words.keys().copied().collect();
+        for address in written.into_iter().chain(self.frozen.words..self.words.len()) {
+            let is_card = |at: usize| self.words.get(at).is_some_and(|&own| self.is_card(own));
+            if self.words[address] == card && (is_card(address + 1) || is_card(address - 1)) {
+                self.words[address] = value;
+            }
+        }
+    }
+
     /// The list of the items of an unread vector.
     pub fn unread_vector(&self, value: Word) -> Option<Word> {
         (self.length(value, Class::Unread) == Some(1)).then(|| self.word(value, 1))
@@ -140,6 +158,7 @@ impl Heap {
     pub fn first_unread(&mut self, value: Word, sight: Sight) -> Option<Word> {
         match sight {
             Sight::Nothing => None,
+            Sight::Card => self.is_card(value).then_some(value),
             Sight::Choice => {
                 (self.is_choice(value) || self.unread_vector(value).is_some()).then_some(value)
             }
@@ -223,3 +242,11 @@ impl<H> Runtime<H> {
             || (primitive == "apply" && self.heap.has_rolls(operands[operands.len() - 1]))
     }
 }
+
+/// The error for what could tell a stand-in from the list that it stands for. No program catches it.
+#[cold]
+pub(crate) fn stand_in_met() -> Error {
+    Error::new(ErrorKind::Unsupported, STAND_IN_MET)
+}
+
+pub(crate) const STAND_IN_MET: &str = "a list is needed just as it is";

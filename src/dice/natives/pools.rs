@@ -182,7 +182,8 @@ fn deal(rt: &mut Runtime, arguments: &[Word]) -> Res {
 }
 
 fn undealt(rt: &mut Runtime, arguments: &[Word]) -> Res {
-    let Some(Pool { shape, .. }) = rolled(&rt.heap, arguments::pool(rt, arguments[0])?) else {
+    let pool = rolled(&rt.heap, arguments::pool(rt, arguments[0])?);
+    let Some(Pool { shape, .. }) = pool.filter(|_| !rt.has_stand_ins) else {
         return Inquiry::Undealt.ask(arguments[0]);
     };
     let shape = shape.clone();

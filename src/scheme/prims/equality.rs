@@ -8,6 +8,7 @@ use crate::number::Number;
 use crate::scheme::code::EQUAL;
 use crate::scheme::heap::{Blob, Foreign, Heap};
 use crate::scheme::runtime::{MANY, Native, Res, Runtime, native};
+use crate::scheme::unread::stand_in_met;
 use crate::scheme::word::{BLOB, Class, FLOAT, OBJECT, PAIR, Word};
 
 pub(super) const TABLE: &[Native] = &[
@@ -56,8 +57,8 @@ impl<H: ?Sized> Runtime<H> {
         if a.is(BLOB) != b.is(BLOB) || a.is(OBJECT) != b.is(OBJECT) {
             self.check_comparable(a, b)?;
         }
-        if a.is(PAIR) && b.is(PAIR) {
-            self.has_told_pairs_apart = true;
+        if a.is(PAIR) && b.is(PAIR) && self.has_stand_ins {
+            return Err(stand_in_met().into());
         }
         Ok(both_boxed(a, b) && self.same_number(a, b))
     }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Again, FLOOR, Next, Stop, Vm, return_to_bottom};
+use super::{Again, Next, Stop, Vm};
 use crate::base::error::Result;
 use crate::scheme::builtins::Meaning;
 use crate::scheme::code::{ARGS, Op, Reg};
@@ -167,6 +167,7 @@ impl<H: Extension> Vm<H> {
             Op::SetField { b, c, d } => ("%set-field!", smallvec![r(b), r(c), r(d)]),
             Op::JumpIs { b, .. } => ("null?", smallvec![r(b)]),
             Op::JumpPair { b, .. } => ("pair?", smallvec![r(b)]),
+            Op::JumpNumber { b, .. } => ("number?", smallvec![r(b)]),
             Op::JumpIsNumber { b, value, .. } => ("eqv?", smallvec![r(b), value]),
             Op::JumpSame { b, c, .. } => ("eqv?", smallvec![r(b), r(c)]),
             _ => return None,
@@ -222,7 +223,7 @@ impl<H: Extension> Vm<H> {
         }
     }
 
-    /// Goes on as if the attempt had given this. Only a primitive, a kernel or a call may signal anything but an error.
+    /// Goes on as if the attempt had given this. Unless it can be handed over, it may signal only an error.
     pub fn finish(&mut self, attempt: &Attempt, result: Res) -> Result<Stop> {
         let next = self.after(attempt.again, result);
         self.drive(next)
@@ -249,14 +250,26 @@ impl<H: Extension> Vm<H> {
         match again {
             Again::Call { slot, .. } => Some(slot),
             Again::Run { pc, base, .. } => {
-                let (Op::Native { a, .. } | Op::Kernel { a, .. }) = self.code.ops[pc] else {
-                    return None;
-                };
+                let a = self.register_for_call(pc)?;
                 let slot = base + usize::from(a);
                 self.stack[slot] = Word::return_to(pc + 1, a.into());
                 Some(slot)
             }
         }
+    }
+
+    /// The register of an instruction's value, if a call can be made from there because none above it is in use.
+    fn register_for_call(&self, pc: usize) -> Option<Reg> {
+        match self.code.ops[pc] {
+            Op::Native { a, .. } | Op::Kernel { a, .. } => Some(a),
+            Op::Cdr { a, .. } if self.live_top(pc + 1) <= usize::from(a) + 1 => Some(a),
+            _ => None,
+        }
+    }
+
+    /// Whether `finish` may be given a procedure to apply in the place of an attempt.
+    pub fn can_hand_over(&self, attempt: &Attempt) -> bool {
+        !matches!(attempt.again, Again::Run { pc, .. } if self.register_for_call(pc).is_none())
     }
 
     /// Gives an instruction its value, or tells a jump how its test came out.
@@ -270,6 +283,7 @@ impl<H: Extension> Vm<H> {
             | Op::JumpIsNumber { when, to, .. }
             | Op::JumpSame { when, to, .. }
             | Op::JumpPair { when, to, .. }
+            | Op::JumpNumber { when, to, .. }
                 if holds == when =>
             {
                 pc = pc.wrapping_add(to as usize)
@@ -317,12 +331,6 @@ impl<H: Extension> Vm<H> {
         Some(true)
     }
 
-    /// Pauses a run that is done, so that `resume` ends it again.
-    pub fn pause_at_end(&mut self) {
-        self.stack[..=FLOOR].copy_from_slice(&[Word::FALSE, Word::ZERO, return_to_bottom()]);
-        self.paused = FLOOR;
-    }
-
     pub fn jump(&mut self, holds: bool) -> Result<Stop> {
         let word = std::mem::replace(&mut self.stack[self.paused], Word::ZERO);
         let next = self.complete(word.pc(), self.paused - word.distance(), Word::bool(holds));
@@ -360,6 +368,17 @@ impl<H: Extension> Vm<H> {
         for &address in heap.frozen.old_words.keys() {
             if heap.words[address] == unread {
                 heap.words[address] = value;
+            }
+        }
+    }
+
+    /// The same for a value that what is frozen may hold, as a top-level variable does.
+    pub fn replace_frozen(&mut self, old: Word, new: Word) {
+        let heap = &mut self.rt.heap;
+        heap.traffic += 8 * heap.frozen.words;
+        for address in 0..heap.frozen.words {
+            if heap.words[address] == old {
+                heap.store(address, new);
             }
         }
     }

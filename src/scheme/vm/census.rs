@@ -97,7 +97,7 @@ impl<H: Extension> Vm<H> {
                 if heap.is_unread_number(value) {
                     numbers.push((value, is_item));
                     words = &words[2..];
-                } else if heap.is_choice(value) {
+                } else if heap.is_choice(value) && !heap.is_card(value) {
                     choices.push(value);
                     words = &words[..2];
                 }

@@ -394,6 +394,9 @@ impl<H: Extension> Vm<H> {
                     }
                 }
                 Op::JumpNumber { b, when, to } => {
+                    if WARY && rt.heap.is_card(r!(b)) {
+                        unless_unread!(r!(b));
+                    }
                     if rt.heap.is_number(r!(b)) == when {
                         jump!(to);
                     }
@@ -430,10 +433,17 @@ impl<H: Extension> Vm<H> {
                     numbers::modulo
                 ),
                 Op::Cons { a, b, c } => r!(a) = rt.heap.cons(r!(b), r!(c)),
-                Op::Car { a, b } => r!(a) = or_fail!(lists::part(rt, r!(b), 0)),
-                Op::Cdr { a, b } => r!(a) = or_fail!(lists::part(rt, r!(b), 1)),
+                Op::Car { a, b } => {
+                    unless_unread!(r!(b));
+                    r!(a) = or_fail!(lists::part(rt, r!(b), 0))
+                }
+                Op::Cdr { a, b } => {
+                    unless_unread!(r!(b));
+                    r!(a) = or_fail!(lists::part(rt, r!(b), 1))
+                }
                 Op::VectorRef { a, b, c } => {
                     let (vector, index) = (r!(b), r!(c));
+                    unless_unread!(index);
                     r!(a) = rt.heap.word(vector, or_fail!(vectors::place(rt, vector, index)));
                 }
                 Op::VectorSet { b, c, d } => {

@@ -16,7 +16,7 @@ mod report;
 pub(crate) mod snapshot;
 pub(crate) mod sums;
 mod thaw;
-mod trial;
+pub(crate) mod trial;
 
 use std::sync::Arc;
 

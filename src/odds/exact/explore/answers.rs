@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::lists::unread_faces;
+use super::guesses::STAND_INS;
+use super::lists::{UnreadList, unread_faces};
 use super::{Explorer, Knowledge};
 use crate::base::error::{Error, Result};
 use crate::dice::change::{Change, Reading};
@@ -20,6 +21,7 @@ use crate::odds::exact::pools::replies::{Answer, Ask, Replier, Reply};
 use crate::odds::exact::pools::unrolled::{Direction, UnrolledPool};
 use crate::odds::exact::pools::views::{Leaves, Objects, Subject, identify, learn};
 use crate::odds::exact::unread::form::Form;
+use crate::scheme::unread::stand_in_met;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::{Class, Word};
@@ -136,6 +138,12 @@ pub(super) fn give(
                 .map_err(|signal| signal.into_error())?;
             match (&reply.answer, objects.last()) {
                 (Answer::Peeled(_), Some(&rest)) => vm.rt.heap.object(Class::Vector, &[list, rest]),
+                _ if *inquiry == Inquiry::Undealt
+                    && known.replier.solver.sorts_decks
+                    && faces.0.len() > 1 =>
+                {
+                    UnreadList::in_no_order(&mut vm.rt.heap, STAND_INS, list, faces.0.len())
+                }
                 _ => list,
             }
         }
@@ -200,6 +208,12 @@ impl Explorer<'_> {
         let (inquiry, shared) = (&*asked.0, &asked.1[..]);
         let (key, most_listed) = ((number, subjects.pop(), leaves), self.few(MOST_LISTED));
         let replier = &mut self.known.replier;
+        let is_dealt = |&leaf: &Unrolled| replier.registry.get(leaf).shape.is_deck();
+        if replier.solver.sorts_decks {
+            self.known.guesses.made += usize::from(key.2.iter().any(is_dealt));
+        } else if *inquiry == Inquiry::Undealt && self.vm.rt.has_stand_ins {
+            return Err(stand_in_met());
+        }
         let dice = match (inquiry, &key.1) {
             (Inquiry::Outcomes { fresh: Some((count, _)), changes, .. }, _)
                 if changes.is_empty() =>

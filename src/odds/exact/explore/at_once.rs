@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::answers::objects;
-use super::guesses::{Guess, guess};
+use super::guesses::{Guess, STAND_INS, guess};
 use super::{Knowledge, Nesting};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::Read;
@@ -72,8 +72,10 @@ pub(super) fn at_once(
             return Ok(Some(result));
         }
         Inquiry::Guess => {
-            let guess =
-                guess(vm.written_place(), Guess::Deputy(about.as_int().unwrap_or(0) as usize));
+            let guess = match about.as_int().and_then(|kind| usize::try_from(kind).ok()) {
+                Some(kind) => guess(vm.written_place(), Guess::Deputy(kind)),
+                None => STAND_INS,
+            };
             return Ok(Some(known.guesses.make(vm, guess).unwrap_or(Word::FALSE)));
         }
         Inquiry::WrongGuess => {

@@ -20,13 +20,12 @@ use crate::scheme::word::Word;
 
 impl Explorer<'_> {
     pub(super) fn attempt(&mut self, attempt: &Attempt) -> Result<Result<Stop>> {
-        let heap = &self.vm.rt.heap;
-        let outer = |&value: &Word| heap.is_unread(value) && heap.is_frozen(value);
-        if let Some(outer) = attempt.operands.iter().copied().chain([attempt.wanted]).find(outer) {
+        let mut values = attempt.operands.iter().copied().chain([attempt.wanted]);
+        if let Some(outer) = values.find(|&value| self.is_outer(value)) {
             return Err(self.needs_outer(outer));
         }
         self.known.budget().spend(2)?;
-        if let Some(pause) = self.pause_at_deck(attempt) {
+        if let Some(pause) = self.pause_to_draw(attempt) {
             return Ok(Ok(pause));
         }
         let usage = match attempt.action {
@@ -68,6 +67,7 @@ impl Explorer<'_> {
                     && !others.iter().any(|own| own.is_pointer());
                 is_ready.then_some("%as-pool")
             }
+            _ if name == "cdr" && (is_choice || !self.vm.can_hand_over(attempt)) => None,
             _ if is_about_a_list => self.vm.language.deputy(name),
             _ => None,
         }
@@ -75,11 +75,10 @@ impl Explorer<'_> {
 
     /// The operand that a deputy would go all through, if it may be better in another form.
     fn list_to_gather(&mut self, attempt: &Attempt, is_choice: bool) -> Option<Word> {
-        let is_whole_way = !matches!(attempt.name(), "take" | "list-ref" | "list?");
+        let is_whole_way = !matches!(attempt.name(), "take" | "list-ref" | "list-tail" | "list?");
         let heap = &mut self.vm.rt.heap;
-        attempt.operands.iter().copied().find(|&list| {
-            heap.has_rolls(list)
-                || (is_choice && is_whole_way && spine(heap, list).1 == attempt.wanted)
+        attempt.operands.iter().copied().filter(|_| is_whole_way).find(|&list| {
+            heap.has_rolls(list) || (is_choice && spine(heap, list).1 == attempt.wanted)
         })
     }
 
@@ -176,6 +175,12 @@ impl Explorer<'_> {
                 this.vm.call_again(call)
             }
         })
+    }
+
+    /// Whether a value is an unread one of the run outside.
+    pub(super) fn is_outer(&self, value: Word) -> bool {
+        let heap = &self.vm.rt.heap;
+        heap.is_unread(value) && heap.is_frozen(value) && !self.merging.is_under_way()
     }
 
     pub(super) fn needs_outer(&mut self, unread: Word) -> Error {

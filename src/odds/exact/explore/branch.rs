@@ -128,8 +128,10 @@ impl Explorer<'_> {
         state: &State,
         inquiry: u32,
     ) -> Result<(Weights<Target>, u64)> {
-        if let Inquiry::Read { then, .. } = &*self.known.inquiries.all[inquiry as usize].0.clone() {
-            return self.read_out(graph, state, then);
+        match &*self.known.inquiries.all[inquiry as usize].0.clone() {
+            Inquiry::Read { then, .. } => return self.read_out(graph, state, then),
+            Inquiry::Draw(then) => return self.draw(graph, state, then),
+            _ => {}
         }
         loop {
             let (pins, (answers, dice)) = (self.pins, self.answers(&state.image, inquiry)?);
@@ -370,10 +372,7 @@ impl Explorer<'_> {
 
     /// The ending of a run that has given a value, unless it must go on to read that.
     fn done(&mut self, graph: &Graph, mut value: Word) -> Result<Result<End, Result<Stop>>> {
-        self.vm.pause_at_end();
-        if self.decks.is_proving() {
-            return Ok(Err(Ok(self.pause_to_draw([Word::NIL; 2], value, Then::Resume))));
-        }
+        self.vm.pause_in(&[]);
         let is_outermost = graph.outermost;
         if let Some(&caller) = self.callers.last().filter(|_| value.is(PAIR) && self.known.is_lazy)
         {

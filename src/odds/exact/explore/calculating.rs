@@ -95,10 +95,10 @@ impl Explorer<'_> {
         operator: Operator,
         operands: &[Word],
     ) -> Result<Option<Form>> {
-        let (heap, (catalog, budget)) = (&mut self.vm.rt.heap, self.known.catalog());
-        if operands.iter().any(|&own| heap.is_unread(own) && heap.is_frozen(own)) {
+        if operands.iter().any(|&own| self.is_outer(own)) {
             return Ok(None);
         }
+        let (heap, (catalog, budget)) = (&mut self.vm.rt.heap, self.known.catalog());
         let (mut x, mut result) = (operands[0], None::<Form>);
         for &y in &operands[1..] {
             x = result.map_or(x, |form| form.make(heap));

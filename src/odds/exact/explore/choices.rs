@@ -25,10 +25,10 @@ const LISTS: Word = Word::NIL;
 /// Lists whose items are all whole numbers. `stdlib/unread.scm` knows this one.
 const WHOLE_LISTS: Word = Word::FALSE;
 
-/// The kind and the spread of a choice, unless it is being read.
+/// The kind and the spread of a choice, unless it is a card or is being read.
 pub(super) fn choice(heap: &Heap, value: Word) -> Option<(Word, u32)> {
     let &[kind, spread] = heap.fields(value, Class::Unread)? else { return None };
-    Some((kind, spread.as_int()? as u32))
+    Some((kind, spread.as_int().filter(|_| !kind.is_pointer())? as u32))
 }
 
 impl Explorer<'_> {

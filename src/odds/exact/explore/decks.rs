@@ -1,234 +1,209 @@
-//! Lists that are drawn from by a random index, as a deck is that has been written by hand.
+//! Lists and vectors that are drawn from or shuffled by random indices, as a deck is that has been written by hand.
 //!
-//! Each order that the cards are left in would be a state. If the order makes no difference, the deck is sorted once,
-//! and then only how many are left of each card does.
-//!
-//! That is proved by running the draw on *blanks*, which are unread values that it may move but not look at. Wherever the
-//! drawn one is put among the rest, the run must come to the same state. That state must have let go of the rest, or else
-//! be about to draw from just those, in which case the proof goes on from there.
-
-use dashu_int::UBig;
+//! Each order that the items could be left in would be a state. So they become [cards](super::cards), which the program
+//! can move but not see, and the draw is tried with every index. If all of those come to the same state, then which
+//! card was drawn is all that the index decided, and that can wait until the card is read.
 
 use super::Explorer;
-use super::choices::{SYMBOLS, choice};
+use super::cards::{are_the_undrawn, mark_drawn, new_cards, suits_a_card};
+use super::guesses::STAND_INS;
 use super::lists::spine;
 use crate::base::error::Result;
 use crate::dice::inquiry::{Inquiry, Then};
-use crate::odds::exact::arithmetic::weights::Totals;
+use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::markov::cycles::Target;
-use crate::odds::exact::markov::graph::{Graph, Waits};
-use crate::odds::exact::unread::catalog::{Amount, LARGEST};
-use crate::odds::exact::unread::form::{Column, Form};
-use crate::scheme::heap::Heap;
+use crate::odds::exact::markov::graph::{End, Graph, State};
+use crate::odds::exact::unread::form::Column;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::attempt::Attempt;
-use crate::scheme::vm::snapshot::Image;
-use crate::scheme::word::Word;
+use crate::scheme::word::{Class, PAIR, Word};
 
-/// The lengths of the decks that are worth a proof.
-const FEW_CARDS: f64 = 10.0;
+/// The sizes of the decks that are worth trying.
+const FEW_CARDS: f64 = 7.0;
 const MOST_CARDS: usize = 200;
 
-#[derive(Default)]
-pub(super) struct Decks {
-    /// The spreads that stand for cards during a proof.
-    blanks: Vec<u32>,
-    /// After one proof has failed, no more are tried.
-    has_failed: bool,
+/// What else may hold a deck or an item of it as a draw begins, and so must come to hold cards too.
+#[derive(Clone, Copy)]
+enum Also {
+    Nothing,
+    /// A top-level variable has the list, or a variable has the vector's last item, to swap with the one drawn.
+    Last,
+    First,
 }
 
-impl Decks {
-    pub fn is_proving(&self) -> bool {
-        !self.blanks.is_empty()
+/// A deck, an index that is as likely to be any of its values, and what each of those picks.
+struct Draw {
+    deck: Word,
+    index: Word,
+    items: Vec<Word>,
+    /// The free number that the index depends on, each value of that, and the place that it gives.
+    free: Word,
+    places: Vec<(i64, usize)>,
+}
+
+impl Draw {
+    fn picks(&self) -> Vec<Word> {
+        self.places.iter().map(|&(_, place)| self.items[place]).collect()
     }
-}
-
-fn spread_of(heap: &Heap, value: Word) -> Option<u32> {
-    match Form::of(heap, value) {
-        Some(Form::Free(spread)) => Some(spread),
-        _ => choice(heap, value).map(|(_, spread)| spread),
-    }
-}
-
-/// The deck and the index of a pause before a draw.
-fn parts(heap: &Heap, about: Word) -> [Word; 2] {
-    [0, 1].map(|at| heap.word(heap.word(about, 0), at))
 }
 
 impl Explorer<'_> {
-    /// Pauses before a draw from a deck whose like cards lie apart. During a proof, it pauses before any draw, and before
-    /// anything that looks at a blank.
-    pub(super) fn pause_at_deck(&mut self, attempt: &Attempt) -> Option<Stop> {
-        let draw = match (attempt.name(), &attempt.operands[..]) {
-            ("list-ref", &[deck, index]) if index == attempt.wanted => Some([deck, index]),
-            _ => None,
+    fn as_draw(&mut self, deck: Word, index: Word) -> Option<Draw> {
+        let (heap, catalog) = (&mut self.vm.rt.heap, &self.known.catalog);
+        let column = Column::of(heap, catalog, index)?;
+        let (free, spread) = column.free()?;
+        let values = &catalog.spread(spread).items;
+        if values.len() > MOST_CARDS || values.iter().any(|(_, weight)| !weight.is_one()) {
+            return None;
+        }
+        let items = match heap.fields(deck, Class::Vector) {
+            Some(items) => items.get(..items.len().min(MOST_CARDS))?.to_vec(),
+            None => Some(spine(heap, deck)).filter(|(_, end)| *end == Word::NIL)?.0,
         };
-        let is_blank = |&own: &Word| {
-            spread_of(&self.vm.rt.heap, own).is_some_and(|own| self.decks.blanks.contains(&own))
+        let place = |value: i64| {
+            let place = usize::try_from(column.at(catalog, value)).ok();
+            Some((value, place.filter(|&place| place < items.len())?))
         };
-        let pauses = match draw {
-            _ if !self.decks.is_proving() => {
-                draw.is_some_and(|[deck, _]| self.is_worth_sorting(deck))
+        let places: Vec<_> = values.iter().map(|own| place(own.0 as i64)).collect::<Option<_>>()?;
+        let is_one_to_one = places.windows(2).all(|pair| pair[0].1 < pair[1].1);
+        is_one_to_one.then_some(Draw { deck, index, items, free, places })
+    }
+
+    /// Pauses before an attempt that may be a draw from a deck.
+    pub(super) fn pause_to_draw(&mut self, attempt: &Attempt) -> Option<Stop> {
+        let ("list-ref" | "vector-ref", &[deck, index]) = (attempt.name(), &attempt.operands[..])
+        else {
+            return None;
+        };
+        if index != attempt.wanted
+            || self.whole_stacks
+            || self.lookups.contains(&self.vm.place_of(attempt))
+            || deck.is(PAIR) != (attempt.name() == "list-ref")
+        {
+            return None;
+        }
+        let (picks, heap) = (self.as_draw(deck, index)?.picks(), &self.vm.rt.heap);
+        let is_new = picks.len() as f64 > self.few(FEW_CARDS)
+            && picks.iter().all(|&item| suits_a_card(heap, item));
+        if !(is_new || are_the_undrawn(heap, &picks)) {
+            return None;
+        }
+        self.known.guesses.make(&self.vm, STAND_INS)?;
+        let (place, (rest, then)) = (self.vm.place_of(attempt), self.pause_before(attempt));
+        let draw = self.vm.rt.heap.list(&[deck, index, Word::count(place)]);
+        Some(self.read(draw, Inquiry::Draw(then), rest))
+    }
+
+    /// Brings back a run that has paused to draw, and gives what the pause is about, its place and its draw.
+    fn restore_draw(&mut self, state: &State) -> (Word, usize, Option<Draw>) {
+        let about = self.vm.restore(&state.image);
+        let parts = self.vm.rt.heap.word(about, 0);
+        let parts = spine(&mut self.vm.rt.heap, parts).0;
+        (about, parts[2].as_int().unwrap_or(0) as usize, self.as_draw(parts[0], parts[1]))
+    }
+
+    /// Where a state leads that has paused to draw.
+    pub(super) fn draw(
+        &mut self,
+        graph: &mut Graph,
+        state: &State,
+        then: &Then,
+    ) -> Result<(Weights<Target>, u64)> {
+        let (_, place, draw) = self.restore_draw(state);
+        let picks = draw.map_or(Vec::new(), |draw| draw.picks());
+        let is_begun = picks.first().is_some_and(|&first| self.vm.rt.heap.is_card(first));
+        let ways = match picks.len() {
+            0 => &[][..],
+            _ if is_begun => &[None],
+            _ => &[Some(Also::Nothing), Some(Also::Last), Some(Also::First)],
+        };
+        self.known.guesses.made += 1;
+        for &also in ways {
+            if let Some(target) = self.only_target(graph, (state, then), picks.len(), also)? {
+                return Ok((Weights::sure(target), self.drawn));
             }
-            // Of the deputies, only this one is sure to leave the items as they are.
-            None if attempt.is_for_rolls => {
-                self.has_gathered = true;
-                attempt.name() != "take"
-            }
-            _ => draw.is_some() || attempt.operands.iter().chain([&attempt.wanted]).any(is_blank),
-        };
-        pauses.then(|| {
-            let (rest, then) = self.pause_before(attempt);
-            self.pause_to_draw(draw.unwrap_or([Word::NIL; 2]), rest, then)
+        }
+        if is_begun {
+            return Err(self.known.guesses.refute(STAND_INS, Word::FALSE));
+        }
+        self.lookups.insert(place);
+        self.each(graph, &Weights::sure(()), &|this, ()| {
+            let about = this.vm.restore(&state.image);
+            this.go_on(then, about)
         })
     }
 
-    pub(super) fn pause_to_draw(
+    /// Where each of so many indices leads, if that is the same for all. A deck that is new must first become cards.
+    fn only_target(
         &mut self,
-        [deck, index]: [Word; 2],
-        rest: Word,
-        then: Then,
-    ) -> Stop {
-        let draw = self.vm.rt.heap.cons(deck, index);
-        self.read(draw, Inquiry::Draw(then), rest)
-    }
-
-    fn is_worth_sorting(&mut self, deck: Word) -> bool {
-        let ((mut cards, end), heap) = (spine(&mut self.vm.rt.heap, deck), &self.vm.rt.heap);
-        let is_plain = cards.iter().all(|card| card.as_int().is_some())
-            || cards.iter().all(|&card| heap.as_symbol(card).is_some());
-        let is_sizeable = cards.len() <= MOST_CARDS && cards.len() as f64 > self.few(FEW_CARDS);
-        if !(is_plain && is_sizeable && end == Word::NIL)
-            || self.whole_stacks
-            || self.decks.has_failed
-        {
-            return false;
-        }
-        cards.dedup();
-        cards.sort_unstable();
-        cards.windows(2).any(|pair| pair[0] == pair[1])
-            && !self.known.guesses.changes_pairs(&self.vm)
-    }
-
-    /// Sorts the deck of a run that has paused before a draw, if that changes no chance, and gives what the pause is about.
-    pub(super) fn sort_deck(&mut self, then: &Then, about: Word) -> Result<Word> {
-        let mut image = Image::default();
-        self.vm.save(false, about, &mut image, &mut []);
-        let (drawn, rolls, steps) = (self.drawn, self.rolls, self.vm.rt.steps_left());
-        let mut graph = Graph::new(true, 0);
-        (self.whole_stacks, self.vm.rt.has_told_pairs_apart) = (true, false);
-        let is_proved = self.prove(&mut graph, image.clone(), then.clone());
-        self.known.budget().release(graph.states.bytes + graph.bytes);
-        self.decks.blanks.clear();
-        (self.whole_stacks, self.drawn, self.rolls) = (false, drawn, rolls);
-        // The sorted deck is a copy, which `eq?` could tell.
-        self.decks.has_failed =
-            std::mem::take(&mut self.vm.jumped) | self.vm.rt.has_told_pairs_apart | !is_proved?;
-        self.vm.rt.set_steps(steps as i64);
-        let about = self.vm.restore(&image);
-        if !self.decks.has_failed {
-            let deck = parts(&self.vm.rt.heap, about)[0];
-            let mut cards = spine(&mut self.vm.rt.heap, deck).0;
-            cards.sort_unstable();
-            let sorted = self.vm.rt.heap.list(&cards);
-            self.vm.replace(deck, sorted);
-        }
-        Ok(about)
-    }
-
-    /// Whether the order of the deck makes no difference to a run that has paused before a draw.
-    fn prove(&mut self, graph: &mut Graph, mut image: Image, mut then: Then) -> Result<bool> {
-        let about = self.vm.restore(&image);
-        let deck = parts(&self.vm.rt.heap, about)[0];
-        let cards = spine(&mut self.vm.rt.heap, deck).0;
-        let kind = if cards[0].as_int().is_some() { Word::ZERO } else { SYMBOLS };
-        for place in 0..cards.len() as i128 {
-            let values = [0, 1].map(|own| (i128::from(LARGEST) / 2 + place + own, UBig::ONE));
-            let (catalog, budget) = self.known.catalog();
-            if let Amount::Spread(spread) =
-                catalog.amount(Totals::of(values.into(), UBig::ONE), budget)?
-            {
-                self.decks.blanks.push(spread);
+        graph: &mut Graph,
+        (state, then): (&State, &Then),
+        count: usize,
+        new: Option<Also>,
+    ) -> Result<Option<Target>> {
+        let (mut trial, mut first) = (Graph::new(graph.outermost, graph.scope), None);
+        for pick in 0..count {
+            let target = self.branch(&mut trial, &|this| {
+                let (about, _, draw) = this.restore_draw(state);
+                draw.into_iter().for_each(|draw| this.pick(draw, pick, new));
+                this.go_on(then, about)
+            })?;
+            let image = match target {
+                Target::State(state) => Some(&trial.states.all[state as usize].image),
+                Target::End(end) => match trial.ends[end as usize] {
+                    End::Return(image) => Some(&*self.returns.all[image as usize]),
+                    _ => None,
+                },
+            };
+            // A table is let go of, and a roll on it is better left a number.
+            let is_table = new.is_some() && image.is_none_or(|own| own.unread_lists() < count - 1);
+            if is_table || *first.get_or_insert(target) != target {
+                first = None;
+                break;
             }
         }
-        for left in (0..cards.len()).rev() {
-            let Some(places) = self.places(&image, left + 1) else { return Ok(false) };
-            let mut targets = places.into_iter().map(|(value, place)| {
-                self.branch(graph, &|this| {
-                    let about = this.vm.restore(&image);
-                    let mut blanks = this.decks.blanks[..=left].to_vec();
-                    blanks[place..].rotate_right(1);
-                    let blank = |spread: u32| match kind {
-                        SYMBOLS => this.vm.rt.heap.unread(&[kind, Word::int(spread.into())]),
-                        _ => Form::Free(spread).make(&mut this.vm.rt.heap),
-                    };
-                    let blanks: Vec<Word> = blanks.into_iter().map(blank).collect();
-                    let ([deck, index], blanks) =
-                        (parts(&this.vm.rt.heap, about), this.vm.rt.heap.list(&blanks));
-                    let free = Column::of(&this.vm.rt.heap, &this.known.catalog, index)
-                        .and_then(Column::free);
-                    this.vm.replace(deck, blanks);
-                    this.vm.replace(free.map_or(index, |(free, _)| free), Word::int(value));
-                    this.vm.replace(index, Word::count(place));
-                    this.go_on(&then, about)
-                })
-            });
-            let first = targets.next().transpose()?;
-            for target in targets {
-                if Some(target?) != first {
-                    return Ok(false);
-                }
-            }
-            let Some(Target::State(state)) = first else { return Ok(false) };
-            let state = graph.states.all[state as usize].clone();
-            let (about, mut again) = (self.vm.restore(&state.image), None);
-            if let Waits::Inquiry(inquiry) = state.waits
-                && let Inquiry::Draw(next) = &*self.known.inquiries.all[inquiry as usize].0
-            {
-                let deck = parts(&self.vm.rt.heap, about)[0];
-                let (cards, end) = spine(&mut self.vm.rt.heap, deck);
-                let spreads = cards.iter().map(|&card| spread_of(&self.vm.rt.heap, card));
-                if left > 1
-                    && end == Word::NIL
-                    && spreads.eq(self.decks.blanks[..left].iter().copied().map(Some))
-                {
-                    self.vm.replace(deck, Word::NIL);
-                    again = Some(next.clone());
-                }
-            }
-            self.vm.kept.push(about);
-            self.vm.take_census(&mut self.census);
-            let held =
-                self.census.numbers.iter().map(|(number, _)| number).chain(&self.census.choices);
-            // One card has only one order.
-            if left > 1
-                && held
-                    .filter_map(|&own| spread_of(&self.vm.rt.heap, own))
-                    .any(|own| self.decks.blanks[..left].contains(&own))
-            {
-                return Ok(false);
-            }
-            let Some(next) = again else { break };
-            (image, then) = (state.image.clone(), next);
-        }
-        Ok(true)
+        let budget = self.known.budget();
+        budget.release(trial.states.bytes + trial.bytes);
+        let kept = first.map(|target| match target {
+            Target::State(state) => graph.state(&trial.states.all[state as usize], budget),
+            Target::End(end) => graph.end(trial.ends[end as usize].clone(), budget),
+        });
+        kept.transpose()
     }
 
-    /// Each value of the roll that a draw depends on and the place that it picks, if all of so many are as likely.
-    fn places(&mut self, image: &Image, length: usize) -> Option<Vec<(i64, usize)>> {
-        let (about, catalog) = (self.vm.restore(image), &self.known.catalog);
-        let index = parts(&self.vm.rt.heap, about)[1];
-        let column = Column::of(&self.vm.rt.heap, catalog, index)?;
-        let values = &catalog.spread(column.free()?.1).items;
-        let pick = |(place, (value, weight)): (usize, &(i128, UBig))| {
-            let value = *value as i64;
-            (weight.is_one() && column.at(catalog, value) == place as i64).then_some((value, place))
+    /// Gives the index of a draw one of its values, and marks the card that it picks.
+    fn pick(&mut self, mut draw: Draw, pick: usize, new: Option<Also>) {
+        new.into_iter().for_each(|also| self.put_cards(&mut draw, also));
+        let (value, place) = draw.places[pick];
+        mark_drawn(&mut self.vm.rt.heap, draw.items[place]);
+        self.vm.replace(draw.free, Word::int(value));
+        self.vm.replace(draw.index, Word::count(place));
+    }
+
+    /// Puts cards in the places that a draw can pick. A list is copied, since it may be a constant.
+    fn put_cards(&mut self, draw: &mut Draw, also: Also) {
+        let (values, heap) = (draw.picks(), &mut self.vm.rt.heap);
+        let cards = new_cards(heap, &values);
+        for (&(_, place), &card) in draw.places.iter().zip(&cards) {
+            draw.items[place] = card;
+            if !draw.deck.is(PAIR) {
+                heap.set_word(draw.deck, 1 + place, card);
+            }
+        }
+        let held = match also {
+            Also::Nothing => None,
+            Also::Last => Some(values.len() - 1),
+            Also::First => Some(0),
         };
-        values
-            .iter()
-            .enumerate()
-            .map(pick)
-            .collect::<Option<Vec<_>>>()
-            .filter(|all| all.len() == length)
+        if draw.deck.is(PAIR) {
+            let copy = heap.list(&draw.items);
+            self.vm.replace(draw.deck, copy);
+            held.into_iter().for_each(|_| self.vm.replace_frozen(draw.deck, copy));
+        } else if let Some(held) = held {
+            let mut frames = self.vm.frames();
+            let variable = frames.iter_mut().rfind(|word| **word == values[held]);
+            variable.into_iter().for_each(|word| *word = cards[held]);
+            self.vm.pause_in(&frames);
+        }
     }
 }

@@ -15,6 +15,9 @@ use crate::odds::exact::pools::views::{Leaves, Subject};
 use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::Word;
 
+/// A pool is listed if it has no more ways to fall than this for each result of a fold.
+const MOST_WAYS_EACH: usize = 32;
+
 impl Explorer<'_> {
     pub(super) fn fold(
         &mut self,
@@ -80,6 +83,10 @@ impl Explorer<'_> {
         let Some(table) = self.tabulated(about, (direction, by_die), left, &pool.shape)? else {
             return Ok(None);
         };
+        // What tells so much of a pool is slower to remember than its faces are.
+        if by_die && pool.recipe.multisets() < (MOST_WAYS_EACH * table.results.len()) as f64 {
+            return Ok(None);
+        }
         let probe = Arc::new(Probe { automaton: Some(table.automaton.clone()), ..probe });
         let Replier { solver, registry } = &mut self.known.replier;
         let Weights { items, total } =

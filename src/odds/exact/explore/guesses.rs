@@ -12,6 +12,10 @@ use crate::scheme::word::Word;
 /// After so many wrong guesses, no more are made.
 const MOST_WRONG: usize = 12;
 
+/// The guess that a list may have a *stand-in*: a copy, which shares none of its pairs, or the cards that a deal has
+/// left in no order. It is one for the whole question, and `stdlib/deputies.scm` asks for it by this number.
+pub(super) const STAND_INS: Word = Word::int(-1);
+
 /// How much of a list is kept, from least to most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Kept {
@@ -31,6 +35,7 @@ pub(super) enum Guess {
     Deputy(usize),
     LikeRolls,
     WholeResult,
+    Spent,
     /// For the list in this register.
     Summary(usize),
 }
@@ -53,7 +58,8 @@ pub(super) fn guess(place: usize, kind: Guess) -> Word {
         Guess::Deputy(number) => number,
         Guess::LikeRolls => 8,
         Guess::WholeResult => 9,
-        Guess::Summary(register) => 10 + register,
+        Guess::Spent => 10,
+        Guess::Summary(register) => 11 + register,
     };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }

@@ -61,6 +61,13 @@ impl UnreadList {
         UnreadList { pool, order, legend, after: Word::NIL, has_an_item: false, summary }
     }
 
+    /// The unread list for so many items whose order a guess has left out.
+    pub fn in_no_order(heap: &mut Heap, guess: Word, items: Word, length: usize) -> Word {
+        let (legend, summary) = (Word::count(length), heap.cons(Word::TRUE, items));
+        let list = UnreadList::new(Word::FALSE, guess);
+        UnreadList { legend, has_an_item: true, summary, ..list }.make(heap)
+    }
+
     pub fn make(self, heap: &mut Heap) -> Word {
         let has_an_item = Word::bool(self.has_an_item);
         heap.unread(&[self.pool, self.order, self.legend, self.after, has_an_item, self.summary])
@@ -111,6 +118,10 @@ impl Explorer<'_> {
             self.known.budget().spend(4 + blocks.0.len() + die.items.len())?;
             blocks = blocks.with(same.len(), &die);
         }
+        self.pool_of_blocks(blocks)
+    }
+
+    pub(super) fn pool_of_blocks(&mut self, blocks: Blocks) -> Result<(Word, Vec<i64>)> {
         let (replier, pool) = (&mut self.known.replier, UnrolledPool::new(Shape::Mixed, blocks));
         let support = pool.support();
         let pool = replier.registry.number(pool, &mut replier.solver.budget)?;
@@ -136,6 +147,9 @@ impl Explorer<'_> {
     pub(super) fn pool_like_rolls(&mut self, list: Word) -> Result<()> {
         let (items, Word::NIL) = spine(&mut self.vm.rt.heap, list) else { return Ok(()) };
         let [is_shared, false] = self.is_shared(list) else { return Ok(()) };
+        if items.first().is_some_and(|&first| self.vm.rt.heap.is_card(first)) {
+            return self.pool_cards(list, &items);
+        }
         let has_symbols = items.iter().all(|&item| Form::of(&self.vm.rt.heap, item).is_none());
         let (mut dice, mut orders, mut kinds) = (Vec::new(), 1.0, Vec::new());
         for &item in &items {

@@ -12,6 +12,7 @@ mod at_once;
 mod attempts;
 mod branch;
 mod calculating;
+mod cards;
 mod choices;
 mod decks;
 mod fold_steps;
@@ -21,6 +22,7 @@ mod gathering;
 mod guesses;
 mod knowledge;
 mod lists;
+mod merging;
 mod nested;
 mod reading;
 mod refusal;
@@ -34,11 +36,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use self::decks::Decks;
 use self::fold_steps::Tabulated;
+use self::guesses::{Kept, STAND_INS};
 pub(super) use self::knowledge::Knowledge;
 pub(crate) use self::nested::EPSILON;
 pub(super) use self::nested::{Memo, Nesting, odds_of};
+use self::merging::Merging;
 use self::variety::Variety;
 use crate::base::error::{ErrorKind, Result};
 use crate::dice::change::NOT_WHOLE;
@@ -51,7 +54,7 @@ use crate::odds::exact::arithmetic::numbering::Numbering;
 use crate::odds::exact::arithmetic::weights::{Weights, ratio};
 use crate::odds::exact::markov::graph::{End, State, Waits};
 use crate::odds::exact::pools::unrolled::{FEW_MULTISETS, Recipe};
-use crate::scheme::unread::Sight;
+use crate::scheme::unread::{STAND_IN_MET, Sight};
 use crate::scheme::value::Value;
 use crate::scheme::vm::census::Census;
 use crate::scheme::vm::snapshot::Image;
@@ -120,7 +123,9 @@ pub(super) struct Explorer<'k> {
     has_endless_loop: bool,
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
-    decks: Decks,
+    /// The places that pick an item by a random index, and have turned out not to draw from a deck.
+    lookups: HashSet<usize>,
+    merging: Merging,
 }
 
 fn distribution(ends: Rc<Weights<End>>) -> Distribution {
@@ -170,7 +175,8 @@ impl<'k> Explorer<'k> {
             looped: HashSet::default(),
             has_endless_loop: false,
             has_gathered: false,
-            decks: Decks::default(),
+            lookups: HashSet::default(),
+            merging: Merging::default(),
         }
     }
 
@@ -253,9 +259,20 @@ impl<'k> Explorer<'k> {
     /// Solves from the start, and again in another way for as long as a way turns out not to suit the program.
     fn pass(&mut self, start: &State, tolerance: f64) -> Result<Endings> {
         let (&mut Budget { held, lasting, .. }, mut refusal) = (self.known.budget(), None);
+        // Those of the run outside are for that run to do without.
+        let is_outside = self.vm.rt.has_stand_ins;
         loop {
-            let error = match self.solve(start, tolerance) {
+            let is_allowed = self.known.is_lazy
+                && self.known.guesses.kept(&self.vm, STAND_INS) == Kept::Length;
+            self.known.replier.solver.sorts_decks = is_allowed && !is_outside;
+            self.vm.rt.has_stand_ins = is_allowed || is_outside;
+            let solved = self.solve(start, tolerance);
+            self.vm.rt.has_stand_ins = is_outside;
+            let error = match solved {
                 Ok(endings) => return Ok(endings),
+                Err(error) if error.message() == STAND_IN_MET && is_allowed => {
+                    self.known.guesses.refute(STAND_INS, Word::FALSE)
+                }
                 Err(error) => {
                     self.known.ledger.blame(&self.vm, error, self.variety.has_varied_lists())
                 }

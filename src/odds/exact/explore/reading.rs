@@ -50,12 +50,13 @@ impl Explorer<'_> {
             let inquiry = self.known.inquiries.all[number.as_int().unwrap_or(0) as usize].0.clone();
             return Ok(Settled::Past(Ok(Stop::Paused(Pause { inquiry, about }))));
         }
-        if let (Inquiry::Draw(then), false) = (&*inquiry, self.decks.is_proving()) {
-            let about = self.sort_deck(then, about)?;
-            return Ok(Settled::Past(self.go_on(then, about)));
-        }
         if let Inquiry::Read { is_whole: true, .. } = *inquiry {
-            self.look_for_finer_parts(self.vm.rt.heap.word(about, 0))?;
+            let wanted = self.vm.rt.heap.word(about, 0);
+            self.look_for_finer_parts(wanted)?;
+            if self.vm.rt.heap.is_card(wanted) {
+                self.spend_card(wanted);
+                self.vm.rt.heap.set_word(about, 0, wanted);
+            }
         }
         if self.known.is_lazy && !self.whole_stacks {
             if !self.loop_sums()? {
@@ -73,6 +74,15 @@ impl Explorer<'_> {
             return Ok(Settled::Asking(inquiry, about, true));
         }
         let about = self.settle(about)?;
+        if let Inquiry::Draw(_) = *inquiry {
+            // What becomes of the deck is up to every frame.
+            return Ok(Settled::Asking(inquiry, about, false));
+        }
+        if let Inquiry::Read { then: then @ (Then::Jump | Then::Truth), .. } = &*inquiry
+            && let Some(stop) = self.merge(self.vm.rt.heap.word(about, 0), then)?
+        {
+            return Ok(Settled::Past(stop));
+        }
         let items = if *inquiry == Inquiry::Pooled {
             spine(&mut self.vm.rt.heap, about).0
         } else {
@@ -115,7 +125,7 @@ impl Explorer<'_> {
             _ => {}
         }
         let may_split = first.is_some();
-        if first.is_none() && !self.decks.is_proving() {
+        if first.is_none() {
             let (catalog, budget) = self.known.catalog();
             let state = (heap, &self.census, graph.scope);
             first = self.variety.excess(state, asked, catalog, budget)?;
@@ -165,6 +175,9 @@ impl Explorer<'_> {
     ) -> Result<(Weights<Target>, u64)> {
         let about = self.vm.restore(&state.image);
         let heap = &self.vm.rt.heap;
+        if heap.is_card(heap.word(about, 0)) {
+            return self.turn_card(graph, (state, then), heap.word(about, 0));
+        }
         if let Some((_, spread)) = choice(heap, heap.word(about, 0)) {
             let numbers = self.known.catalog.spread(spread).clone();
             return self.each(graph, &numbers, &|this, &number| {

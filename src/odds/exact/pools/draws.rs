@@ -9,13 +9,14 @@ use std::sync::Arc;
 use dashu_int::UBig;
 
 use super::solver::{PoolSolver, picks};
-use super::unrolled::{Block, Blocks, Recipe};
+use super::unrolled::{Block, Blocks, Probe, Recipe, UnrolledPool};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::change::{Verb, endless};
 use crate::dice::pool::{Rerolls, overflow};
 use crate::dice::selector::Selector;
 use crate::dice::shape::Shape;
 use crate::odds::exact::arithmetic::budget::words;
+use crate::odds::exact::arithmetic::chains::sum_of_chains;
 use crate::odds::exact::arithmetic::sums::convolve;
 use crate::odds::exact::arithmetic::weights::{Totals, Weights, ratio};
 
@@ -232,6 +233,38 @@ impl PoolSolver {
                 })
             }
         }
+    }
+
+    /// What an additive probe gives once a pool has exploded by value, if its dice go on so often that it would be
+    /// slow to solve for each number of them.
+    pub(crate) fn score_of_chains(
+        &mut self,
+        pool: &UnrolledPool,
+        (verb, selector): (Verb, &Selector),
+        probe: &Probe,
+    ) -> Result<Option<Totals>> {
+        let Some(Blocks(blocks)) = pool.plain() else { return Ok(None) };
+        let (fresh, picked) = (self.die_to_draw(&pool.shape)?, picks(selector));
+        let Some(added) = self.rerolled(&fresh, &fresh, &pool.rerolls)? else { return Ok(None) };
+        let link = |die: &Totals, less: i128| {
+            [false, true].map(|goes| {
+                let faces = die.part(|value| picked(value) == goes).0;
+                let scores = faces.relabelled(|value| probe.added(value - less));
+                Totals { total: die.total.clone(), ..scores }
+            })
+        };
+        let added = link(&added, (verb == Verb::Penetrate).into());
+        let dice: Vec<_> = blocks.iter().map(|block| (block.count, link(&block.die, 0))).collect();
+        let ([stops, goes], links) = (&added, dice.iter().map(|(_, link)| link).chain([&added]));
+        if stops.items.is_empty()
+            || goes.sum() * 2u8 <= stops.sum()
+            || links.flatten().any(|scores| scores.least() < 0)
+        {
+            return Ok(None);
+        }
+        self.truncated = true;
+        let sums = sum_of_chains(&dice, &added, self.tolerance / 2.0, &mut self.budget)?;
+        Ok(Some(sums.reduced()))
     }
 
     /// Leaves out the parts of a mixture that together are well within the tolerance.

@@ -1,10 +1,14 @@
 //! Reading the faces of a pool from one end, a value at a time. What is left is a pool with no memory of the rest.
 
+use std::ops::Range;
+
 use super::replies::{Answer, Ask, Replier, Reply};
-use super::unrolled::{Direction, Recipe};
+use super::solver::window;
+use super::unrolled::{Blocks, Direction, Recipe};
 use super::views::{Leaves, Subject};
 use crate::base::error::Result;
 use crate::dice::change::Reading;
+use crate::dice::selector::Clause;
 use crate::odds::exact::arithmetic::weights::Weights;
 
 impl Replier {
@@ -25,15 +29,25 @@ impl Replier {
                 Recipe::Select(_, selector, _) => !selector.by_rank(),
                 _ => matches!(recipe, Recipe::All(_)),
             };
-            if !pool.recipe.walk().all(is_by_value) {
-                return this.alone(pool, all, leaves);
-            }
-            this.solver.settle(&pool.recipe)?.bind(this, |this, blocks| {
-                if blocks.multisets().1 <= 1.0 + this.solver.few / 8.0 {
-                    return this.alone(pool.like(Recipe::All(blocks)), all, leaves);
+            let (settled, places) = match window(&pool.recipe) {
+                Some((blocks, places)) => (Weights::sure(blocks.clone()), Some(places)),
+                None if pool.recipe.walk().all(is_by_value) => {
+                    (this.solver.settle(&pool.recipe)?, None)
                 }
-                this.solver.first_faces(&blocks, direction)?.bind(this, |this, (shown, rest)| {
-                    let rest = pool.like(Recipe::All(rest));
+                None => return this.alone(pool, all, leaves),
+            };
+            settled.bind(this, |this, blocks| {
+                let count = blocks.count();
+                let places = places.clone().unwrap_or(0..count);
+                if blocks.multisets().1 <= 1.0 + this.solver.few / 8.0 {
+                    return this.alone(pool.like(at_places(blocks, places)), all, leaves);
+                }
+                this.solver.first_faces(&blocks, direction)?.bind(this, |this, (mut shown, rest)| {
+                    let first = if direction == Direction::Up { shown.len() } else { 0 };
+                    let moved = |place: usize| place.saturating_sub(first).min(rest.count());
+                    let left = moved(places.start)..moved(places.end);
+                    shown.truncate(places.len() - left.len());
+                    let rest = pool.like(at_places(rest, left));
                     let rest = this.registry.number(rest, &mut this.solver.budget)?;
                     Ok(Weights::sure(Reply {
                         answer: Answer::Peeled(Box::new((shown, pool.shape.clone()))),
@@ -43,4 +57,12 @@ impl Replier {
             })
         })
     }
+}
+
+/// The dice at some places among those of blocks, counted from the lowest.
+fn at_places(blocks: Blocks, places: Range<usize>) -> Recipe {
+    let ends = [(places.start, Clause::Lowest as fn(_) -> _), (blocks.count() - places.end, Clause::Highest)];
+    let dropped = ends.into_iter().filter(|(count, _)| *count > 0 && !places.is_empty());
+    let all = Recipe::All(if places.is_empty() { Blocks::default() } else { blocks });
+    dropped.fold(all, |inner, (count, end)| Recipe::Select(Box::new(inner), end(count).into(), false))
 }

@@ -242,18 +242,24 @@ impl Replier {
     ) -> Result<Weights<Reply>> {
         if let ([Change::Select(verb, selector)], Some(reading), Shape::Sides(_)) =
             (ask.changes, ask.reading, &pool.shape)
-            && pool.rerolls == Default::default()
             && let (Ok(aimed), Some(probe)) =
                 (selector.aimed(&pool.shape), probe(&[], reading, &pool.shape))
         {
-            // Where the added dice go makes no difference to their total.
-            if *verb == Verb::Compound && *reading == Reading::Total && !aimed.by_rank() {
-                let changes = &[Change::Select(Verb::Explode, selector.clone())];
-                return self.alone(pool, Ask { changes, ..ask }, leaves);
-            }
-            if *verb == Verb::Explode
-                && let Some(sums) = self.solver.score_with_records(&pool, &aimed, &probe)?
-            {
+            let sums = match (*verb, aimed.by_rank()) {
+                // Where the added dice go makes no difference to their total.
+                (Verb::Compound, false) if *reading == Reading::Total => {
+                    let changes = &[Change::Select(Verb::Explode, selector.clone())];
+                    return self.alone(pool, Ask { changes, ..ask }, leaves);
+                }
+                (Verb::Explode | Verb::Penetrate, false) => {
+                    self.solver.score_of_chains(&pool, (*verb, &aimed), &probe)?
+                }
+                (Verb::Explode, true) if pool.rerolls == Default::default() => {
+                    self.solver.score_with_records(&pool, &aimed, &probe)?
+                }
+                _ => None,
+            };
+            if let Some(sums) = sums {
                 return Ok(
                     sums.map(|n| Reply { answer: Answer::Number(n), leaves: leaves.clone() })
                 );

@@ -26,7 +26,11 @@ impl Replier {
             return next(self, leaves.clone());
         };
         let pool = self.registry.get(leaves[leaf]);
-        let cards: Arc<[i64]> = pool.shape.listed().unwrap_or_default().into();
+        let mut cards = pool.shape.listed().unwrap_or_default().to_vec();
+        if self.solver.sorts_decks {
+            cards.sort_unstable();
+        }
+        let cards: Arc<[i64]> = cards.into();
         let cases = self.solver.faces_given(&pool)?.bind(self, |this, hand| {
             Ok(this.remainders(&cards, &hand)?.map(|left| {
                 let shape = Shape::special(

@@ -33,6 +33,8 @@ pub(crate) struct PoolSolver {
     pub has_missed_dice: bool,
     /// The values that have been counted more than once, whose dice are not forgotten.
     pub recounted: Vec<i64>,
+    /// Whether the cards that a deal leaves are sorted, on a guess that their order will not be needed.
+    pub sorts_decks: bool,
     dice: HashMap<Shape, Arc<Totals>>,
     sums: HashMap<(usize, Totals), Totals>,
     pub joints: HashMap<Probed, Option<Rc<Joint>>>,
@@ -60,7 +62,7 @@ pub(crate) fn picks(selector: &Selector) -> impl Fn(i128) -> bool + Copy + '_ {
 }
 
 /// The blocks under a run of keeps and drops from the ends, and the places that those leave, lowest die first.
-fn window(recipe: &Recipe) -> Option<(&Blocks, std::ops::Range<usize>)> {
+pub(crate) fn window(recipe: &Recipe) -> Option<(&Blocks, std::ops::Range<usize>)> {
     let (inner, selector, keeps) = match recipe {
         Recipe::All(blocks) => return Some((blocks, 0..blocks.count())),
         Recipe::Select(inner, selector, keeps) => (inner, selector, *keeps),
@@ -86,6 +88,7 @@ impl PoolSolver {
             forgets: true,
             has_missed_dice: false,
             recounted: Vec::new(),
+            sorts_decks: false,
             dice,
             sums,
             joints,

@@ -2,6 +2,8 @@
 //!
 //! What only one place holds has no ties to the rest of the run, so arithmetic on it is arithmetic on its distribution.
 
+use smallvec::SmallVec;
+
 use super::catalog::{Catalog, Operator};
 use super::form::{Column, Form};
 use crate::base::error::Result;
@@ -123,16 +125,36 @@ pub(crate) fn first_to_read(
     catalog: &Catalog,
     mut value: Word,
 ) -> Word {
+    // What is to be combined with the part in hand, the nearest last.
+    let mut others = SmallVec::<[Word; 8]>::new();
     while let Some(Form::Combined(_, operands, _)) = Form::of(heap, value) {
-        // One that a variable holds is likely to be used again, as a target is against each item of a list.
+        if let Some(inner) = operands.iter().position(|&own| Form::is_combined(heap, own)) {
+            others.extend(Some(operands[1 - inner]).filter(|own| own.is_pointer()));
+            value = operands[inner];
+            continue;
+        }
+        // What is left unread can then be combined with a function of the same roll. A roll that a variable holds is
+        // likely to be used again, as a target is against each item of a list.
         let cost = |&operand: &Word| {
             let is_item = census.numbers.contains(&(operand, true));
-            let values = Column::of(heap, catalog, operand).and_then(Column::free);
-            let values = values.map(|(_, spread)| catalog.spread(spread).items.len());
-            (values.is_none(), untied(heap, census, operand).is_some(), is_item, values)
+            let free = Column::of(heap, catalog, operand).and_then(Column::free);
+            let values = free.map(|(_, spread)| catalog.spread(spread).items.len());
+            let is_used = |&other: &Word| free.is_some_and(|own| uses(heap, other, own.0, 3));
+            let is_next = others.last().is_some_and(is_used);
+            (values.is_none(), untied(heap, census, operand).is_some(), is_next, is_item, values)
         };
-        let inner = operands.into_iter().find(|&operand| Form::is_combined(heap, operand));
-        value = inner.or_else(|| operands.into_iter().min_by_key(cost)).unwrap_or(value);
+        value = operands.into_iter().min_by_key(cost).unwrap_or(value);
     }
     value
+}
+
+/// Whether a number is made from a free one in no more than so many steps.
+fn uses(heap: &Heap, number: Word, free: Word, steps: usize) -> bool {
+    match Form::of(heap, number) {
+        Some(Form::Combined(_, operands, _)) => {
+            steps > 0 && operands.into_iter().any(|own| uses(heap, own, free, steps - 1))
+        }
+        Some(Form::Mapped(_, of)) => of == free,
+        _ => number == free,
+    }
 }

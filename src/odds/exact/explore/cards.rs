@@ -1,0 +1,148 @@
+//! Cards: the items of a deck, left unread. Each is equally likely to be any that its *pile* has left.
+//!
+//! A card's fields are its pile, and 0 or else a number for the draw that picked it. A pile is a vector of how many
+//! cards have not been drawn, and then of each value and how many unread cards have it.
+
+use std::sync::Arc;
+
+use dashu_int::UBig;
+use foldhash::HashSet;
+
+use super::Explorer;
+use super::guesses::{Guess, STAND_INS, guess};
+use super::lists::UnreadList;
+use crate::base::error::Result;
+use crate::dice::inquiry::Then;
+use crate::odds::exact::arithmetic::weights::{Totals, Weights};
+use crate::odds::exact::markov::cycles::Target;
+use crate::odds::exact::markov::graph::{Graph, State};
+use crate::odds::exact::pools::unrolled::{Block, Blocks};
+use crate::scheme::heap::Heap;
+use crate::scheme::word::{Class, PAIR, Word};
+
+/// Marks what is left in a vector where a card has been read, on a guess that the program has moved on from there.
+/// Otherwise each order of the cards that have been read would be a state.
+const SPENT: Word = Word::int(-1);
+
+/// Whether a value could be that of a card.
+pub(super) fn suits_a_card(heap: &Heap, value: Word) -> bool {
+    value.as_int().is_some()
+        || value.is(PAIR)
+        || heap.as_symbol(value).is_some()
+        || heap.as_chars(value).is_some()
+        || heap.fields(value, Class::Record).is_some_and(|_| heap.described(value).is_none())
+}
+
+/// The cards of a new pile that has these values, none of them drawn.
+pub(super) fn new_cards(heap: &mut Heap, values: &[Word]) -> Vec<Word> {
+    let mut pile = vec![Word::count(values.len())];
+    for (at, &value) in values.iter().enumerate() {
+        if !values[..at].contains(&value) {
+            pile.extend([value, Word::count(values.iter().filter(|&&own| own == value).count())]);
+        }
+    }
+    let pile = heap.object(Class::Vector, &pile);
+    values.iter().map(|_| heap.unread(&[pile, Word::ZERO])).collect()
+}
+
+/// How many cards of its pile have not been drawn, if this is one of them.
+fn undrawn(heap: &Heap, card: Word) -> usize {
+    let is_undrawn = heap.is_card(card) && heap.word(card, 2) == Word::ZERO;
+    let count = is_undrawn.then(|| heap.word(heap.word(card, 1), 1).as_int()).flatten();
+    count.unwrap_or(0) as usize
+}
+
+/// Whether some values are all the cards of one pile that have not been drawn.
+pub(super) fn are_the_undrawn(heap: &Heap, values: &[Word]) -> bool {
+    let is_one = |&card: &Word| {
+        undrawn(heap, card) == values.len()
+            && !heap.is_frozen(card)
+            && heap.word(card, 1) == heap.word(values[0], 1)
+    };
+    values.iter().all(is_one) && HashSet::from_iter(values.iter().copied()).len() == values.len()
+}
+
+/// Each draw has its own number, so that a run which mixes up two drawn cards is not taken for one that does not.
+pub(super) fn mark_drawn(heap: &mut Heap, card: Word) {
+    let count = undrawn(heap, card);
+    heap.set_word(card, 2, Word::count(count));
+    heap.set_word(heap.word(card, 1), 1, Word::count(count - 1));
+}
+
+/// The places in a card's pile of the values that it could have.
+fn possible(heap: &Heap, card: Word) -> Weights<usize> {
+    let pile = heap.fields(heap.word(card, 1), Class::Vector).unwrap_or_default();
+    let copies = |at: usize| Some((at, UBig::from(pile[at].as_int().filter(|&n| n > 0)? as u64)));
+    let items: Vec<_> = (2..pile.len()).step_by(2).filter_map(copies).collect();
+    Weights { total: items.iter().map(|(_, copies)| copies).sum(), items }
+}
+
+impl Explorer<'_> {
+    /// Takes a card that is about to be read out of the vector that it lies in.
+    pub(super) fn spend_card(&mut self, card: Word) {
+        if self.known.guesses.make(&self.vm, guess(0, Guess::Spent)).is_some() {
+            let heap = &mut self.vm.rt.heap;
+            let no_pile = heap.object(Class::Vector, &[]);
+            let spent = heap.unread(&[no_pile, SPENT]);
+            heap.replace_between_cards(card, spent);
+        }
+    }
+
+    /// Where a state leads that reads a card. One that has not been drawn would show the order of the deck.
+    pub(super) fn turn_card(
+        &mut self,
+        graph: &mut Graph,
+        (state, then): (&State, &Then),
+        card: Word,
+    ) -> Result<(Weights<Target>, u64)> {
+        let (heap, guesses, spent) = (&self.vm.rt.heap, &mut self.known.guesses, guess(0, Guess::Spent));
+        if heap.word(card, 2) == SPENT {
+            return Err(guesses.refute(spent, Word::FALSE));
+        } else if undrawn(heap, card) > 1 {
+            return Err(guesses.refute(STAND_INS, Word::FALSE));
+        }
+        self.each(graph, &possible(&self.vm.rt.heap, card), &|this, &place| {
+            let about = this.vm.restore(&state.image);
+            let heap = &mut this.vm.rt.heap;
+            let (card, pile) = (heap.word(about, 0), heap.word(heap.word(about, 0), 1));
+            let (value, copies) = (heap.word(pile, place), heap.word(pile, place + 1).as_int());
+            heap.set_word(pile, place + 1, Word::int(copies.unwrap_or(1) - 1));
+            this.vm.replace(card, value);
+            this.go_on(then, about)
+        })
+    }
+
+    /// Makes a list in a settled run a hand, as `deal` gives, if it has all that is still held of a pile.
+    pub(super) fn pool_cards(&mut self, list: Word, cards: &[Word]) -> Result<()> {
+        let (heap, census) = (&self.vm.rt.heap, &self.census);
+        let pile = heap.word(cards[0], 1);
+        let is_own = |&card: &Word| {
+            heap.is_card(card)
+                && heap.word(card, 1) == pile
+                && undrawn(heap, card) < 2
+                && heap.word(card, 2) != SPENT
+                && census.holders(card) == 1
+        };
+        if !cards.iter().all(is_own) || census.holders(pile) as usize != cards.len() {
+            return Ok(());
+        }
+        let guess = guess(self.vm.written_place(), Guess::LikeRolls);
+        let Some(guess) = self.known.guesses.make(&self.vm, guess) else { return Ok(()) };
+        let places = possible(heap, cards[0]);
+        let is_plain = places.items.iter().all(|(at, _)| heap.word(pile, *at).as_int().is_some());
+        let face = |at| heap.word(pile, at).as_int().filter(|_| is_plain).unwrap_or(at as i64);
+        let Weights { items, total } = places.map(|at| face(at).into());
+        let hand =
+            Block { count: cards.len(), die: Arc::new(Totals::of(items, total)), dealt: true };
+        let (pool, faces) = self.pool_of_blocks(Blocks::default().and(hand))?;
+        let (heap, mut hand) = (&mut self.vm.rt.heap, UnreadList::new(pool, guess));
+        if !is_plain {
+            let entry = |&at: &i64| heap.cons(Word::int(at), heap.word(pile, at as usize));
+            let entries: Vec<Word> = faces.iter().map(entry).collect();
+            hand.legend = heap.list(&entries);
+        }
+        let hand = hand.make(heap);
+        self.vm.replace(list, hand);
+        Ok(())
+    }
+}
