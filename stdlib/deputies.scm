@@ -79,8 +79,12 @@
 
 (define (%count-wanted wanted? items)
   (define (one item) (if (wanted? item) 1 0))
+  (define (onward items)
+    (if (null? items) 0 (let ((rest (cdr items))) (+ (one (car items)) (onward rest)))))
   (let next ((items items) (n 0))
-    (if (null? items) n (next (cdr items) (+ n (one (car items)))))))
+    (cond ((%choice? items) (+ n (onward items)))
+          ((null? items) n)
+          (else (next (cdr items) (+ n (one (car items))))))))
 
 (define (%map/unread procedure items . others)
   (let* ((guess (%guess 3))
@@ -138,24 +142,24 @@
       (filter values (map procedure items))
       (apply %plainly filter-map procedure items others)))
 
-;; How many of the items that a test is harmless for give `decisive`, if it gives only #t and #f.
-(define (%tally decisive test items others)
+;; A thunk for whether any item gives `decisive`, if a test is harmless for them and gives only #t and #f.
+(define (%decider decisive test items others)
   (let ((results (and (null? others) (%results test items))))
     (and results
          (null? (filter (lambda (result) (not (boolean? result))) results))
          (let ((results (if decisive results (map not results))))
-           (lambda () (%count-picked results items))))))
+           (lambda () (%any-picked? results items))))))
 
 (define (%any/unread test items . others)
-  (let ((tally (%tally #t test items others)))
-    (if tally
-        (let ((rest (%after items))) (or (> (tally) 0) (any test rest)))
+  (let ((decided? (%decider #t test items others)))
+    (if decided?
+        (let ((rest (%after items))) (or (decided?) (any test rest)))
         (apply %plainly any test items others))))
 
 (define (%every/unread test items . others)
-  (let ((tally (%tally #f test items others)))
-    (if tally
-        (let ((rest (%after items))) (and (= (tally) 0) (every test rest)))
+  (let ((decided? (%decider #f test items others)))
+    (if decided?
+        (let ((rest (%after items))) (and (not (decided?)) (every test rest)))
         (apply %plainly every test items others))))
 
 ;; A search reads no more than it must. Mostly all that matters is whether it finds anything.

@@ -13,11 +13,15 @@
 ;;; A guess is a number that stands for a place in the program. If what it left out
 ;;; turns out to be needed, solving starts again, and that place keeps more. A list
 ;;; with no pool is a guess that no more than its summary will be needed. Its field
-;;; 2 is then its length, or #f if that is left out too.
+;;; 2 is then its length, or #f if that is left out too. The guess -1 is for the whole
+;;; question: that nothing will tell a list from a stand-in, which has other pairs or,
+;;; for what a deal has left, another order.
 ;;;
 ;;; A choice is one of the lists that a call could give, whose rest may be another
 ;;; choice. Its field 0 is #f if all their items are whole numbers, and its field 1
 ;;; says which lists they are. `%unread-list?` and `%own-pair?` make the choice first.
+;;;
+;;; A card of a deck is a choice too, which is not known to be a list.
 ;;;
 ;;; An unread vector has one field, which is a list of its items.
 ;;;
@@ -207,6 +211,17 @@
   (if (%known items)
       (length (%picked results results))
       (%score (%selector results items) #f (%pool items))))
+
+;; Whether any item has a true result. If those are the faces beyond some point, that is up to the
+;; highest or the lowest die, which settles it for every other point too.
+(define (%any-picked? results items)
+  (define (beyond? results) (and (not (car results)) (not (memq #f (or (memq #t results) '(#f))))))
+  (let* ((size (and (not (%known items)) (%whole-faces? (%pool items)) (%size (%pool items))))
+         (picked (and size (< 1 size (/ (length results) 2)) (%picked results (%possible-faces items)))))
+    (cond ((and picked (beyond? results)) (>= (total (keep-top 1 (%pool items))) (car picked)))
+          ((and picked (beyond? (reverse results)))
+           (<= (total (keep-bottom 1 (%pool items))) (last picked)))
+          (else (> (%count-picked results items) 0)))))
 
 ;; The items as the dice of one pool, if they are whole numbers; or else as they were, with nothing unread.
 (define (%as-pool items)

@@ -250,3 +250,15 @@ pub(crate) fn stand_in_met() -> Error {
 }
 
 pub(crate) const STAND_IN_MET: &str = "a list is needed just as it is";
+
+/// The first items of a list, and what follows them.
+pub(crate) fn spine(heap: &mut Heap, mut rest: Word) -> (Vec<Word>, Word) {
+    let mut items = Vec::new();
+    // A list with more pairs than the heap has is circular.
+    while let Some((item, next)) = heap.pair(rest).filter(|_| items.len() < heap.bytes() / 16) {
+        items.push(item);
+        rest = next;
+    }
+    heap.traffic += 16 * items.len();
+    (items, rest)
+}

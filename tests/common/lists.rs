@@ -5,13 +5,15 @@ use super::Rules;
 pub const RULES: Rules = &[
     (
         "script",
-        4,
+        6,
         &[
             "(let* ((a <first>) (b (+ a <n>)) (p (roll 0 2)) (xs <rolled>) (ys '(2 1)) (v (vector a 0 1))) <result>)",
             "(let* ((a <n>) (b <first>) (p <pool>) (xs (faces p)) (ys (list a b)) (v (vector 3 2 b))) <result>)",
             "(let* ((a 2) (b 1) (p (roll 0 2)) (xs <rolled>) (ys <rolled>) (v (vector 1 2 3))) <result>)",
             "(define a <first>) (define b 2) (define p (roll 0 2)) (define xs <rolled>) (define ys (list a a))
              (define v (make-vector 3 a)) <result>",
+            "(let* ((a 2) (b 1) (p (roll 0 2)) (xs <drawn>) (ys '(2 1)) (v (vector 1 2 3))) <result>)",
+            "(let* ((a 2) (b 1) (p (roll 0 2)) (v (list->vector <deck>)) (ys '(3)) (xs (begin <shuffle> <dealt>))) <result>)",
         ],
     ),
     ("first", 3, &["(total (roll 1 <sides>))", "(- (total (roll 2 2)) 2)", "(count 1 (roll 2 2))"]),
@@ -46,11 +48,71 @@ pub const RULES: Rules = &[
                (if (null? (cddr deck)) '()
                    (let ((i (- (total (roll 1 (length deck))) 1)))
                      (cons (list-ref deck i) (draw (append (take deck i) (list-tail deck (+ i 1))))))))",
+            "<drawn>",
+            "(do ((n 0 (+ n 1)) (all '() (cons (if (> <die> 1) n 0) all))) ((= n 3) all))",
+        ],
+    ),
+    (
+        "drawn",
+        7,
+        &[
             "(let draw ((deck <deck>) (n 2))
                (if (= n 0) <leftovers>
                    (let ((i <index>))
                      (cons (list-ref deck i) (draw <remainder> (- n 1))))))",
-            "(do ((n 0 (+ n 1)) (all '() (cons (if (> <die> 1) n 0) all))) ((= n 3) all))",
+            "(let draw ((deck <deck>) (hand '()))
+               (if (> (length hand) 2) (append hand <leftovers>)
+                   (let* ((i <index>) (card (list-ref deck i))) (draw <remainder> <hand>))))",
+            "(let ((deck <deck>))
+               (map (lambda (n) (let* ((i <index>) (card (list-ref deck i))) (set! deck <remainder>) card)) '(1 2 3)))",
+            "(map (lambda (card) (cond ((number? card) card) ((pair? card) (cdr card)) ((string? card) 4) (else 0)))
+                  (let draw ((deck (list 1 '(a . 2) 'b \"c\")) (n 3))
+                    (if (= n 0) <leftovers>
+                        (let ((i <index>)) (cons (list-ref deck i) (draw <remainder> (- n 1)))))))",
+            "(undealt (deal 2 <deck>))",
+            "(let ((hand (deal 1 <deck>))) (append (faces hand) (undealt (deal 1 (undealt hand)))))",
+            "(let draw ((deck <deck>))
+               (let* ((hand (deal 1 deck)) (card (total hand)))
+                 (if (or (= card 3) (null? (undealt hand))) <leftovers> (cons card (draw (undealt hand))))))",
+        ],
+    ),
+    (
+        "hand",
+        5,
+        &[
+            "(cons card hand)",
+            "(cons card hand)",
+            "(if (odd? i) (cons card hand) (append hand (list card)))",
+            "(cons (+ card 1) hand)",
+            "(cons (if (= i 0) 1 card) hand)",
+        ],
+    ),
+    (
+        "shuffle",
+        4,
+        &[
+            "(do ((i 3 (- i 1))) ((= i 0)) (let ((j (- (total (roll 1 (+ i 1))) 1))) <swap>))",
+            "(do ((i 0 (+ i 1))) ((= i <n>)) (let ((j (+ i -1 (total (roll 1 (- 4 i)))))) <swap>))",
+            "(do ((i 3 (- i 1))) ((= i 1)) (let ((j (- (total (roll 1 4)) 1))) <swap>))",
+            "(do ((i 3 (- i 1))) ((= i 0)) (let ((j (- (total (roll 1 i)) 1))) <swap>))",
+        ],
+    ),
+    (
+        "swap",
+        3,
+        &[
+            "(let ((own (vector-ref v i))) (vector-set! v i (vector-ref v j)) (vector-set! v j own))",
+            "(let ((own (vector-ref v j))) (vector-set! v j (vector-ref v i)) (vector-set! v i own))",
+            "(vector-set! v i (vector-ref v j))",
+        ],
+    ),
+    (
+        "dealt",
+        3,
+        &[
+            "(vector->list v)",
+            "(list (vector-ref v 3) (vector-ref v 2) (vector-ref v 1))",
+            "(let next ((i 0)) (if (or (= i 3) (= (vector-ref v i) 3)) (list i) (next (+ i 1))))",
         ],
     ),
     ("deck", 3, &["(list 2 1 2 3 1)", "'(3 1 3 2)", "(append '(1 2) '(1 2))"]),
@@ -76,6 +138,7 @@ pub const RULES: Rules = &[
             "deck",
         ],
     ),
+    ("order", 5, &["<", ">", "<=", ">=", "="]),
     ("leftovers", 5, &["'()", "'()", "'()", "(list (car deck))", "deck"]),
     (
         "word",
@@ -165,6 +228,11 @@ pub const RULES: Rules = &[
             "(count <n> p)",
             "(count (lambda (x) <pick>) p)",
             "(let walk ((rest <list>)) (if (null? rest) 0 (+ (car rest) (walk (cdr rest)))))",
+            "(let walk ((rest <list>))
+               (cond ((null? rest) b) ((let ((x (car rest))) <pick>) (+ a (walk (cdr rest)))) (else (walk (cdr rest)))))",
+            "((lambda (x y) (cond ((and (>= x a) (>= x b) (> x y)) <number>) ((< x y) x) (else y))) <number> <number>)",
+            "(fold (lambda (x most) (if (<order> x most) x most)) a <list>)",
+            "(apply + (map (lambda (x) (if (or (<order> x a) (<order> b x)) <change> 0)) <list>))",
             "(let ((sum 0)) (for-each (lambda (x) (set! sum (+ sum <change>))) <list>) sum)",
             "(call/cc (lambda (out) (for-each (lambda (x) (when <pick> (out x))) <list>) 0))",
             "(cdr (or (assv <number> (list (cons 1 a) (cons b 7))) '(0 . 0)))",
@@ -195,6 +263,9 @@ pub const RULES: Rules = &[
             "(cons <number> <list>)",
             "(take <list> 2)",
             "(list-tail <list> 1)",
+            "(cdr (sort <list> <))",
+            "(list-tail (sort <list> >) 2)",
+            "(reverse (cdr (reverse <list>)))",
             "(delete-duplicates <list>)",
             "(or (memv <number> <list>) '())",
             "(append-map (lambda (x) (if <pick> (list x x) '())) <list>)",

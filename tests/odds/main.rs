@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod decks;
 mod exact;
 mod mechanics;
 #[path = "../common/replay.rs"]

@@ -26,18 +26,14 @@ fn attempt(dialect: Dialect, text: &str) -> Result<Odds, Error> {
     engine(dialect, 0).odds(text, &OddsOptions::default().with_steps(5_000_000))
 }
 
-fn solve(dialect: Dialect, text: &str) -> Odds {
+pub fn solve(dialect: Dialect, text: &str) -> Odds {
     attempt(dialect, text).unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
-const HELPERS: &str = "
+pub const HELPERS: &str = "
     (define (d sides) (total (roll 1 sides)))
     (define (times n thunk) (map (lambda (i) (thunk)) (iota n)))
-    (define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))
-    (define (remove-at i items) (if (= i 0) (cdr items) (cons (car items) (remove-at (- i 1) (cdr items)))))
-    (define (draw n deck)
-      (if (= n 0) '()
-          (let ((i (- (d (length deck)) 1))) (cons (list-ref deck i) (draw (- n 1) (remove-at i deck))))))";
+    (define (sum items) (if (null? items) 0 (+ (car items) (sum (cdr items)))))";
 
 #[test]
 fn a_wording_has_the_odds_of_the_dice_text_that_it_means() {
@@ -59,6 +55,8 @@ fn a_wording_has_the_odds_of_the_dice_text_that_it_means() {
                 "(apply + (take (reverse (faces (roll 15 12))) 4))",
                 "(apply + (take (sort (times 15 (lambda () (d 12))) >) 4))",
                 "(total (keep-top 4 (append (faces (roll 7 12)) (faces (roll 8 12)))))",
+                "(apply + (list-tail (faces (roll 15 12)) 11))",
+                "(sum (cdr (list-tail (faces (roll 15 12)) 10)))",
             ],
         ),
         (
@@ -137,9 +135,28 @@ fn two_wordings_of_one_question_agree() {
                (if (= n 0) sum (let ((hits (count (above 6) (roll 6 10)))) (if (= hits 0) 0 (next (- n 1) (+ sum hits))))))",
         ),
         (
-            "(define deck (apply append (make-list 8 '(1 2 3 4))))
-             (apply + (draw 7 deck))",
-            "(total (deal 7 (apply append (make-list 8 '(1 2 3 4)))))",
+            "(let ((a (d 20)) (b (+ (d 20) 3)) (c (d 12)) (x (d 20)) (y (+ (d 20) 1)) (z (d 20)) (w (d 8)))
+               (define (first? own) (if (or (< own x) (< own y) (< own z) (< own w)) 0 1))
+               (+ (first? a) (first? b) (first? c)))",
+            "(let ((most (max (d 20) (+ (d 20) 1) (d 20) (d 8))))
+               (count (at-least most) (list (d 20) (+ (d 20) 3) (d 12))))",
+        ),
+        (
+            "(let ((foes (times 6 (lambda () (d 20)))))
+               (count (lambda (own) (every (lambda (foe) (> own foe)) foes)) (map d '(20 20 12 30))))",
+            "(let ((most (total (keep-top 1 (roll 6 20))))) (count (above most) (map d '(20 20 12 30))))",
+        ),
+        (
+            "(define (tally ok? dice)
+               (cond ((null? dice) 0) ((ok? (car dice)) (+ 1 (tally ok? (cdr dice)))) (else (tally ok? (cdr dice)))))
+             (let ((dice (times 24 (lambda () (d 6)))))
+               (list (tally (lambda (n) (> n 4)) dice) (tally (lambda (n) (= n 1)) dice)))",
+            "(let ((pool (roll 24 6))) (list (count (above 4) pool) (count 1 pool)))",
+        ),
+        (
+            "(let ((dice (faces (roll 7 10))))
+               (apply max (map (lambda (face) (apply + (filter (lambda (n) (= n face)) dice))) (delete-duplicates dice))))",
+            "(fold-faces (lambda (face n most) (max (* face n) most)) 0 (roll 7 10))",
         ),
         (
             "(define (without x xs) (cond ((null? xs) '()) ((= x (car xs)) (cdr xs)) (else (cons (car xs) (without x (cdr xs))))))
@@ -153,28 +170,13 @@ fn two_wordings_of_one_question_agree() {
     }
 }
 
-fn assert_equals_every_run(dialect: Dialect, text: &str) {
+pub fn assert_equals_every_run(dialect: Dialect, text: &str) {
     for is_stressed in [false, true] {
         let mut engine = engine(dialect, 0);
         let roll = engine.compile(text).unwrap();
         engine.set_gc_stress(is_stressed);
         assert!(assert_odds_match(&mut engine, &roll, 5000), "{text}");
     }
-}
-
-#[test]
-fn a_deck_keeps_its_order_where_that_shows() {
-    for rest in ["(car left)", "(list-ref left (- (d 2) 1))", "(eq? (cddr left) (cdddr deck))", "i"]
-    {
-        let script = format!(
-            "{HELPERS} (define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
-             (let* ((i (- (d 12) 1)) (card (list-ref deck i)) (left (remove-at i deck))) (list card {rest}))"
-        );
-        assert_equals_every_run(Dialect::Scheme, &script);
-    }
-    let script = "(define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
-                  (let ((own deck)) (let ((card (list-ref own (- (d 12) 1)))) (if (eq? own deck) card 0)))";
-    assert_equals_every_run(Dialect::Scheme, &format!("{HELPERS} {script}"));
 }
 
 #[test]
@@ -189,6 +191,48 @@ fn the_dice_at_one_end_explode_as_they_do_when_rolled() {
     for text in ["3d3eh1", "3d3el2", "1d3eh2", "3d4ro1eh1"] {
         assert_equals_every_run(Dialect::D20, text);
     }
+}
+
+#[test]
+fn explosions_on_most_faces_are_summed_however_long() {
+    for text in ["2d3!>2", "2d3!!>2", "2d4!p>2", "2d4!<3>3", "2d4r1!>3", "2d4!>2>4f1"] {
+        let mut engine = engine(Dialect::Roll20, 0);
+        let roll = engine.compile(text).unwrap();
+        assert_odds_match(&mut engine, &roll, 5000);
+    }
+    // Each die comes to as many rolls as one in so many stops it, and each of those has the die's mean.
+    for (text, mean) in [
+        ("20d20!>5", 20.0 * 5.0 * 10.5),
+        ("20d20!!>2", 20.0 * 20.0 * 10.5),
+        ("20d10!p>2", 20.0 * (10.0 * 5.5 - 9.0)),
+        ("20d20!>2>15f1", 20.0 * 20.0 * 0.25),
+    ] {
+        let odds = engine(Dialect::Roll20, 0).odds(text, &OddsOptions::default()).unwrap();
+        assert!((odds.mean().unwrap() - mean).abs() < 1e-6, "{text}");
+        assert!(odds.unresolved() < 1e-12, "{text}");
+    }
+    let short = chances(&solve(Dialect::Roll20, "1d4!>3"));
+    assert_eq!([&short["2"], &short["5"]].map(ToString::to_string), ["1/4", "1/8"]);
+}
+
+#[test]
+fn a_test_is_not_merged_if_one_way_does_more_than_give_a_number() {
+    for way in ["(begin (set! seen (+ seen 1)) 1)", "(quotient 1 (- x 2))", "(d 2)", "0.5", "'high"]
+    {
+        let script = format!(
+            "{HELPERS} (let ((a (d 3)) (b (d 3)) (c (d 2)) (seen 0))
+               (define (judge x) (if (and (>= x a) (> x c)) {way} 0))
+               (let* ((first (judge b)) (second (judge 3))) (list first second seen a)))"
+        );
+        assert_equals_every_run(Dialect::Scheme, &script);
+    }
+}
+
+#[test]
+fn the_rest_of_a_list_is_always_the_same_pairs() {
+    let script = "(let ((all (faces (roll 9 8)))) (eq? (cdr all) (list-tail all 1)))";
+    let is_true = |own: &lambdice::Value| own.as_bool() == Some(true);
+    assert_eq!(solve(Dialect::Scheme, script).chance(is_true).to_f64(), 1.0);
 }
 
 #[test]
@@ -234,8 +278,8 @@ fn lists_that_share_their_pairs_still_do() {
 #[test]
 fn each_modifier_is_solved_on_twenty_dice() {
     for (dialect, modifiers) in [
-        (Dialect::D20, "kh5 pl3 k>3 rr1 ro<3 rol3 ra6 rah1 e6 eh1 el2 mi2 ma5"),
-        (Dialect::Roll20, "! !! !!>5 !p r<2 ro k5 dh3 >5 >5f1 cs>5 sd m mt mt3>4"),
+        (Dialect::D20, "kh5 pl3 k>3 rr1 ro<3 rol3 ra6 rah1 e6 e>2 eh1 el2 mi2 ma5"),
+        (Dialect::Roll20, "! !! !!>5 !p !p>5 r<2 ro k5 dh3 >5 >5f1 cs>5 sd m mt mt3>4"),
         (
             Dialect::Foundry,
             "r1 rr<3 x xo x2>=5 r3<4 r2=1 r3>4 rr3<3 k5 dh3 min2 cs>4 cf even df<=2 cs>3df sf<3 ms10",

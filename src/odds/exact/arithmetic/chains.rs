@@ -10,7 +10,7 @@ use super::budget::{Budget, words};
 use super::weights::Totals;
 use crate::base::error::Result;
 
-/// What a die adds where it stops, and where it goes on. Both have the die's total, and neither adds less than 0.
+/// What a die adds where it stops, and where it goes on. Both have the die's total. Going on adds 0 or more.
 pub(crate) type Link = [Totals; 2];
 
 /// The distribution of the sum of so many dice of each kind, and of the dice that are `added` while they go on.
@@ -24,26 +24,32 @@ pub(crate) fn sum_of_chains(
     let divisor = &goes.total - goes.weight_of(|score| score == 0);
     let count: usize = dice.iter().map(|(count, _)| count).sum();
     let slack = (count as f64 / tolerance).log2().min(1e6) as usize + 1;
-    let mut total = budget.power(&divisor, (slack + 64) / divisor.bit_len().max(2) * 2)?;
-    total <<= if divisor.is_one() { slack + 64 } else { 0 };
+    // As far as it goes, a power of the divisor leaves nothing to round.
+    let base = (&divisor).max(&UBig::from(2u8)).clone();
+    let mut total = budget.power(&base, (slack + 64).div_ceil(base.bit_len() - 1))?;
     for (count, [first, _]) in dice {
         total *= budget.power(&first.total, *count)?;
     }
+    // Each die stops once, so the sums are counted from the least that stopping adds.
+    let least = dice.iter().map(|(_, [own, _])| own.least()).fold(stops.least(), i128::min);
+    let from_least = |stops: &Totals| stops.relabelled(|score| score - least);
     let (none, lost) = (Totals { items: Vec::new(), total: UBig::ONE }, &total >> slack);
-    let mut sums = vec![total.clone()];
-    for [first_stops, first_goes] in dice.iter().flat_map(|(count, link)| vec![link; *count]) {
-        let first = &first_stops.total;
-        let stopped = filtered(&sums, [first_stops, &none], first, None, budget)?;
-        let going = filtered(&sums, [first_goes, &none], first, None, budget)?;
-        sums = filtered(&going, [stops, goes], &divisor, Some(&lost), budget)?;
-        sums.resize(sums.len().max(stopped.len()), UBig::ZERO);
-        sums.iter_mut().zip(stopped).for_each(|(sum, weight)| *sum += weight);
+    let (stops, mut sums) = (from_least(stops), vec![total.clone()]);
+    for (count, [first_stops, first_goes]) in dice {
+        let (first, first_stops) = (&first_goes.total, from_least(first_stops));
+        for _ in 0..*count {
+            let stopped = after_a_die(&sums, [&first_stops, &none], first, None, budget)?;
+            let going = after_a_die(&sums, [first_goes, &none], first, None, budget)?;
+            sums = after_a_die(&going, [&stops, goes], &divisor, Some(&lost), budget)?;
+            sums.resize(sums.len().max(stopped.len()), UBig::ZERO);
+            sums.iter_mut().zip(stopped).for_each(|(sum, weight)| *sum += weight);
+        }
     }
-    Ok(Totals::of((0..).zip(sums).collect(), total))
+    Ok(Totals::of((least * count as i128..).zip(sums).collect(), total).reduced())
 }
 
 /// The weights of the sums after one more die, and after any that it adds. They end where no more than `lost` is left.
-fn filtered(
+fn after_a_die(
     sums: &[UBig],
     link: [&Totals; 2],
     divisor: &UBig,
@@ -59,9 +65,11 @@ fn filtered(
     let (size, products) = (words(&whole), 2 + runs[0].len() + runs[1].len());
     loop {
         let sum = next.len();
-        if lost.map_or(sum as i128 >= sums.len() as i128 + link[0].most(), |lost| {
-            &running[1][sum] + lost >= whole
-        }) {
+        let is_done = match lost {
+            Some(lost) => &running[1][sum] + lost >= whole,
+            None => sum as i128 >= sums.len() as i128 + link[0].most(),
+        };
+        if is_done {
             return Ok(next);
         }
         budget.multiply(products, size, words(divisor))?;

@@ -14,6 +14,7 @@ use crate::dice::distribution::Distribution;
 use crate::dice::handle::{self, Unrolled, View};
 use crate::dice::inquiry::Inquiry;
 use crate::dice::operate;
+use crate::dice::shape::Shape;
 use crate::language::drive::Machine;
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::pools::bounds::least_redrawn;
@@ -28,6 +29,8 @@ use crate::scheme::word::{Class, Word};
 
 /// The faces of a pool that can fall in no more ways than this are listed, and not left unread.
 const MOST_LISTED: f64 = 24.0;
+/// With more than this, it is worth starting again to list them sooner.
+const MANY_LISTED: f64 = 200.0;
 /// With fewer than this, there would still be steps enough to list them if leaving them unread failed.
 const MOST_LISTABLE: f64 = 100_000.0;
 
@@ -246,9 +249,12 @@ impl Explorer<'_> {
                 };
                 let leaves = key.2.iter().map(|&leaf| ways(&replier.registry.get(leaf)));
                 let ways: f64 = leaves.chain(fresh.iter().map(ways)).product();
+                let is_listed = |own: &Rc<UnrolledPool>| Some(&**own) == fresh.as_ref();
+                let is_listed = changes.is_empty() && self.known.listed.iter().any(is_listed);
                 let is_unread = self.known.is_lazy
                     && *reading == Some(Reading::Faces)
-                    && (changes.iter().any(Change::draws) || ways > most_listed);
+                    && (changes.iter().any(Change::draws) || ways > most_listed)
+                    && !is_listed;
                 self.known.could_list |= is_unread && ways < MOST_LISTABLE;
                 let ask = Ask { changes, reading: reading.as_ref().filter(|_| !is_unread), shared };
                 match fresh {
@@ -267,6 +273,9 @@ impl Explorer<'_> {
             Inquiry::Undealt => replier.undealt(subject, &key.2),
             _ => replier.rolled(subject, &key.2, shared),
         }?;
+        if let (Inquiry::Listed | Inquiry::Peeled { .. }, &[leaf]) = (inquiry, &key.2[..]) {
+            self.list_at_once(leaf, replies.items.len())?;
+        }
         if self.known.is_lazy {
             replies = self.known.gather_replies(replies)?;
         }
@@ -286,6 +295,24 @@ impl Explorer<'_> {
             .hold(160 + replies.bytes() + replies.items.iter().map(boxed).sum::<usize>())?;
         self.known.replies.insert(key, replies.clone());
         Ok((replies, dice))
+    }
+
+    /// Starts again if a new pool has been listed deep in a call, since each caller would go through all its ways too.
+    fn list_at_once(&mut self, leaf: Unrolled, ways: usize) -> Result<()> {
+        let pool = self.known.replier.registry.get(leaf);
+        let is_new = match (&pool.shape, pool.plain().map(|blocks| &blocks.0[..])) {
+            (&Shape::Sides(sides), Some([only])) => only.die.items.len() as i64 == sides,
+            _ => false,
+        };
+        if is_new
+            && self.solving.len() > 1
+            && ways as f64 >= pool.recipe.multisets().max(self.few(MANY_LISTED))
+            && !self.known.listed.contains(&pool)
+        {
+            self.known.listed.push(pool);
+            return Err(self.known.guesses.restart("a pool is better listed at once"));
+        }
+        Ok(())
     }
 
     /// The unread value of a state that a procedure which was run apart has needed, if there is one.

@@ -81,7 +81,10 @@ impl Explorer<'_> {
                 let image = |call: u32| &self.calls.all[call as usize].image;
                 let is_like = |&earlier: &u32| image(earlier).is_like(image(call));
                 let is_endless = self.solving.contains(&call);
-                if is_endless || self.solving.iter().rev().take(4).any(is_like) {
+                // The library's recursions are meant to be solved once for each rest of a list.
+                let is_alike =
+                    self.vm.is_written(caller) && self.solving.iter().rev().take(4).any(is_like);
+                if is_endless || is_alike {
                     self.loop_recursion(caller)
                         .inspect_err(|_| self.has_endless_loop |= is_endless)?;
                 }
@@ -118,8 +121,7 @@ impl Explorer<'_> {
         if self.looped.len() == before {
             return Ok(());
         }
-        self.known.guesses.must_restart = true;
-        Err(Error::new(ErrorKind::Unsupported, "a recursion is a loop"))
+        Err(self.known.guesses.restart("a recursion is a loop"))
     }
 
     fn answered(

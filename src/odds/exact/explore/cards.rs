@@ -1,7 +1,8 @@
 //! Cards: the items of a deck, left unread. Each is equally likely to be any that its *pile* has left.
 //!
 //! A card's fields are its pile, and 0 or else a number for the draw that picked it. A pile is a vector of how many
-//! cards have not been drawn, and then of each value and how many unread cards have it.
+//! cards have not been drawn, and then of each value and how many unread cards have it. A pile that is *spent* starts
+//! with `#f` and a guess, which is that none of its cards will be read.
 
 use std::sync::Arc;
 
@@ -19,10 +20,6 @@ use crate::odds::exact::markov::graph::{Graph, State};
 use crate::odds::exact::pools::unrolled::{Block, Blocks};
 use crate::scheme::heap::Heap;
 use crate::scheme::word::{Class, PAIR, Word};
-
-/// Marks what is left in a vector where a card has been read, on a guess that the program has moved on from there.
-/// Otherwise each order of the cards that have been read would be a state.
-const SPENT: Word = Word::int(-1);
 
 /// Whether a value could be that of a card.
 pub(super) fn suits_a_card(heap: &Heap, value: Word) -> bool {
@@ -43,6 +40,11 @@ pub(super) fn new_cards(heap: &mut Heap, values: &[Word]) -> Vec<Word> {
     }
     let pile = heap.object(Class::Vector, &pile);
     values.iter().map(|_| heap.unread(&[pile, Word::ZERO])).collect()
+}
+
+/// The guess that a pile has been spent on.
+fn spent(heap: &Heap, pile: Word) -> Option<Word> {
+    (heap.word(pile, 1) == Word::FALSE).then(|| heap.word(pile, 2))
 }
 
 /// How many cards of its pile have not been drawn, if this is one of them.
@@ -78,12 +80,13 @@ fn possible(heap: &Heap, card: Word) -> Weights<usize> {
 }
 
 impl Explorer<'_> {
-    /// Takes a card that is about to be read out of the vector that it lies in.
+    /// Takes a card that is about to be read out of the vector that it lies in, on a guess that the program moves on
+    /// from there. Otherwise each order of the cards that have been read would be a state.
     pub(super) fn spend_card(&mut self, card: Word) {
-        if self.known.guesses.make(&self.vm, guess(0, Guess::Spent)).is_some() {
+        if let Some(guess) = self.known.guesses.make(&self.vm, guess(0, Guess::Spent)) {
             let heap = &mut self.vm.rt.heap;
-            let no_pile = heap.object(Class::Vector, &[]);
-            let spent = heap.unread(&[no_pile, SPENT]);
+            let pile = heap.object(Class::Vector, &[Word::FALSE, guess]);
+            let spent = heap.unread(&[pile, Word::ZERO]);
             heap.replace_between_cards(card, spent);
         }
     }
@@ -95,9 +98,9 @@ impl Explorer<'_> {
         (state, then): (&State, &Then),
         card: Word,
     ) -> Result<(Weights<Target>, u64)> {
-        let (heap, guesses, spent) = (&self.vm.rt.heap, &mut self.known.guesses, guess(0, Guess::Spent));
-        if heap.word(card, 2) == SPENT {
-            return Err(guesses.refute(spent, Word::FALSE));
+        let (heap, guesses) = (&self.vm.rt.heap, &mut self.known.guesses);
+        if let Some(guess) = spent(heap, heap.word(card, 1)) {
+            return Err(guesses.refute(guess, Word::FALSE));
         } else if undrawn(heap, card) > 1 {
             return Err(guesses.refute(STAND_INS, Word::FALSE));
         }
@@ -112,7 +115,8 @@ impl Explorer<'_> {
         })
     }
 
-    /// Makes a list in a settled run a hand, as `deal` gives, if it has all that is still held of a pile.
+    /// Makes a list in a settled run a hand, as `deal` gives, if it is drawn cards that only it holds. That spends
+    /// their pile.
     pub(super) fn pool_cards(&mut self, list: Word, cards: &[Word]) -> Result<()> {
         let (heap, census) = (&self.vm.rt.heap, &self.census);
         let pile = heap.word(cards[0], 1);
@@ -120,14 +124,16 @@ impl Explorer<'_> {
             heap.is_card(card)
                 && heap.word(card, 1) == pile
                 && undrawn(heap, card) < 2
-                && heap.word(card, 2) != SPENT
                 && census.holders(card) == 1
         };
-        if !cards.iter().all(is_own) || census.holders(pile) as usize != cards.len() {
+        if !cards.iter().all(is_own) || spent(heap, pile).is_some() || heap.is_frozen(pile) {
             return Ok(());
         }
-        let guess = guess(self.vm.written_place(), Guess::LikeRolls);
-        let Some(guess) = self.known.guesses.make(&self.vm, guess) else { return Ok(()) };
+        let place = self.vm.written_place();
+        let mut make = |kind| self.known.guesses.make(&self.vm, guess(place, kind));
+        let is_last = census.holders(pile) as usize == cards.len();
+        let rest = if is_last { Some(Word::ZERO) } else { make(Guess::Spent) };
+        let (Some(guess), Some(rest)) = (make(Guess::LikeRolls), rest) else { return Ok(()) };
         let places = possible(heap, cards[0]);
         let is_plain = places.items.iter().all(|(at, _)| heap.word(pile, *at).as_int().is_some());
         let face = |at| heap.word(pile, at).as_int().filter(|_| is_plain).unwrap_or(at as i64);
@@ -141,6 +147,8 @@ impl Explorer<'_> {
             let entries: Vec<Word> = faces.iter().map(entry).collect();
             hand.legend = heap.list(&entries);
         }
+        heap.set_word(pile, 1, Word::FALSE);
+        heap.set_word(pile, 2, rest);
         let hand = hand.make(heap);
         self.vm.replace(list, hand);
         Ok(())

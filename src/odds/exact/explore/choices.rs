@@ -10,13 +10,13 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::Explorer;
-use super::lists::spine;
 use crate::base::error::Result;
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::markov::graph::{End, State, Waits};
 use crate::odds::exact::unread::catalog::Amount;
 use crate::odds::exact::unread::form::Form;
 use crate::scheme::heap::Heap;
+use crate::scheme::unread::spine;
 use crate::scheme::word::{Class, Word};
 
 /// The kinds of choice, which are its first field. The second is its spread.

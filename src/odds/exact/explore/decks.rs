@@ -7,13 +7,13 @@
 use super::Explorer;
 use super::cards::{are_the_undrawn, mark_drawn, new_cards, suits_a_card};
 use super::guesses::STAND_INS;
-use super::lists::spine;
 use crate::base::error::Result;
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::markov::cycles::Target;
 use crate::odds::exact::markov::graph::{End, Graph, State};
 use crate::odds::exact::unread::form::Column;
+use crate::scheme::unread::spine;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::attempt::Attempt;
 use crate::scheme::word::{Class, PAIR, Word};
@@ -22,14 +22,9 @@ use crate::scheme::word::{Class, PAIR, Word};
 const FEW_CARDS: f64 = 7.0;
 const MOST_CARDS: usize = 200;
 
-/// What else may hold a deck or an item of it as a draw begins, and so must come to hold cards too.
-#[derive(Clone, Copy)]
-enum Also {
-    Nothing,
-    /// A top-level variable has the list, or a variable has the vector's last item, to swap with the one drawn.
-    Last,
-    First,
-}
+/// The ways in which a deck is tried as it becomes cards. In all but the first, one more place comes to hold those:
+/// a top-level variable that has the list, or a variable that has the vector's last or first item, to swap.
+const WAYS: [Option<usize>; 4] = [Some(0), Some(1), Some(2), Some(3)];
 
 /// A deck, an index that is as likely to be any of its values, and what each of those picks.
 struct Draw {
@@ -115,11 +110,11 @@ impl Explorer<'_> {
         let ways = match picks.len() {
             0 => &[][..],
             _ if is_begun => &[None],
-            _ => &[Some(Also::Nothing), Some(Also::Last), Some(Also::First)],
+            _ => &WAYS,
         };
         self.known.guesses.made += 1;
-        for &also in ways {
-            if let Some(target) = self.only_target(graph, (state, then), picks.len(), also)? {
+        for &way in ways {
+            if let Some(target) = self.only_target(graph, (state, then), picks.len(), way)? {
                 return Ok((Weights::sure(target), self.drawn));
             }
         }
@@ -133,13 +128,14 @@ impl Explorer<'_> {
         })
     }
 
-    /// Where each of so many indices leads, if that is the same for all. A deck that is new must first become cards.
+    /// Where each of so many indices leads, if that is the same for all. A `new` deck first becomes cards, in one of
+    /// the ways.
     fn only_target(
         &mut self,
         graph: &mut Graph,
         (state, then): (&State, &Then),
         count: usize,
-        new: Option<Also>,
+        new: Option<usize>,
     ) -> Result<Option<Target>> {
         let (mut trial, mut first) = (Graph::new(graph.outermost, graph.scope), None);
         for pick in 0..count {
@@ -172,8 +168,8 @@ impl Explorer<'_> {
     }
 
     /// Gives the index of a draw one of its values, and marks the card that it picks.
-    fn pick(&mut self, mut draw: Draw, pick: usize, new: Option<Also>) {
-        new.into_iter().for_each(|also| self.put_cards(&mut draw, also));
+    fn pick(&mut self, mut draw: Draw, pick: usize, new: Option<usize>) {
+        new.into_iter().for_each(|way| self.put_cards(&mut draw, way));
         let (value, place) = draw.places[pick];
         mark_drawn(&mut self.vm.rt.heap, draw.items[place]);
         self.vm.replace(draw.free, Word::int(value));
@@ -181,7 +177,7 @@ impl Explorer<'_> {
     }
 
     /// Puts cards in the places that a draw can pick. A list is copied, since it may be a constant.
-    fn put_cards(&mut self, draw: &mut Draw, also: Also) {
+    fn put_cards(&mut self, draw: &mut Draw, way: usize) {
         let (values, heap) = (draw.picks(), &mut self.vm.rt.heap);
         let cards = new_cards(heap, &values);
         for (&(_, place), &card) in draw.places.iter().zip(&cards) {
@@ -190,16 +186,14 @@ impl Explorer<'_> {
                 heap.set_word(draw.deck, 1 + place, card);
             }
         }
-        let held = match also {
-            Also::Nothing => None,
-            Also::Last => Some(values.len() - 1),
-            Also::First => Some(0),
-        };
         if draw.deck.is(PAIR) {
             let copy = heap.list(&draw.items);
             self.vm.replace(draw.deck, copy);
-            held.into_iter().for_each(|_| self.vm.replace_frozen(draw.deck, copy));
-        } else if let Some(held) = held {
+            way.checked_sub(1)
+                .into_iter()
+                .for_each(|nth| self.vm.replace_frozen(draw.deck, copy, nth));
+        } else if way > 0 {
+            let held = if way == 1 { values.len() - 1 } else { 0 };
             let mut frames = self.vm.frames();
             let variable = frames.iter_mut().rfind(|word| **word == values[held]);
             variable.into_iter().for_each(|word| *word = cards[held]);

@@ -93,7 +93,13 @@ impl Guesses {
             (Kept::Result(_), _) | (_, Word::TRUE) => Kept::Items,
             (Kept::Length, primitive) => Kept::Result(primitive),
         };
-        (self.wrong, self.must_restart) = (self.wrong + 1, true);
-        Error::new(ErrorKind::Unsupported, "more of a list was needed after all")
+        self.wrong += 1;
+        self.restart("more of a list was needed after all")
+    }
+
+    /// The error that starts the question again, now that a better way to solve it is known.
+    pub fn restart(&mut self, reason: &'static str) -> Error {
+        self.must_restart = true;
+        Error::new(ErrorKind::Unsupported, reason)
     }
 }

@@ -19,6 +19,7 @@ use crate::odds::exact::arithmetic::numbering::Numbering;
 use crate::odds::exact::arithmetic::weights::Weights;
 use crate::odds::exact::pools::replies::{Replier, Reply};
 use crate::odds::exact::pools::solver::PoolSolver;
+use crate::odds::exact::pools::unrolled::UnrolledPool;
 use crate::odds::exact::pools::views::{Leaves, Subject};
 use crate::odds::exact::unread::catalog::Catalog;
 use crate::scheme::word::Word;
@@ -48,6 +49,8 @@ pub(crate) struct Knowledge {
     pub(super) has_left_unread: bool,
     /// Whether any is the faces of a pool that is small enough to list.
     pub(super) could_list: bool,
+    /// The new pools that have come to be listed with nothing read of them before, and so are now listed at once.
+    pub(super) listed: Vec<Rc<UnrolledPool>>,
     /// The steps that have been spent on running the machine.
     pub(super) running: u64,
     pub(super) guesses: Guesses,
@@ -79,6 +82,7 @@ impl Knowledge {
             is_lazy: true,
             has_left_unread: false,
             could_list: false,
+            listed: Vec::new(),
             running: 0,
             guesses,
             catalog,

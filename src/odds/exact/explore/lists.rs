@@ -19,6 +19,7 @@ use crate::odds::exact::unread::catalog::Amount;
 use crate::odds::exact::unread::form::Form;
 use crate::odds::exact::unread::settle::untied;
 use crate::scheme::heap::Heap;
+use crate::scheme::unread::spine;
 use crate::scheme::word::{Class, Word};
 
 /// Lists of like rolls that can be in no more orders than this are left as they are.
@@ -79,18 +80,6 @@ pub(super) fn unread_faces(heap: &mut Heap, pool: Word, is_dealt: bool) -> Word 
     // A join of one hand has its cards, and need not remember what the deal left.
     let pool = if is_dealt { View::Joined.of(heap, &[pool]) } else { pool };
     UnreadList::new(pool, heap.symbol("up")).make(heap)
-}
-
-/// The first items of a list, and what follows them.
-pub(super) fn spine(heap: &mut Heap, mut rest: Word) -> (Vec<Word>, Word) {
-    let mut items = Vec::new();
-    // A list with more pairs than the heap has is circular.
-    while let Some((item, next)) = heap.pair(rest).filter(|_| items.len() < heap.bytes() / 16) {
-        items.push(item);
-        rest = next;
-    }
-    heap.traffic += 16 * items.len();
-    (items, rest)
 }
 
 impl Explorer<'_> {

@@ -7,33 +7,37 @@
 use foldhash::HashMap;
 
 use super::Explorer;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::limits::deeper;
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::language::drive::{Halt, drive};
+use crate::odds::exact::arithmetic::budget::Budget;
 use crate::odds::exact::unread::catalog::Operator;
 use crate::odds::exact::unread::form::Form;
+use crate::odds::exact::unread::settle::is_made_from;
 use crate::scheme::code::{EQUAL, GREATER, LESS};
 use crate::scheme::heap::Heap;
 use crate::scheme::vm::Stop;
+use crate::scheme::vm::census::Census;
 use crate::scheme::vm::trial::Trial;
 use crate::scheme::word::{Class, Word};
 
-/// A place that branches on a shared roll no more often than this is doing no harm.
-const FEW_BRANCHES: usize = 48;
 /// A place that could not be merged so many times is left alone.
 const MOST_FAILURES: usize = 3;
+/// A question that merging has not solved within this part of the budget starts again without it.
+const SHARE: u64 = 32;
 /// What one merge may take.
 const MOST_TESTS: usize = 256;
 const MOST_STEPS: u64 = 20_000;
 
 #[derive(Default)]
 pub(super) struct Merging {
-    /// Whether any test has been worth it. From then on each is tried at once.
-    has_begun: bool,
+    /// The steps that had been taken when a test was first merged.
+    since: Option<u64>,
+    has_failed: bool,
     is_under_way: bool,
-    /// For each place: how often it has made such a test, and how often that could not be merged.
-    places: HashMap<usize, (usize, usize)>,
+    /// How often each place has made a test that could not be merged.
+    failures: HashMap<usize, usize>,
 }
 
 impl Merging {
@@ -68,48 +72,70 @@ fn are_same(heap: &Heap, a: Word, b: Word) -> bool {
 /// The ways to write a number as a sum of two.
 fn addends(heap: &Heap, number: Word) -> Vec<[Word; 2]> {
     match Form::of(heap, number) {
-        Some(Form::Combined(Operator::Add, [x, y], _)) => vec![[number, Word::ZERO], [y, x], [x, y]],
+        Some(Form::Combined(Operator::Add, [x, y], _)) => {
+            vec![[number, Word::ZERO], [y, x], [x, y]]
+        }
         _ => vec![[number, Word::ZERO]],
     }
 }
 
 impl Explorer<'_> {
-    /// Goes on from the test of a settled run without a branch, if that can be done and is worth while.
+    /// Goes on from the test of a settled run without a branch, if it is of several rolls or of an item of a list.
     pub(super) fn merge(&mut self, test: Word, then: &Then) -> Result<Option<Result<Stop>>> {
+        let Budget { spent, steps: allowed, .. } = *self.known.budget();
+        if self.merging.since.is_some_and(|since| spent > since + allowed / SHARE) {
+            (self.merging.since, self.merging.has_failed) = (None, true);
+            return Err(self.known.guesses.restart("merging tests has not helped"));
+        }
         let is_shared = match Form::of(&self.vm.rt.heap, test) {
-            Some(Form::Combined(..)) => true,
-            Some(Form::Mapped(_, free)) => match std::env::var("MM").as_deref() { Ok("0") => false, Ok("1") => true, _ => self.census.numbers.contains(&(free, true)) },
-            _ => false,
+            Some(Form::Mapped(_, free)) => self.census.numbers.contains(&(free, true)),
+            form => matches!(form, Some(Form::Combined(..))),
         };
-        if !is_shared || self.whole_stacks || self.vm.has_frozen_unread() {
+        let place = self.vm.paused_at();
+        if !is_shared
+            || self.merging.has_failed
+            || self.merging.failures.get(&place) == Some(&MOST_FAILURES)
+            || self.whole_stacks
+            || self.vm.has_frozen_unread()
+        {
             return Ok(None);
         }
-        let (place, few) = (self.vm.paused_at(), self.few(FEW_BRANCHES as f64) as usize);
-        let (tests, failures) = self.merging.places.entry(place).or_default();
-        *tests += 1;
-        if *failures >= MOST_FAILURES || !(self.merging.has_begun || *tests > few) {
-            return Ok(None);
+        let frames = self.vm.frames();
+        if let Some((below, Merged::Number(number))) = self.try_merging(&frames, test, then)? {
+            self.vm.pause_in(below);
+            if self.holds_a_roll_of(test) {
+                self.merging.since.get_or_insert(spent);
+                return Ok(Some(self.vm.resume(number)));
+            }
+            self.vm.pause_in(&frames);
         }
-        let (frames, steps) = (self.vm.frames(), self.vm.rt.steps_left());
+        *self.merging.failures.entry(place).or_default() += 1;
+        Ok(None)
+    }
+
+    /// Whether the paused run holds a roll that a test depends on. If not, the call that made the test is better solved alone.
+    fn holds_a_roll_of(&mut self, test: Word) -> bool {
+        let mut census = Census::default();
+        self.vm.take_census(&mut census);
+        census.numbers.iter().any(|&(number, _)| is_made_from(&self.vm.rt.heap, test, number))
+    }
+
+    fn try_merging<'f>(
+        &mut self,
+        frames: &'f [Word],
+        test: Word,
+        then: &Then,
+    ) -> Result<Option<(&'f [Word], Merged)>> {
+        let steps = self.vm.rt.steps_left();
         let mut merge = Merge { trial: self.vm.begin_trial(), found: HashMap::default(), tests: 0 };
         self.vm.rt.set_steps(steps.min(MOST_STEPS) as i64);
         self.merging.is_under_way = true;
-        let merged = self.merged(&mut merge, &frames, test, then);
+        let merged = self.merged(&mut merge, frames, test, then);
         self.merging.is_under_way = false;
         self.vm.end_trial(merge.trial);
         let taken = steps.min(MOST_STEPS).saturating_sub(self.vm.rt.steps_left());
         self.vm.rt.set_steps(steps as i64);
-        self.known.budget().spend(16 * merge.tests + taken as usize / 2)?;
-        let Some((below, Merged::Number(number))) = merged? else {
-            self.merging.places.entry(place).or_default().1 += 1;
-            return Ok(None);
-        };
-        if !std::mem::replace(&mut self.merging.has_begun, true) {
-            self.known.guesses.must_restart = true;
-            return Err(Error::new(ErrorKind::Unsupported, "tests are better merged"));
-        }
-        self.vm.pause_in(below);
-        Ok(Some(self.vm.resume(number)))
+        self.known.budget().spend(16 * merge.tests + taken as usize / 2).and(merged)
     }
 
     /// What the frames that wait on a test give, down to the first that gives a number, and the frames below that one.

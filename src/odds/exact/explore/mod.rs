@@ -39,9 +39,9 @@ use smallvec::SmallVec;
 use self::fold_steps::Tabulated;
 use self::guesses::{Kept, STAND_INS};
 pub(super) use self::knowledge::Knowledge;
+use self::merging::Merging;
 pub(crate) use self::nested::EPSILON;
 pub(super) use self::nested::{Memo, Nesting, odds_of};
-use self::merging::Merging;
 use self::variety::Variety;
 use crate::base::error::{ErrorKind, Result};
 use crate::dice::change::NOT_WHOLE;
@@ -262,8 +262,8 @@ impl<'k> Explorer<'k> {
         // Those of the run outside are for that run to do without.
         let is_outside = self.vm.rt.has_stand_ins;
         loop {
-            let is_allowed = self.known.is_lazy
-                && self.known.guesses.kept(&self.vm, STAND_INS) == Kept::Length;
+            let is_allowed =
+                self.known.is_lazy && self.known.guesses.kept(&self.vm, STAND_INS) == Kept::Length;
             self.known.replier.solver.sorts_decks = is_allowed && !is_outside;
             self.vm.rt.has_stand_ins = is_allowed || is_outside;
             let solved = self.solve(start, tolerance);

@@ -2,11 +2,12 @@
 
 use super::Explorer;
 use super::guesses::{Guess, Kept, guess};
-use super::lists::{UnreadList, spine};
+use super::lists::UnreadList;
 use crate::base::error::Result;
 use crate::odds::exact::markov::graph::Graph;
 use crate::odds::exact::unread::catalog::Operator;
 use crate::odds::exact::unread::form::Form;
+use crate::scheme::unread::spine;
 use crate::scheme::word::{PAIR, Word};
 
 /// A chain with fewer states and endings than this is not searched for lists to summarise.

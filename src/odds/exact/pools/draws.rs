@@ -255,16 +255,18 @@ impl PoolSolver {
         };
         let added = link(&added, (verb == Verb::Penetrate).into());
         let dice: Vec<_> = blocks.iter().map(|block| (block.count, link(&block.die, 0))).collect();
-        let ([stops, goes], links) = (&added, dice.iter().map(|(_, link)| link).chain([&added]));
+        let [stops, goes] = &added;
+        let is_simple = stops.items.len() == 1 && goes.items.len() == 1;
+        let mut links = dice.iter().map(|(_, link)| link).chain([&added]);
         if stops.items.is_empty()
+            || is_simple
             || goes.sum() * 2u8 <= stops.sum()
-            || links.flatten().any(|scores| scores.least() < 0)
+            || links.any(|[_, goes]| goes.least() < 0)
         {
             return Ok(None);
         }
         self.truncated = true;
-        let sums = sum_of_chains(&dice, &added, self.tolerance / 2.0, &mut self.budget)?;
-        Ok(Some(sums.reduced()))
+        sum_of_chains(&dice, &added, self.tolerance / 2.0, &mut self.budget).map(Some)
     }
 
     /// Leaves out the parts of a mixture that together are well within the tolerance.

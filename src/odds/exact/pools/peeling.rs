@@ -42,18 +42,21 @@ impl Replier {
                 if blocks.multisets().1 <= 1.0 + this.solver.few / 8.0 {
                     return this.alone(pool.like(at_places(blocks, places)), all, leaves);
                 }
-                this.solver.first_faces(&blocks, direction)?.bind(this, |this, (mut shown, rest)| {
-                    let first = if direction == Direction::Up { shown.len() } else { 0 };
-                    let moved = |place: usize| place.saturating_sub(first).min(rest.count());
-                    let left = moved(places.start)..moved(places.end);
-                    shown.truncate(places.len() - left.len());
-                    let rest = pool.like(at_places(rest, left));
-                    let rest = this.registry.number(rest, &mut this.solver.budget)?;
-                    Ok(Weights::sure(Reply {
-                        answer: Answer::Peeled(Box::new((shown, pool.shape.clone()))),
-                        leaves: leaves.iter().copied().chain([rest]).collect(),
-                    }))
-                })
+                this.solver.first_faces(&blocks, direction)?.bind(
+                    this,
+                    |this, (mut shown, rest)| {
+                        let first = if direction == Direction::Up { shown.len() } else { 0 };
+                        let moved = |place: usize| place.saturating_sub(first).min(rest.count());
+                        let left = moved(places.start)..moved(places.end);
+                        shown.truncate(places.len() - left.len());
+                        let rest = pool.like(at_places(rest, left));
+                        let rest = this.registry.number(rest, &mut this.solver.budget)?;
+                        Ok(Weights::sure(Reply {
+                            answer: Answer::Peeled(Box::new((shown, pool.shape.clone()))),
+                            leaves: leaves.iter().copied().chain([rest]).collect(),
+                        }))
+                    },
+                )
             })
         })
     }
@@ -61,8 +64,12 @@ impl Replier {
 
 /// The dice at some places among those of blocks, counted from the lowest.
 fn at_places(blocks: Blocks, places: Range<usize>) -> Recipe {
-    let ends = [(places.start, Clause::Lowest as fn(_) -> _), (blocks.count() - places.end, Clause::Highest)];
+    let ends = [
+        (places.start, Clause::Lowest as fn(_) -> _),
+        (blocks.count() - places.end, Clause::Highest),
+    ];
     let dropped = ends.into_iter().filter(|(count, _)| *count > 0 && !places.is_empty());
     let all = Recipe::All(if places.is_empty() { Blocks::default() } else { blocks });
-    dropped.fold(all, |inner, (count, end)| Recipe::Select(Box::new(inner), end(count).into(), false))
+    dropped
+        .fold(all, |inner, (count, end)| Recipe::Select(Box::new(inner), end(count).into(), false))
 }

@@ -139,7 +139,7 @@ pub(crate) fn first_to_read(
             let is_item = census.numbers.contains(&(operand, true));
             let free = Column::of(heap, catalog, operand).and_then(Column::free);
             let values = free.map(|(_, spread)| catalog.spread(spread).items.len());
-            let is_used = |&other: &Word| free.is_some_and(|own| uses(heap, other, own.0, 3));
+            let is_used = |&other: &Word| free.is_some_and(|own| is_made_from(heap, other, own.0));
             let is_next = others.last().is_some_and(is_used);
             (values.is_none(), untied(heap, census, operand).is_some(), is_next, is_item, values)
         };
@@ -148,13 +148,15 @@ pub(crate) fn first_to_read(
     value
 }
 
-/// Whether a number is made from a free one in no more than so many steps.
-fn uses(heap: &Heap, number: Word, free: Word, steps: usize) -> bool {
-    match Form::of(heap, number) {
-        Some(Form::Combined(_, operands, _)) => {
-            steps > 0 && operands.into_iter().any(|own| uses(heap, own, free, steps - 1))
-        }
-        Some(Form::Mapped(_, of)) => of == free,
-        _ => number == free,
-    }
+/// Whether a number is another, or is made from it in a few steps.
+pub(crate) fn is_made_from(heap: &Heap, number: Word, part: Word) -> bool {
+    let mut pending = SmallVec::<[Word; 8]>::from_elem(number, 1);
+    let parts = std::iter::from_fn(|| {
+        pending.pop().inspect(|&own| match Form::of(heap, own) {
+            Some(Form::Combined(_, operands, _)) => pending.extend(operands),
+            Some(Form::Mapped(_, free)) => pending.push(free),
+            _ => {}
+        })
+    });
+    parts.take(16).any(|own| own == part)
 }

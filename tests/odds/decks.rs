@@ -1,0 +1,116 @@
+//! Decks that a script draws from or shuffles by itself, and what a deal leaves.
+
+use lambdice::Dialect;
+
+use crate::replay::chances;
+use crate::unread::{HELPERS, assert_equals_every_run, solve};
+
+const DECKS: &str = "
+    (define (remove-at i items) (if (= i 0) (cdr items) (cons (car items) (remove-at (- i 1) (cdr items)))))
+    (define (draw n deck)
+      (if (= n 0) '()
+          (let ((i (- (d (length deck)) 1))) (cons (list-ref deck i) (draw (- n 1) (remove-at i deck))))))
+    (define (shuffled items)
+      (let ((v (list->vector items)))
+        (do ((i (- (vector-length v) 1) (- i 1))) ((= i 0) v)
+          (let* ((j (- (d (+ i 1)) 1)) (last (vector-ref v i)))
+            (vector-set! v i (vector-ref v j))
+            (vector-set! v j last)))))
+    (define ranks (append-map (lambda (suit) (iota 13 2)) '(c d h s)))";
+
+fn script(text: &str) -> String {
+    format!("{HELPERS} {DECKS} {text}")
+}
+
+#[test]
+fn a_deck_by_hand_has_the_odds_of_a_deal() {
+    let until_an_ace = "(let next ((n 0)) (if (or (= n 9) (<= (d (- 52 n)) 4)) n (next (+ n 1))))";
+    for (dealt, wordings) in [
+        (
+            "(total (deal 7 ranks))",
+            &[
+                "(apply + (draw 7 ranks))",
+                "(apply + (take (draw 52 ranks) 7))",
+                "(apply + (vector->list (shuffled ranks) 0 7))",
+                "(apply + (map (lambda (card) (+ 2 (modulo card 13))) (vector->list (shuffled (iota 52)) 45)))",
+                "(define cards (append-map (lambda (suit) (map (lambda (rank) (cons rank suit)) (iota 13 2))) '(c d h s)))
+                 (apply + (map car (draw 7 cards)))",
+                "(define left ranks)
+                 (define (draw!)
+                   (let* ((i (- (d (length left)) 1)) (card (list-ref left i))) (set! left (remove-at i left)) card))
+                 (apply + (times 7 draw!))",
+            ][..],
+        ),
+        (
+            "(apply max 1 (sets (deal 5 ranks)))",
+            &["(let ((hand (draw 5 ranks))) (apply max (map (lambda (rank) (count rank hand)) (iota 13 2))))"],
+        ),
+        (
+            until_an_ace,
+            &[
+                "(let ((deck (shuffled (map (lambda (rank) (if (= rank 14) 'ace (modulo rank 3))) ranks))))
+                   (let next ((n 0)) (if (or (= n 9) (eq? (vector-ref deck n) 'ace)) n (next (+ n 1)))))",
+                "(let next ((n 0) (deck (map (lambda (rank) (if (= rank 14) 3 (modulo rank 3))) ranks)))
+                   (let ((hand (deal 1 deck)))
+                     (if (or (= n 9) (= (total hand) 3)) n (next (+ n 1) (undealt hand)))))",
+            ],
+        ),
+    ] {
+        let wanted = chances(&solve(Dialect::Scheme, &script(dealt)));
+        for wording in wordings {
+            assert_eq!(chances(&solve(Dialect::Scheme, &script(wording))), wanted, "{wording}");
+        }
+    }
+}
+
+#[test]
+fn a_deck_keeps_its_order_where_that_shows() {
+    for rest in ["(car left)", "(list-ref left (- (d 2) 1))", "(eq? (cddr left) (cdddr deck))", "i"]
+    {
+        let text = format!(
+            "(define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
+             (let* ((i (- (d 12) 1)) (card (list-ref deck i)) (left (remove-at i deck))) (list card {rest}))"
+        );
+        assert_equals_every_run(Dialect::Scheme, &script(&text));
+    }
+    for text in [
+        "(define deck '(3 1 2 3 1 2 3 1 2 3 1 2))
+         (let ((own deck)) (let ((card (list-ref own (- (d 12) 1)))) (if (eq? own deck) card 0)))",
+        "(let two ((deck (iota 9)) (n 2))
+           (if (= n 0) (car deck)
+               (let* ((i (- (d (length deck)) 1)) (card (list-ref deck i))) (two (remove-at i deck) (- n 1)))))",
+        "(undealt (deal 1 (undealt (deal 1 '(3 1 2 3 1)))))",
+        "(let ((hand (deal 2 '(3 1 2 3 1)))) (mean (odds (+ (d 2) (car (undealt hand))))))",
+    ] {
+        assert_equals_every_run(Dialect::Scheme, &script(text));
+    }
+}
+
+#[test]
+fn a_shuffle_that_is_not_fair_is_not_taken_for_one() {
+    for (last, index) in
+        [(2, "(- (d 3) 1)"), (3, "(- (d i) 1)"), (3, "(- (max (d (+ i 1)) (d 2)) 1)")]
+    {
+        let text = format!(
+            "(let ((v (vector 1 2 3 4)))
+               (do ((i {last} (- i 1))) ((= i 0) (vector->list v))
+                 (let* ((j {index}) (own (vector-ref v i)))
+                   (vector-set! v i (vector-ref v j))
+                   (vector-set! v j own))))"
+        );
+        assert_equals_every_run(Dialect::Scheme, &script(&text));
+    }
+}
+
+#[test]
+fn a_card_may_be_any_kind_of_value_and_be_read_twice() {
+    for text in [
+        "(define-record-type chip (make-chip worth) chip? (worth worth))
+         (map (lambda (card) (cond ((number? card) card) ((string? card) 2) ((chip? card) (worth card)) ((pair? card) 4) (else 5)))
+              (draw 2 (list 1 \"two\" (make-chip 3) '(4) 'five 6 7 8)))",
+        "(let* ((v (shuffled '(1 2 2 3 4))) (sum (apply + (vector->list v 0 3)))) (list sum (vector-ref v 4)))",
+        "(let ((v (shuffled '(1 2 2 3)))) (if (= (vector-ref v 1) 2) (vector->list v) (vector-ref v 1)))",
+    ] {
+        assert_equals_every_run(Dialect::Scheme, &script(text));
+    }
+}
