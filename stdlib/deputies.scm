@@ -187,6 +187,7 @@
   (cond ((not (and (null? same?) (%unread-list? items) (null? (%after items))))
          (apply %plainly delete-duplicates items same?))
         ((%known items) (%in-no-order (%order items) (delete-duplicates (%known items)) '()))
+        ((%relabel! items) (delete-duplicates items))
         ((and (not (%legend items)) (%guess 0))
          => (lambda (guess)
               (%counted guess (fold-faces (lambda (face n kinds) (+ kinds 1)) 0 (%pool items)))))

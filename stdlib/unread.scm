@@ -223,11 +223,21 @@
            (<= (total (keep-bottom 1 (%pool items))) (last picked)))
           (else (> (%count-picked results items) 0)))))
 
+;; Makes the items of a list the faces of its pool, if they are whole numbers, on a guess that
+;; their order will not be needed. It is true if it has.
+(define (%relabel! items)
+  (let* ((numbers (and (%legend items) (%support (%pool items)) (%possible-items items)))
+         (guess (and numbers (every %small-integer? numbers) (%guess 7)))
+         (pool (and guess (%relabelled (%swap-unread-field! items 0 #f) numbers))))
+    (cond ((vector? pool) (%become! items (%items (vector-ref pool 1) guess #f (%after items))) #t)
+          (else (when pool (%swap-unread-field! items 0 pool)) #f))))
+
 ;; The items as the dice of one pool, if they are whole numbers; or else as they were, with nothing unread.
 (define (%as-pool items)
   (define (whole? rest)
     (cond ((%choice? rest) (%list! rest) (whole? rest))
-          ((%unread-list? rest) (and (%plain? rest) (whole? (%after rest))))
+          ((%unread-list? rest)
+           (if (%relabel! rest) (whole? rest) (and (%plain? rest) (whole? (%after rest)))))
           ((pair? rest) (and (%small-integer? (car rest)) (whole? (cdr rest))))
           (else (null? rest))))
   (if (and (list? items) (whole? items))

@@ -44,11 +44,13 @@ pub(crate) enum Inquiry {
     Listed,
     /// A vector of its dice that show the first face that any could, and a pool of the others; or else all its faces.
     Peeled { upward: bool },
+    /// A vector as for `Peeled`, whose pool has these numbers for the faces that it might show; or else itself.
+    Relabelled(Vec<i64>),
     /// For a list of whole numbers, some of them unread: a pool with a die for each.
     Pooled,
     /// For a pair of a list and what `then` needs: to put the list in a better form, if it will be used again.
     Gathered(Then),
-    /// For a pair of a list or a vector and an index, paired with what `then` needs: to pick that item as a card from a deck.
+    /// For a pair of a die and its place, paired with what `then` needs: to draw a card, if that is what the die is for.
     Draw(Then),
     /// For a pair of the solver's number for a question and what that was about: the same question again.
     Again,

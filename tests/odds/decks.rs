@@ -31,6 +31,9 @@ fn a_deck_by_hand_has_the_odds_of_a_deal() {
             &[
                 "(apply + (draw 7 ranks))",
                 "(apply + (take (draw 52 ranks) 7))",
+                "(let next ((deck ranks) (hand '()))
+                   (if (= (length hand) 7) (apply + hand)
+                       (let ((i (- (d (length deck)) 1))) (next (remove-at i deck) (cons (list-ref deck i) hand)))))",
                 "(apply + (vector->list (shuffled ranks) 0 7))",
                 "(apply + (map (lambda (card) (+ 2 (modulo card 13))) (vector->list (shuffled (iota 52)) 45)))",
                 "(define cards (append-map (lambda (suit) (map (lambda (rank) (cons rank suit)) (iota 13 2))) '(c d h s)))
@@ -44,6 +47,13 @@ fn a_deck_by_hand_has_the_odds_of_a_deal() {
         (
             "(apply max 1 (sets (deal 5 ranks)))",
             &["(let ((hand (draw 5 ranks))) (apply max (map (lambda (rank) (count rank hand)) (iota 13 2))))"],
+        ),
+        (
+            "(let ((hand (deal 5 ranks))) (- (total (keep-top 1 hand)) (total (keep-bottom 1 hand))))",
+            &[
+                "(let ((hand (sort (map (lambda (card) (modulo card 13)) (faces (deal 5 (iota 52)))) <)))
+                   (- (last hand) (car hand)))",
+            ],
         ),
         (
             until_an_ace,

@@ -38,6 +38,10 @@ pub(super) const TABLE: &[Native] = &[
     native("%peel", 2, 2, |rt, a| {
         listed_or(rt, Inquiry::Peeled { upward: a[1] != Word::FALSE }, a[0])
     }),
+    native("%relabelled", 2, 2, |rt, a| {
+        let numbers = rt.items(a[1])?.into_iter().filter_map(Word::as_int);
+        Inquiry::Relabelled(numbers.collect()).ask(a[0])
+    }),
     native("%pooled", 1, 1, |rt, a| {
         // No variable holds a copy, so it stays as it is.
         let numbers = rt.items(a[0])?;

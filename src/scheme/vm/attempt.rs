@@ -371,13 +371,4 @@ impl<H: Extension> Vm<H> {
             }
         }
     }
-
-    /// The same for one of the frozen places that hold a value, such as a top-level variable.
-    pub fn replace_frozen(&mut self, old: Word, new: Word, nth: usize) {
-        let heap = &mut self.rt.heap;
-        heap.traffic += 8 * heap.frozen.words;
-        if let Some(address) = (0..heap.frozen.words).filter(|&at| heap.words[at] == old).nth(nth) {
-            heap.store(address, new);
-        }
-    }
 }

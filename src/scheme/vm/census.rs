@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{FLOOR, Vm};
 use crate::scheme::extension::Extension;
-use crate::scheme::word::{BLOB, CELL, Class, PAIR, Word};
+use crate::scheme::word::{BLOB, CELL, CLOSURE, Class, PAIR, Word};
 
 #[derive(Default)]
 pub(crate) struct Census {
@@ -63,6 +63,27 @@ impl<H: Extension> Vm<H> {
             }
         }
         lists
+    }
+
+    /// Each list or vector that the paused run has a variable for, innermost first, and the cell of that if it has one.
+    pub fn variables(&mut self) -> Vec<(Option<Word>, Word)> {
+        self.clear_dead_registers(self.paused);
+        let (heap, mut words) =
+            (&mut self.rt.heap, Vec::from_iter(self.code.cells.values().copied()));
+        words.sort_unstable();
+        for &word in &self.stack[..self.paused] {
+            if word.is(CLOSURE) {
+                words.extend(&heap.words[word.address()..][1..word.extent(heap.word(word, 0))]);
+            }
+            words.push(word);
+        }
+        heap.traffic += 8 * words.len();
+        let variable = |&word: &Word| {
+            let cell = word.is(CELL).then_some(word);
+            let value = cell.map_or(word, |cell| heap.word(cell, 0));
+            (value.is(PAIR) || heap.length(value, Class::Vector).is_some()).then_some((cell, value))
+        };
+        words.iter().rev().filter_map(variable).collect()
     }
 
     pub fn take_census(&mut self, census: &mut Census) {

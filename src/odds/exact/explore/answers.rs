@@ -112,6 +112,7 @@ pub(super) fn objects(
         | Inquiry::IsWhole
         | Inquiry::Listed
         | Inquiry::Peeled { .. }
+        | Inquiry::Relabelled(_)
         | Inquiry::NewFaces => SmallVec::from_buf([read(about)?]),
         Inquiry::Fold { .. } => items(vm, about).skip(2).map(read).collect::<Result<_>>()?,
         _ => SmallVec::new(),
@@ -270,6 +271,7 @@ impl Explorer<'_> {
                 let direction = if upward { Direction::Up } else { Direction::Down };
                 replier.peeled(subject, &key.2, shared, direction)
             }
+            Inquiry::Relabelled(numbers) => replier.relabelled(subject, &key.2, shared, numbers),
             Inquiry::Undealt => replier.undealt(subject, &key.2),
             _ => replier.rolled(subject, &key.2, shared),
         }?;

@@ -7,7 +7,6 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use foldhash::HashSet;
 
 use super::Explorer;
 use super::guesses::{Guess, STAND_INS, guess};
@@ -54,14 +53,24 @@ fn undrawn(heap: &Heap, card: Word) -> usize {
     count.unwrap_or(0) as usize
 }
 
-/// Whether some values are all the cards of one pile that have not been drawn.
-pub(super) fn are_the_undrawn(heap: &Heap, values: &[Word]) -> bool {
+/// Those of some values that are cards which have not been drawn, if they are all that one pile has.
+pub(super) fn undrawn_among(heap: &Heap, mut values: Vec<Word>) -> Vec<Word> {
+    values.retain(|&value| undrawn(heap, value) > 0 && !heap.is_frozen(value));
     let is_one = |&card: &Word| {
-        undrawn(heap, card) == values.len()
-            && !heap.is_frozen(card)
-            && heap.word(card, 1) == heap.word(values[0], 1)
+        undrawn(heap, card) == values.len() && heap.word(card, 1) == heap.word(values[0], 1)
     };
-    values.iter().all(is_one) && HashSet::from_iter(values.iter().copied()).len() == values.len()
+    let mut sorted = values.clone();
+    sorted.sort_unstable();
+    let is_all = values.iter().all(is_one) && sorted.windows(2).all(|pair| pair[0] != pair[1]);
+    if is_all { values } else { Vec::new() }
+}
+
+/// Blanks out what the pile of a card has left, which has no bearing on a run until it reads one.
+pub(super) fn hide_pile(heap: &mut Heap, card: Word) {
+    let pile = heap.is_card(card).then(|| heap.word(card, 1)).unwrap_or(Word::NIL);
+    for at in 2..=heap.length(pile, Class::Vector).unwrap_or(0) {
+        heap.set_word(pile, at, Word::ZERO);
+    }
 }
 
 /// Each draw has its own number, so that a run which mixes up two drawn cards is not taken for one that does not.

@@ -1,11 +1,14 @@
 //! Lists and vectors that are drawn from or shuffled by random indices, as a deck is that has been written by hand.
 //!
-//! Each order that the items could be left in would be a state. So they become [cards](super::cards), which the program
-//! can move but not see, and the draw is tried with every index. If all of those come to the same state, then which
-//! card was drawn is all that the index decided, and that can wait until the card is read.
+//! Each order that the items could be left in would be a state. So when a die has as many sides as a variable has items,
+//! those become [cards](super::cards), which the program can move but not see. The run is tried with each side, and
+//! with the card in that place marked as drawn. If all those runs come to the same state, then which card was drawn is
+//! all that the die decided, and that can wait until the card is read.
+
+use foldhash::HashSet;
 
 use super::Explorer;
-use super::cards::{are_the_undrawn, mark_drawn, new_cards, suits_a_card};
+use super::cards::{hide_pile, mark_drawn, new_cards, suits_a_card, undrawn_among};
 use super::guesses::STAND_INS;
 use crate::base::error::Result;
 use crate::dice::inquiry::{Inquiry, Then};
@@ -16,85 +19,101 @@ use crate::odds::exact::unread::form::Column;
 use crate::scheme::unread::spine;
 use crate::scheme::vm::Stop;
 use crate::scheme::vm::attempt::Attempt;
+use crate::scheme::vm::snapshot::Image;
 use crate::scheme::word::{Class, PAIR, Word};
 
 /// The sizes of the decks that are worth trying.
 const FEW_CARDS: f64 = 7.0;
 const MOST_CARDS: usize = 200;
+/// How many variables are tried for one die.
+const MOST_TRIED: usize = 4;
 
-/// The ways in which a deck is tried as it becomes cards. In all but the first, one more place comes to hold those:
-/// a top-level variable that has the list, or a variable that has the vector's last or first item, to swap.
-const WAYS: [Option<usize>; 4] = [Some(0), Some(1), Some(2), Some(3)];
-
-/// A deck, an index that is as likely to be any of its values, and what each of those picks.
-struct Draw {
-    deck: Word,
-    index: Word,
-    items: Vec<Word>,
-    /// The free number that the index depends on, each value of that, and the place that it gives.
-    free: Word,
-    places: Vec<(i64, usize)>,
+#[derive(Default)]
+pub(super) struct Decks {
+    /// The places at which a die of so many sides has turned out not to draw a card.
+    others: HashSet<(usize, usize)>,
+    /// The states that have been tried with every side, without what their piles have left.
+    tried: HashSet<Image>,
+    is_trying: bool,
+    has_cards: bool,
 }
 
-impl Draw {
-    fn picks(&self) -> Vec<Word> {
-        self.places.iter().map(|&(_, place)| self.items[place]).collect()
+impl Decks {
+    pub fn is_trying(&self) -> bool {
+        self.is_trying
     }
+
+    pub fn forget_states(&mut self) {
+        self.tried.clear();
+    }
+}
+
+/// A list or a vector that a die could be picking from.
+struct Deck {
+    /// The variable that has it, if that can be assigned to.
+    cell: Option<Word>,
+    value: Word,
+    /// Its cards that have not been drawn; or all its items, if they are not cards yet.
+    items: Vec<Word>,
 }
 
 impl Explorer<'_> {
-    fn as_draw(&mut self, deck: Word, index: Word) -> Option<Draw> {
-        let (heap, catalog) = (&mut self.vm.rt.heap, &self.known.catalog);
-        let column = Column::of(heap, catalog, index)?;
-        let (free, spread) = column.free()?;
-        let values = &catalog.spread(spread).items;
-        if values.len() > MOST_CARDS || values.iter().any(|(_, weight)| !weight.is_one()) {
-            return None;
+    /// The decks of the paused run that have so many items to draw.
+    fn decks_of(&mut self, count: usize) -> Vec<Deck> {
+        let is_worth_it = count as f64 > self.few(FEW_CARDS);
+        let (variables, heap) = (self.vm.variables(), &mut self.vm.rt.heap);
+        let mut decks = Vec::<Deck>::new();
+        for (cell, value) in variables {
+            let items = match heap.fields(value, Class::Vector) {
+                _ if decks.iter().any(|own| (own.cell, own.value) == (cell, value)) => continue,
+                Some(items) if items.len() <= MOST_CARDS => items.to_vec(),
+                _ => match spine(heap, value) {
+                    (items, Word::NIL) => items,
+                    _ => continue,
+                },
+            };
+            let is_new = is_worth_it && items.iter().all(|&item| suits_a_card(heap, item));
+            let items = if is_new { items } else { undrawn_among(heap, items) };
+            decks.extend((items.len() == count).then_some(Deck { cell, value, items }));
         }
-        let items = match heap.fields(deck, Class::Vector) {
-            Some(items) => items.get(..items.len().min(MOST_CARDS))?.to_vec(),
-            None => Some(spine(heap, deck)).filter(|(_, end)| *end == Word::NIL)?.0,
-        };
-        let place = |value: i64| {
-            let place = usize::try_from(column.at(catalog, value)).ok();
-            Some((value, place.filter(|&place| place < items.len())?))
-        };
-        let places: Vec<_> = values.iter().map(|own| place(own.0 as i64)).collect::<Option<_>>()?;
-        let is_one_to_one = places.windows(2).all(|pair| pair[0].1 < pair[1].1);
-        is_one_to_one.then_some(Draw { deck, index, items, free, places })
+        decks
     }
 
-    /// Pauses before an attempt that may be a draw from a deck.
+    /// Pauses before an attempt on a die that may be picking a card.
     pub(super) fn pause_to_draw(&mut self, attempt: &Attempt) -> Option<Stop> {
-        let ("list-ref" | "vector-ref", &[deck, index]) = (attempt.name(), &attempt.operands[..])
-        else {
-            return None;
-        };
-        if index != attempt.wanted
+        let catalog = &self.known.catalog;
+        let (die, spread) = Column::of(&self.vm.rt.heap, catalog, attempt.wanted)?.free()?;
+        let sides = catalog.spread(spread);
+        let (place, count) = (self.vm.place_of(attempt), sides.items.len());
+        let is_fair = count <= MOST_CARDS && sides.total == count.into();
+        if !(is_fair && (count as f64 > self.few(FEW_CARDS) || self.decks.has_cards))
+            || self.decks.others.contains(&(place, count))
             || self.whole_stacks
-            || self.lookups.contains(&self.vm.place_of(attempt))
-            || deck.is(PAIR) != (attempt.name() == "list-ref")
+            || self.merging.is_under_way()
         {
             return None;
         }
-        let (picks, heap) = (self.as_draw(deck, index)?.picks(), &self.vm.rt.heap);
-        let is_new = picks.len() as f64 > self.few(FEW_CARDS)
-            && picks.iter().all(|&item| suits_a_card(heap, item));
-        if !(is_new || are_the_undrawn(heap, &picks)) {
-            return None;
-        }
         self.known.guesses.make(&self.vm, STAND_INS)?;
-        let (place, (rest, then)) = (self.vm.place_of(attempt), self.pause_before(attempt));
-        let draw = self.vm.rt.heap.list(&[deck, index, Word::count(place)]);
-        Some(self.read(draw, Inquiry::Draw(then), rest))
+        let (rest, then) = self.pause_before(attempt);
+        let die = self.vm.rt.heap.cons(die, Word::count(place));
+        Some(self.read(die, Inquiry::Draw(then), rest))
     }
 
-    /// Brings back a run that has paused to draw, and gives what the pause is about, its place and its draw.
-    fn restore_draw(&mut self, state: &State) -> (Word, usize, Option<Draw>) {
-        let about = self.vm.restore(&state.image);
-        let parts = self.vm.rt.heap.word(about, 0);
-        let parts = spine(&mut self.vm.rt.heap, parts).0;
-        (about, parts[2].as_int().unwrap_or(0) as usize, self.as_draw(parts[0], parts[1]))
+    /// Whether a run that has paused to draw has anything to draw from. If not, it will not pause there again.
+    pub(super) fn has_a_deck(&mut self, about: Word) -> bool {
+        let (key, _) = self.die_of(about);
+        let has_one = key.1 > 0 && !self.decks_of(key.1).is_empty();
+        self.decks.others.extend((!has_one).then_some(key));
+        has_one
+    }
+
+    /// The place of a pause to draw and the number of sides of its die, and that die.
+    fn die_of(&self, about: Word) -> ((usize, usize), Option<(Word, u32)>) {
+        let (heap, catalog) = (&self.vm.rt.heap, &self.known.catalog);
+        let [die, place] = [0, 1].map(|at| heap.word(heap.word(about, 0), at));
+        let die = Column::of(heap, catalog, die).and_then(Column::free);
+        let count = die.map_or(0, |(_, spread)| catalog.spread(spread).items.len());
+        ((place.as_int().unwrap_or(0) as usize, count), die)
     }
 
     /// Where a state leads that has paused to draw.
@@ -104,44 +123,47 @@ impl Explorer<'_> {
         state: &State,
         then: &Then,
     ) -> Result<(Weights<Target>, u64)> {
-        let (_, place, draw) = self.restore_draw(state);
-        let picks = draw.map_or(Vec::new(), |draw| draw.picks());
-        let is_begun = picks.first().is_some_and(|&first| self.vm.rt.heap.is_card(first));
-        let ways = match picks.len() {
-            0 => &[][..],
-            _ if is_begun => &[None],
-            _ => &WAYS,
-        };
+        let about = self.vm.restore(&state.image);
+        let ((key, _), mut shape) = (self.die_of(about), Image::default());
+        let decks = self.decks_of(key.1);
+        decks.iter().take(1).for_each(|deck| hide_pile(&mut self.vm.rt.heap, deck.items[0]));
+        self.vm.save(false, about, &mut shape, &mut []);
         self.known.guesses.made += 1;
-        for &way in ways {
-            if let Some(target) = self.only_target(graph, (state, then), picks.len(), way)? {
+        for nth in 0..decks.len().min(MOST_TRIED) {
+            let sides = if self.decks.tried.contains(&shape) { 1 } else { key.1 };
+            self.decks.is_trying = true;
+            let target = self.only_target(graph, (state, then), nth, sides);
+            self.decks.is_trying = false;
+            if let Some(target) = target? {
+                if nth == 0 && sides > 1 {
+                    self.known.budget().hold(shape.bytes())?;
+                    self.decks.tried.insert(shape);
+                }
+                self.decks.has_cards = true;
                 return Ok((Weights::sure(target), self.drawn));
             }
         }
-        if is_begun {
-            return Err(self.known.guesses.refute(STAND_INS, Word::FALSE));
-        }
-        self.lookups.insert(place);
+        self.decks.others.insert(key);
         self.each(graph, &Weights::sure(()), &|this, ()| {
             let about = this.vm.restore(&state.image);
             this.go_on(then, about)
         })
     }
 
-    /// Where each of so many indices leads, if that is the same for all. A `new` deck first becomes cards, in one of
-    /// the ways.
+    /// Where so many sides of the die lead if it picks from one of the decks, unless that is not the same for all.
     fn only_target(
         &mut self,
         graph: &mut Graph,
         (state, then): (&State, &Then),
-        count: usize,
-        new: Option<usize>,
+        nth: usize,
+        sides: usize,
     ) -> Result<Option<Target>> {
         let (mut trial, mut first) = (Graph::new(graph.outermost, graph.scope), None);
-        for pick in 0..count {
+        let is_new = std::cell::Cell::new(false);
+        for side in 0..sides {
             let target = self.branch(&mut trial, &|this| {
-                let (about, _, draw) = this.restore_draw(state);
-                draw.into_iter().for_each(|draw| this.pick(draw, pick, new));
+                let about = this.vm.restore(&state.image);
+                is_new.set(this.pick(about, nth, side));
                 this.go_on(then, about)
             })?;
             let image = match target {
@@ -152,7 +174,7 @@ impl Explorer<'_> {
                 },
             };
             // A table is let go of, and a roll on it is better left a number.
-            let is_table = new.is_some() && image.is_none_or(|own| own.unread_lists() < count - 1);
+            let is_table = is_new.get() && image.is_none_or(|own| own.unread_lists() < sides - 1);
             if is_table || *first.get_or_insert(target) != target {
                 first = None;
                 break;
@@ -167,37 +189,25 @@ impl Explorer<'_> {
         kept.transpose()
     }
 
-    /// Gives the index of a draw one of its values, and marks the card that it picks.
-    fn pick(&mut self, mut draw: Draw, pick: usize, new: Option<usize>) {
-        new.into_iter().for_each(|way| self.put_cards(&mut draw, way));
-        let (value, place) = draw.places[pick];
-        mark_drawn(&mut self.vm.rt.heap, draw.items[place]);
-        self.vm.replace(draw.free, Word::int(value));
-        self.vm.replace(draw.index, Word::count(place));
-    }
-
-    /// Puts cards in the places that a draw can pick. A list is copied, since it may be a constant.
-    fn put_cards(&mut self, draw: &mut Draw, way: usize) {
-        let (values, heap) = (draw.picks(), &mut self.vm.rt.heap);
-        let cards = new_cards(heap, &values);
-        for (&(_, place), &card) in draw.places.iter().zip(&cards) {
-            draw.items[place] = card;
-            if !draw.deck.is(PAIR) {
-                heap.set_word(draw.deck, 1 + place, card);
-            }
+    /// Makes the die of a pause show one side, and marks the card in that place. Says whether the cards are new.
+    fn pick(&mut self, about: Word, nth: usize, side: usize) -> bool {
+        let ((_, count), Some((die, spread))) = self.die_of(about) else { return false };
+        let Deck { cell, value, mut items } = self.decks_of(count).swap_remove(nth);
+        let heap = &mut self.vm.rt.heap;
+        let is_new = !heap.is_card(items[0]);
+        if is_new {
+            items = new_cards(heap, &items);
         }
-        if draw.deck.is(PAIR) {
-            let copy = heap.list(&draw.items);
-            self.vm.replace(draw.deck, copy);
-            way.checked_sub(1)
-                .into_iter()
-                .for_each(|nth| self.vm.replace_frozen(draw.deck, copy, nth));
-        } else if way > 0 {
-            let held = if way == 1 { values.len() - 1 } else { 0 };
-            let mut frames = self.vm.frames();
-            let variable = frames.iter_mut().rfind(|word| **word == values[held]);
-            variable.into_iter().for_each(|word| *word = cards[held]);
-            self.vm.pause_in(&frames);
+        mark_drawn(heap, items[side]);
+        if is_new && value.is(PAIR) {
+            // The list may be a constant, so the cards go in a stand-in.
+            let copy = heap.list(&items);
+            cell.into_iter().for_each(|cell| heap.set_word(cell, 0, copy));
+            self.vm.replace(value, copy);
+        } else if is_new {
+            (1..).zip(items).for_each(|(at, card)| heap.set_word(value, at, card));
         }
+        self.vm.replace(die, Word::int(self.known.catalog.spread(spread).items[side].0 as i64));
+        is_new
     }
 }

@@ -36,6 +36,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use self::decks::Decks;
 use self::fold_steps::Tabulated;
 use self::guesses::{Kept, STAND_INS};
 pub(super) use self::knowledge::Knowledge;
@@ -123,8 +124,7 @@ pub(super) struct Explorer<'k> {
     has_endless_loop: bool,
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
-    /// The places that pick an item by a random index, and have turned out not to draw from a deck.
-    lookups: HashSet<usize>,
+    decks: Decks,
     merging: Merging,
 }
 
@@ -175,7 +175,7 @@ impl<'k> Explorer<'k> {
             looped: HashSet::default(),
             has_endless_loop: false,
             has_gathered: false,
-            lookups: HashSet::default(),
+            decks: Decks::default(),
             merging: Merging::default(),
         }
     }
@@ -327,6 +327,7 @@ impl<'k> Explorer<'k> {
         self.recurs = false;
         self.callers.clear();
         self.variety.forget_states();
+        self.decks.forget_states();
         self.cuts = 0;
     }
 }

@@ -50,6 +50,11 @@ impl Explorer<'_> {
             let inquiry = self.known.inquiries.all[number.as_int().unwrap_or(0) as usize].0.clone();
             return Ok(Settled::Past(Ok(Stop::Paused(Pause { inquiry, about }))));
         }
+        if let Inquiry::Draw(then) = &*inquiry
+            && !self.has_a_deck(about)
+        {
+            return Ok(Settled::Past(self.go_on(then, about)));
+        }
         if let Inquiry::Read { is_whole: true, .. } = *inquiry {
             let wanted = self.vm.rt.heap.word(about, 0);
             self.look_for_finer_parts(wanted)?;

@@ -31,7 +31,8 @@ impl Explorer<'_> {
         graph: &Graph,
         (list, place, register): (Word, usize, usize),
     ) -> Result<Word> {
-        if self.vm.rt.heap.is_frozen(list) {
+        // A summary could hide what a draw has decided.
+        if self.vm.rt.heap.is_frozen(list) || self.decks.is_trying() {
             return Ok(list);
         }
         if !list.is(PAIR) {

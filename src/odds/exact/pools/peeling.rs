@@ -1,14 +1,16 @@
-//! Reading the faces of a pool from one end, a value at a time. What is left is a pool with no memory of the rest.
+//! Giving up a pool that has no ties for another: what is left when the faces at one end are read, or its dice with
+//! other numbers on them.
 
 use std::ops::Range;
 
 use super::replies::{Answer, Ask, Replier, Reply};
 use super::solver::window;
-use super::unrolled::{Blocks, Direction, Recipe};
+use super::unrolled::{Blocks, Direction, Recipe, UnrolledPool};
 use super::views::{Leaves, Subject};
 use crate::base::error::Result;
 use crate::dice::change::Reading;
 use crate::dice::selector::Clause;
+use crate::dice::shape::Shape;
 use crate::odds::exact::arithmetic::weights::Weights;
 
 impl Replier {
@@ -49,16 +51,50 @@ impl Replier {
                         let moved = |place: usize| place.saturating_sub(first).min(rest.count());
                         let left = moved(places.start)..moved(places.end);
                         shown.truncate(places.len() - left.len());
-                        let rest = pool.like(at_places(rest, left));
-                        let rest = this.registry.number(rest, &mut this.solver.budget)?;
-                        Ok(Weights::sure(Reply {
-                            answer: Answer::Peeled(Box::new((shown, pool.shape.clone()))),
-                            leaves: leaves.iter().copied().chain([rest]).collect(),
-                        }))
+                        this.given_up(leaves, shown, pool.like(at_places(rest, left)))
                     },
                 )
             })
         })
+    }
+
+    /// A pool whose dice have a number for each face that they might show; or else the subject, if it has ties.
+    pub fn relabelled(
+        &mut self,
+        subject: &Subject,
+        leaves: &Leaves,
+        shared: &[bool],
+        numbers: &[i64],
+    ) -> Result<Weights<Reply>> {
+        if self.tied(&[subject], leaves, shared).is_some() {
+            let answer = Answer::Pool(Box::new(subject.clone()));
+            return Ok(Weights::sure(Reply { answer, leaves: leaves.clone() }));
+        }
+        let (faces, shape) = self.support(subject, leaves)?;
+        self.collapse(subject, leaves)?.bind(self, |this, pool| {
+            let number = |value: i128| {
+                let face = shape.palette().map(|own| own.code(&pool.shape.face(value as i64)));
+                numbers[faces.partition_point(|&own| own < face.unwrap_or(value as i64))].into()
+            };
+            this.solver.settle(&pool.recipe)?.bind(this, |this, blocks| {
+                this.given_up(
+                    leaves,
+                    Vec::new(),
+                    UnrolledPool::new(Shape::Mixed, blocks.mapped(number)),
+                )
+            })
+        })
+    }
+
+    fn given_up(
+        &mut self,
+        leaves: &Leaves,
+        shown: Vec<i64>,
+        new: UnrolledPool,
+    ) -> Result<Weights<Reply>> {
+        let answer = Answer::Peeled(Box::new((shown, new.shape.clone())));
+        let new = self.registry.number(new, &mut self.solver.budget)?;
+        Ok(Weights::sure(Reply { answer, leaves: leaves.iter().copied().chain([new]).collect() }))
     }
 }
 

@@ -84,7 +84,7 @@ impl Blocks {
         self.0.iter().all(Block::is_certain).then(|| self.0.iter().flat_map(values))
     }
 
-    /// Each value changed, in a way that keeps their order.
+    /// Each value changed.
     pub fn mapped(&self, change: impl Fn(i128) -> i128) -> Blocks {
         self.0.iter().fold(Blocks::default(), |all, block| {
             let die =
