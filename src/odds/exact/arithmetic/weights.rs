@@ -143,28 +143,37 @@ impl<T> Weights<T> {
         if let Some((only, _)) = self.items.pop_if(|(_, weight)| *weight == self.total) {
             return next(context, only);
         }
-        let (mut parts, mut common, held) = (Vec::new(), UBig::ONE, context.as_mut().held);
+        let (mut parts, held) = (Vec::new(), context.as_mut().held);
         for (item, weight) in self.items {
             let part = next(context, item)?;
-            context.as_mut().multiply(4, words(&common), words(&part.total))?;
             context.as_mut().hold(part.bytes())?;
-            common = lcm(&common, &part.total);
-            parts.push((weight, part));
+            parts.push((part, weight));
         }
-        let (mut tally, budget) = (Tally::new(), context.as_mut());
-        for (weight, part) in parts {
-            let scale = weight * (&common / &part.total);
-            budget.multiply(2 * part.items.len(), words(&scale), words(&part.total))?;
-            let size = words(&common) + words(&self.total);
-            budget.fit_bytes(Tally::<U>::bytes(tally.len() + part.items.len(), size))?;
-            budget.release(part.bytes());
-            part.items.into_iter().for_each(|(item, weight)| tally.add(item, weight * &scale));
-        }
-        // The tally, and the list that it is moved to.
-        budget.fit_bytes(2 * Tally::<U>::bytes(tally.len(), 0))?;
-        budget.held = held;
-        Ok(tally.over(self.total * common))
+        let mixed = mixed(Weights { items: parts, total: self.total }, context.as_mut())?;
+        context.as_mut().held = held;
+        Ok(mixed)
     }
+}
+
+/// The items of some parts, whose memory is held, all together. It is compiled once for each type, and not for each caller.
+#[inline(never)]
+fn mixed<T: Eq + Hash>(parts: Weights<Weights<T>>, budget: &mut Budget) -> Result<Weights<T>> {
+    let (mut tally, mut common) = (Tally::new(), UBig::ONE);
+    for (part, _) in &parts.items {
+        budget.multiply(4, words(&common), words(&part.total))?;
+        common = lcm(&common, &part.total);
+    }
+    for (part, weight) in parts.items {
+        let scale = weight * (&common / &part.total);
+        budget.multiply(2 * part.items.len(), words(&scale), words(&part.total))?;
+        let size = words(&common) + words(&parts.total);
+        budget.fit_bytes(Tally::<T>::bytes(tally.len() + part.items.len(), size))?;
+        budget.release(part.bytes());
+        part.items.into_iter().for_each(|(item, weight)| tally.add(item, weight * &scale));
+    }
+    // The tally, and the list that it is moved to.
+    budget.fit_bytes(2 * Tally::<T>::bytes(tally.len(), 0))?;
+    Ok(tally.over(parts.total * common))
 }
 
 impl AsMut<Budget> for Budget {

@@ -180,7 +180,7 @@ impl Explorer<'_> {
     /// Whether a value is an unread one of the run outside.
     pub(super) fn is_outer(&self, value: Word) -> bool {
         let heap = &self.vm.rt.heap;
-        heap.is_unread(value) && heap.is_frozen(value) && !self.merging.is_under_way()
+        heap.is_unread(value) && heap.is_frozen(value) && !self.known.merging.is_under_way
     }
 
     pub(super) fn needs_outer(&mut self, unread: Word) -> Error {

@@ -67,7 +67,7 @@ pub(super) fn undrawn_among(heap: &Heap, mut values: Vec<Word>) -> Vec<Word> {
 
 /// Blanks out what the pile of a card has left, which has no bearing on a run until it reads one.
 pub(super) fn hide_pile(heap: &mut Heap, card: Word) {
-    let pile = heap.is_card(card).then(|| heap.word(card, 1)).unwrap_or(Word::NIL);
+    let pile = if heap.is_card(card) { heap.word(card, 1) } else { Word::NIL };
     for at in 2..=heap.length(pile, Class::Vector).unwrap_or(0) {
         heap.set_word(pile, at, Word::ZERO);
     }

@@ -35,6 +35,7 @@ pub(super) struct Decks {
     /// The states that have been tried with every side, without what their piles have left.
     tried: HashSet<Image>,
     is_trying: bool,
+    /// Whether a deck has become cards, so that a smaller die may be drawing its last few.
     has_cards: bool,
 }
 
@@ -89,7 +90,7 @@ impl Explorer<'_> {
         if !(is_fair && (count as f64 > self.few(FEW_CARDS) || self.decks.has_cards))
             || self.decks.others.contains(&(place, count))
             || self.whole_stacks
-            || self.merging.is_under_way()
+            || self.known.merging.is_under_way
         {
             return None;
         }

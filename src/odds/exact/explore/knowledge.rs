@@ -27,6 +27,18 @@ use crate::scheme::word::Word;
 /// A question, and for each leaf of its pools whether the run can still reach that.
 type Asked = (Arc<Inquiry>, SmallVec<[bool; 4]>);
 
+/// How merging the two ways of tests has gone.
+#[derive(Default)]
+pub(super) struct Merging {
+    /// The steps that had been taken when a test was first merged.
+    pub since: Option<u64>,
+    pub has_failed: bool,
+    /// While it is, what is frozen belongs to the run itself.
+    pub is_under_way: bool,
+    /// How often each place has made a test that could not be merged.
+    pub failures: HashMap<usize, usize>,
+}
+
 /// What does not depend on the machine, and so serves a copy of it too.
 pub(crate) struct Knowledge {
     pub(super) replier: Replier,
@@ -54,6 +66,7 @@ pub(crate) struct Knowledge {
     /// The steps that have been spent on running the machine.
     pub(super) running: u64,
     pub(super) guesses: Guesses,
+    pub(super) merging: Merging,
     pub(super) catalog: Catalog,
     /// For each question about new dice whose answer is one unread number: its spread, and how many dice it draws.
     pub(super) totals: HashMap<u32, (u32, u64)>,
@@ -85,6 +98,7 @@ impl Knowledge {
             listed: Vec::new(),
             running: 0,
             guesses,
+            merging: Merging::default(),
             catalog,
             totals,
             wanted,

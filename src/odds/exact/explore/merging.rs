@@ -30,23 +30,6 @@ const SHARE: u64 = 32;
 const MOST_TESTS: usize = 256;
 const MOST_STEPS: u64 = 20_000;
 
-#[derive(Default)]
-pub(super) struct Merging {
-    /// The steps that had been taken when a test was first merged.
-    since: Option<u64>,
-    has_failed: bool,
-    is_under_way: bool,
-    /// How often each place has made a test that could not be merged.
-    failures: HashMap<usize, usize>,
-}
-
-impl Merging {
-    /// While it is, what is frozen belongs to the run itself.
-    pub fn is_under_way(&self) -> bool {
-        self.is_under_way
-    }
-}
-
 /// What a frame gives, whichever way its tests come out.
 #[derive(Clone, Copy)]
 enum Merged {
@@ -83,8 +66,8 @@ impl Explorer<'_> {
     /// Goes on from the test of a settled run without a branch, if it is of several rolls or of an item of a list.
     pub(super) fn merge(&mut self, test: Word, then: &Then) -> Result<Option<Result<Stop>>> {
         let Budget { spent, steps: allowed, .. } = *self.known.budget();
-        if self.merging.since.is_some_and(|since| spent > since + allowed / SHARE) {
-            (self.merging.since, self.merging.has_failed) = (None, true);
+        if self.known.merging.since.is_some_and(|since| spent > since + allowed / SHARE) {
+            (self.known.merging.since, self.known.merging.has_failed) = (None, true);
             return Err(self.known.guesses.restart("merging tests has not helped"));
         }
         let is_shared = match Form::of(&self.vm.rt.heap, test) {
@@ -93,8 +76,8 @@ impl Explorer<'_> {
         };
         let place = self.vm.paused_at();
         if !is_shared
-            || self.merging.has_failed
-            || self.merging.failures.get(&place) == Some(&MOST_FAILURES)
+            || self.known.merging.has_failed
+            || self.known.merging.failures.get(&place) == Some(&MOST_FAILURES)
             || self.whole_stacks
             || self.vm.has_frozen_unread()
         {
@@ -104,16 +87,16 @@ impl Explorer<'_> {
         if let Some((below, Merged::Number(number))) = self.try_merging(&frames, test, then)? {
             self.vm.pause_in(below);
             if self.holds_a_roll_of(test) {
-                self.merging.since.get_or_insert(spent);
+                self.known.merging.since.get_or_insert(spent);
                 return Ok(Some(self.vm.resume(number)));
             }
             self.vm.pause_in(&frames);
         }
-        *self.merging.failures.entry(place).or_default() += 1;
+        *self.known.merging.failures.entry(place).or_default() += 1;
         Ok(None)
     }
 
-    /// Whether the paused run holds a roll that a test depends on. If not, the call that made the test is better solved alone.
+    /// Whether the paused run holds a roll that a test depends on. If not, the test's call is better solved alone.
     fn holds_a_roll_of(&mut self, test: Word) -> bool {
         let mut census = Census::default();
         self.vm.take_census(&mut census);
@@ -129,9 +112,9 @@ impl Explorer<'_> {
         let steps = self.vm.rt.steps_left();
         let mut merge = Merge { trial: self.vm.begin_trial(), found: HashMap::default(), tests: 0 };
         self.vm.rt.set_steps(steps.min(MOST_STEPS) as i64);
-        self.merging.is_under_way = true;
+        self.known.merging.is_under_way = true;
         let merged = self.merged(&mut merge, frames, test, then);
-        self.merging.is_under_way = false;
+        self.known.merging.is_under_way = false;
         self.vm.end_trial(merge.trial);
         let taken = steps.min(MOST_STEPS).saturating_sub(self.vm.rt.steps_left());
         self.vm.rt.set_steps(steps as i64);

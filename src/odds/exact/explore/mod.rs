@@ -40,7 +40,6 @@ use self::decks::Decks;
 use self::fold_steps::Tabulated;
 use self::guesses::{Kept, STAND_INS};
 pub(super) use self::knowledge::Knowledge;
-use self::merging::Merging;
 pub(crate) use self::nested::EPSILON;
 pub(super) use self::nested::{Memo, Nesting, odds_of};
 use self::variety::Variety;
@@ -125,7 +124,6 @@ pub(super) struct Explorer<'k> {
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
     decks: Decks,
-    merging: Merging,
 }
 
 fn distribution(ends: Rc<Weights<End>>) -> Distribution {
@@ -176,7 +174,6 @@ impl<'k> Explorer<'k> {
             has_endless_loop: false,
             has_gathered: false,
             decks: Decks::default(),
-            merging: Merging::default(),
         }
     }
 

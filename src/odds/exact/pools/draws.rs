@@ -16,7 +16,7 @@ use crate::dice::pool::{Rerolls, overflow};
 use crate::dice::selector::Selector;
 use crate::dice::shape::Shape;
 use crate::odds::exact::arithmetic::budget::words;
-use crate::odds::exact::arithmetic::chains::sum_of_chains;
+use crate::odds::exact::arithmetic::explosions::sum_of_exploding;
 use crate::odds::exact::arithmetic::sums::convolve;
 use crate::odds::exact::arithmetic::weights::{Totals, Weights, ratio};
 
@@ -237,7 +237,7 @@ impl PoolSolver {
 
     /// What an additive probe gives once a pool has exploded by value, if its dice go on so often that it would be
     /// slow to solve for each number of them.
-    pub(crate) fn score_of_chains(
+    pub(crate) fn score_of_exploding(
         &mut self,
         pool: &UnrolledPool,
         (verb, selector): (Verb, &Selector),
@@ -246,27 +246,28 @@ impl PoolSolver {
         let Some(Blocks(blocks)) = pool.plain() else { return Ok(None) };
         let (fresh, picked) = (self.die_to_draw(&pool.shape)?, picks(selector));
         let Some(added) = self.rerolled(&fresh, &fresh, &pool.rerolls)? else { return Ok(None) };
-        let link = |die: &Totals, less: i128| {
+        let scores = |die: &Totals, less: i128| {
             [false, true].map(|goes| {
                 let faces = die.part(|value| picked(value) == goes).0;
-                let scores = faces.relabelled(|value| probe.added(value - less));
-                Totals { total: die.total.clone(), ..scores }
+                let added = faces.relabelled(|value| probe.added(value - less));
+                Totals { total: die.total.clone(), ..added }
             })
         };
-        let added = link(&added, (verb == Verb::Penetrate).into());
-        let dice: Vec<_> = blocks.iter().map(|block| (block.count, link(&block.die, 0))).collect();
+        let added = scores(&added, (verb == Verb::Penetrate).into());
+        let dice: Vec<_> =
+            blocks.iter().map(|block| (block.count, scores(&block.die, 0))).collect();
         let [stops, goes] = &added;
         let is_simple = stops.items.len() == 1 && goes.items.len() == 1;
-        let mut links = dice.iter().map(|(_, link)| link).chain([&added]);
+        let mut all = dice.iter().map(|(_, scores)| scores).chain([&added]);
         if stops.items.is_empty()
             || is_simple
             || goes.sum() * 2u8 <= stops.sum()
-            || links.any(|[_, goes]| goes.least() < 0)
+            || all.any(|[_, goes]| goes.least() < 0)
         {
             return Ok(None);
         }
         self.truncated = true;
-        sum_of_chains(&dice, &added, self.tolerance / 2.0, &mut self.budget).map(Some)
+        sum_of_exploding(&dice, &added, self.tolerance / 2.0, &mut self.budget).map(Some)
     }
 
     /// Leaves out the parts of a mixture that together are well within the tolerance.

@@ -252,7 +252,7 @@ impl Replier {
                     return self.alone(pool, Ask { changes, ..ask }, leaves);
                 }
                 (Verb::Explode | Verb::Penetrate, false) => {
-                    self.solver.score_of_chains(&pool, (*verb, &aimed), &probe)?
+                    self.solver.score_of_exploding(&pool, (*verb, &aimed), &probe)?
                 }
                 (Verb::Explode, true) if pool.rerolls == Default::default() => {
                     self.solver.score_with_records(&pool, &aimed, &probe)?

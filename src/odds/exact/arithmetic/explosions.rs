@@ -11,12 +11,12 @@ use super::weights::Totals;
 use crate::base::error::Result;
 
 /// What a die adds where it stops, and where it goes on. Both have the die's total. Going on adds 0 or more.
-pub(crate) type Link = [Totals; 2];
+pub(crate) type Scores = [Totals; 2];
 
 /// The distribution of the sum of so many dice of each kind, and of the dice that are `added` while they go on.
-pub(crate) fn sum_of_chains(
-    dice: &[(usize, Link)],
-    [stops, goes]: &Link,
+pub(crate) fn sum_of_exploding(
+    dice: &[(usize, Scores)],
+    [stops, goes]: &Scores,
     tolerance: f64,
     budget: &mut Budget,
 ) -> Result<Totals> {
@@ -51,7 +51,7 @@ pub(crate) fn sum_of_chains(
 /// The weights of the sums after one more die, and after any that it adds. They end where no more than `lost` is left.
 fn after_a_die(
     sums: &[UBig],
-    link: [&Totals; 2],
+    scores: [&Totals; 2],
     divisor: &UBig,
     lost: Option<&UBig>,
     budget: &mut Budget,
@@ -59,7 +59,7 @@ fn after_a_die(
     // With running totals, a run of faces that are equally likely takes one product.
     let mut running = [vec![UBig::ZERO], vec![UBig::ZERO]];
     sums.iter().for_each(|weight| running[0].push(&running[0][running[0].len() - 1] + weight));
-    let runs = link.map(|own| own.items.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1));
+    let runs = scores.map(|own| own.items.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1));
     let runs = runs.map(Vec::from_iter);
     let (whole, mut next) = (running[0][sums.len()].clone(), Vec::new());
     let (size, products) = (words(&whole), 2 + runs[0].len() + runs[1].len());
@@ -67,7 +67,7 @@ fn after_a_die(
         let sum = next.len();
         let is_done = match lost {
             Some(lost) => &running[1][sum] + lost >= whole,
-            None => sum as i128 >= sums.len() as i128 + link[0].most(),
+            None => sum as i128 >= sums.len() as i128 + scores[0].most(),
         };
         if is_done {
             return Ok(next);
