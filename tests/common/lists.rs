@@ -168,6 +168,8 @@ pub const RULES: Rules = &[
             "(list <number> <test> <number>)",
             "(cons <number> <list>)",
             "(begin (set! a <number>) (vector-set! v 1 <number>) (list a <number> (vector-ref v 1)))",
+            "(begin (for-each (lambda (x) (let ((at (modulo x 3))) (vector-set! v at (+ (vector-ref v at) <change>)))) <list>)
+                    (list (vector-ref v (- <n> 1)) <number>))",
             "(guard (e (#t (list a (error-object-message e)))) <number>)",
             "(let ((xs <list>)) (list <number> <number>))",
             "(let ((ws <words>)) (list (count 'hit ws) (and (memq 'crit ws) #t) (length ws)))",

@@ -56,6 +56,15 @@ fn a_deck_by_hand_has_the_odds_of_a_deal() {
             ],
         ),
         (
+            "(let next ((bag '(1 1 1 1 1 1 1 1 1 2 2 2 2 2 2 2 2 3 3 3)) (threes 0) (sum 0))
+               (if (or (= threes 2) (> sum 18)) sum
+                   (let* ((hand (deal 1 bag)) (chip (total hand)))
+                     (next (undealt hand) (+ threes (count 3 hand)) (+ sum chip)))))",
+            &["(let next ((bag '(1 1 1 1 1 1 1 1 1 2 2 2 2 2 2 2 2 3 3 3)) (pot '()))
+                 (if (or (= (length (filter (lambda (chip) (= chip 3)) pot)) 2) (> (apply + pot) 18)) (apply + pot)
+                     (let ((i (- (d (length bag)) 1))) (next (remove-at i bag) (cons (list-ref bag i) pot)))))"],
+        ),
+        (
             until_an_ace,
             &[
                 "(let ((deck (shuffled (map (lambda (rank) (if (= rank 14) 'ace (modulo rank 3))) ranks))))

@@ -154,6 +154,12 @@ fn two_wordings_of_one_question_agree() {
             "(let ((pool (roll 24 6))) (list (count (above 4) pool) (count 1 pool)))",
         ),
         (
+            "(let ((damage (make-vector 13 0)))
+               (do ((i 0 (+ i 1))) ((= i 14) (+ (vector-ref damage 2) (vector-ref damage 7)))
+                 (let ((at (total (roll 2 6)))) (vector-set! damage at (+ 5 (vector-ref damage at))))))",
+            "(* 5 (count (at-most 7) (roll 14 36)))",
+        ),
+        (
             "(let ((dice (faces (roll 7 10))))
                (apply max (map (lambda (face) (apply + (filter (lambda (n) (= n face)) dice))) (delete-duplicates dice))))",
             "(fold-faces (lambda (face n most) (max (* face n) most)) 0 (roll 7 10))",

@@ -9,6 +9,7 @@ use super::Explorer;
 use super::at_once::needs_outer;
 use super::choices::{SYMBOLS, choice};
 use super::lists::UnreadList;
+use super::tallies::forgotten_sum;
 use crate::base::error::{Error, Result};
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::optimize::Use;
@@ -27,6 +28,11 @@ impl Explorer<'_> {
         self.known.budget().spend(2)?;
         if let Some(pause) = self.pause_to_draw(attempt) {
             return Ok(Ok(pause));
+        }
+        if let Some(sum) = forgotten_sum(&self.vm.rt.heap, attempt) {
+            return Ok(self.vm.finish(attempt, Ok(sum)));
+        } else if attempt.name() == "vector-ref" {
+            self.forget_tally(attempt.operands[0]);
         }
         let usage = match attempt.action {
             _ if attempt.has_failed => Use::Other,
@@ -109,6 +115,9 @@ impl Explorer<'_> {
         if let Some(deputy) = deputy.filter(|_| !is_small) {
             if usage == Use::Pool {
                 return Ok(self.with(deputy, |this, to| this.vm.convert_last_operand(attempt, to)));
+            }
+            if let Some(item) = attempt.operands.iter().find_map(|&own| self.unread_addition(own)) {
+                return Ok(self.read_and_retry(attempt, item, true));
             }
             let operands = attempt.operands.iter().map(|&operand| self.absorbed(operand));
             let operands = operands.collect::<Result<_>>()?;

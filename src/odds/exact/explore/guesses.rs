@@ -35,7 +35,10 @@ pub(super) enum Guess {
     Deputy(usize),
     LikeRolls,
     WholeResult,
+    /// That the other cards of a pile will not be read.
     Spent,
+    /// For a place in a tally. The tally's length stands for the instruction.
+    Place(usize),
     /// For the list in this register.
     Summary(usize),
 }
@@ -59,7 +62,8 @@ pub(super) fn guess(place: usize, kind: Guess) -> Word {
         Guess::LikeRolls => 8,
         Guess::WholeResult => 9,
         Guess::Spent => 10,
-        Guess::Summary(register) => 11 + register,
+        Guess::Place(place) => 11 + 2 * place,
+        Guess::Summary(register) => 12 + 2 * register,
     };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }

@@ -27,6 +27,7 @@ mod nested;
 mod reading;
 mod refusal;
 mod summaries;
+mod tallies;
 mod variety;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,7 @@ use self::guesses::{Kept, STAND_INS};
 pub(super) use self::knowledge::Knowledge;
 pub(crate) use self::nested::EPSILON;
 pub(super) use self::nested::{Memo, Nesting, odds_of};
+use self::tallies::Tallies;
 use self::variety::Variety;
 use crate::base::error::{ErrorKind, Result};
 use crate::dice::change::NOT_WHOLE;
@@ -124,6 +126,7 @@ pub(super) struct Explorer<'k> {
     /// Whether the call that is being made again has had its list looked at, to make a pool of.
     has_gathered: bool,
     decks: Decks,
+    tallies: Tallies,
 }
 
 fn distribution(ends: Rc<Weights<End>>) -> Distribution {
@@ -174,6 +177,7 @@ impl<'k> Explorer<'k> {
             has_endless_loop: false,
             has_gathered: false,
             decks: Decks::default(),
+            tallies: Tallies::default(),
         }
     }
 

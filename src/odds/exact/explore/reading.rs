@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Explorer;
 use super::choices::choice;
 use super::guesses::{Guess, guess};
+use super::tallies::forgotten;
 use super::variety::FEW_VALUES;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::dice::inquiry::{Inquiry, Then};
@@ -100,7 +101,9 @@ impl Explorer<'_> {
                 match Form::of(heap, number) {
                     Some(Form::Combined(..)) => first = Some(number),
                     Some(Form::Free(_) | Form::Mapped(..)) if *is_whole => asked = Some(number),
-                    None if heap.is_choice(number) => asked = Some(number),
+                    None if heap.is_choice(number) || forgotten(heap, number).is_some() => {
+                        asked = Some(number)
+                    }
                     _ => return Ok(Settled::Past(self.go_on(then, about))),
                 }
                 if let (Then::Ask(_), None) = (then, first) {
@@ -180,7 +183,9 @@ impl Explorer<'_> {
     ) -> Result<(Weights<Target>, u64)> {
         let about = self.vm.restore(&state.image);
         let heap = &self.vm.rt.heap;
-        if heap.is_card(heap.word(about, 0)) {
+        if let Some(guess) = forgotten(heap, heap.word(about, 0)) {
+            return Err(self.known.guesses.refute(guess, Word::FALSE));
+        } else if heap.is_card(heap.word(about, 0)) {
             return self.turn_card(graph, (state, then), heap.word(about, 0));
         }
         if let Some((_, spread)) = choice(heap, heap.word(about, 0)) {

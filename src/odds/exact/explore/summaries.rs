@@ -25,6 +25,14 @@ impl Explorer<'_> {
         }
     }
 
+    /// An unread item that comes before items in no order, and so keeps the list from being one summary.
+    pub(super) fn unread_addition(&mut self, list: Word) -> Option<Word> {
+        let ((items, end), heap) = (spine(&mut self.vm.rt.heap, list), &self.vm.rt.heap);
+        let (kind, _) = heap.pair(UnreadList::of(heap, end)?.summary)?;
+        let is_unread = |&item: &Word| heap.is_unread_number(item) || heap.is_choice(item);
+        items.into_iter().find(is_unread).filter(|_| kind == Word::TRUE)
+    }
+
     /// Summarises a list if too many different ones have been in this register at this place, and gives what it has become.
     pub(super) fn summarise(
         &mut self,
