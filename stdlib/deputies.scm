@@ -101,7 +101,19 @@
            => (lambda (rolling)
                 (%map-by-face guess procedure rolling (%possible-faces items) (%legend items)
                               (%pool items) (%after items))))
+          ((and guess (> (length others) 1) (memq procedure (list + max min)))
+           (%map-in-turn guess procedure (cons items others)))
           (else (apply %plainly map procedure items others)))))
+
+;; Many lists are combined two at a time, so that states merge between them. The guess is that no error can show that.
+(define (%map-in-turn guess combine lists)
+  (define (whole items)
+    (if (and (list? items) (every %small-integer? items)) items (%wrong-guess guess #f)))
+  (let next ((so-far (whole (car lists))) (rest (cdr lists)))
+    (if (null? rest)
+        so-far
+        (let ((items (car rest)) (rest (cdr rest)))
+          (next (map combine so-far (whole items)) rest)))))
 
 ;; The faces for which a procedure does more than give a value, if they are few.
 (define (%rolling-faces procedure items)

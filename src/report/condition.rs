@@ -74,11 +74,14 @@ impl Condition {
         }
     }
 
-    /// Whether it holds of a part, unless that cannot be compared with its target.
-    fn holds(&self, part: &Value, order: &Order) -> Option<bool> {
+    /// Whether it holds of a part of a result, unless that cannot be compared with its target.
+    fn holds(&self, result: &Value, part: &Value, order: &Order) -> Option<bool> {
         let Some((takes, target)) = &self.test else {
             return part.as_bool().or_else(|| part.as_f64().map(|number| number != 0.0));
         };
+        // No number is a word, so a word beside one is the name of another field.
+        let other = part.as_number().and(target.as_word()).and_then(|name| result.field(name));
+        let target = other.as_ref().unwrap_or(target);
         let word = part.as_bool().map_or_else(|| bare(part), |truth| truth.to_string());
         let side = match (part.as_number(), target.as_number()) {
             (Some(part), Some(target)) => part.compare(&target)?,
@@ -124,13 +127,15 @@ impl Condition {
             let target = fitted(&bare(target), 40);
             return Err(Error::value(format!("`{target}` is not a word that `{subject}` gives")));
         }
-        if let Some(part) = parts.iter().find(|part| self.holds(part, &order).is_none()) {
+        let untested =
+            |own| self.part_of(own).filter(|part| self.holds(own, part, &order).is_none());
+        if let Some(part) = basis.outcomes().find_map(|(own, _)| untested(own)) {
             let part = fitted(&part.to_string(), 40);
             return Err(Error::value(format!("`{text}` cannot be tested of {part}, which `{subject}` gives"))
-                .with_hint("a number is compared with a number, and a word with = or !=; < and > need the words in a `define-order`"));
+                .with_hint("a number is compared with a number or another field, and a word with = or !=; < and > need the words in a `define-order`"));
         }
         let is_true = |own: &Value| {
-            self.part_of(own).and_then(|part| self.holds(&part, &order)) == Some(true)
+            self.part_of(own).and_then(|part| self.holds(own, &part, &order)) == Some(true)
         };
         Ok(match basis {
             Basis::Exact(odds) => odds.given(is_true).map(Basis::Exact),

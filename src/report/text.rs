@@ -135,7 +135,13 @@ impl Text<'_> {
         let percentiles: Vec<_> = view.percentiles_of(one).collect();
         if view.asks_chance() {
             let title = fitted(&one.title(), self.width / 2);
-            let answers = view.answers(one).map(|(asked, p)| (asked, p.describe()));
+            let unresolved = one.odds().map_or(0.0, |odds| odds.unresolved());
+            let answers = view.answers(one).map(|(asked, p)| match p.to_f64() {
+                0.0 if unresolved > 0.0 => {
+                    (asked, format!("0% to {}", precise_percent(unresolved)))
+                }
+                _ => (asked, p.describe()),
+            });
             self.lines.extend(answers.map(|(asked, p)| format!("{title} is {asked}: {p}")));
             details.extend(view.targets().next().and_then(|(_, target, _)| {
                 let p = precise_percent(one.other_results(target, &view.order)?);

@@ -250,6 +250,11 @@ fn a_condition_narrows_the_question() {
     assert_eq!((&sampled["least"], &sampled["most"]), (&json!(5), &json!(6)));
     let hits = chance("sr3", "--load shadowrun --field hits --given >=2 --at-least 3");
     assert_eq!(hits["at_least"]["fraction"], "1/7");
+    let pair = "(fields (a (total (roll 1 3))) (b (total (roll 1 3))))";
+    for (test, fraction) in [("a>b", "2/3"), ("a=b", "1/3")] {
+        let flags = format!("-d scheme --given {test} --field a --at-least 3 --format json");
+        assert_eq!(odds(pair, &flags).object()["at_least"]["fraction"], fraction);
+    }
 }
 
 #[test]
@@ -299,4 +304,22 @@ fn a_tail_that_was_cut_has_no_end() {
         let object = odds(expr, "--format json").object();
         assert_eq!((&object["least"], &object["most"]), (&least, &most), "{expr}");
     }
+}
+
+#[test]
+fn a_chance_beyond_the_cut_is_not_called_impossible() {
+    assert_has(&odds("1d6e6", "--at-least 900").ok(), "is at least 900: 0% to ");
+}
+
+#[test]
+fn a_trial_that_asks_for_odds_does_not_pay_for_those_before_it() {
+    let flags = "--threads 1 --max-memory 2000000 --trials 12000 --format json";
+    assert_eq!(script("sim", "(mean (odds (roll 2 6)))", flags).object()["mean"], 7.0);
+}
+
+#[test]
+fn sampled_chances_add_up_to_whole_counts() {
+    let table = run(&words("sim 3d6 --trials 1000 --seed 1 --format csv")).ok();
+    let sums = table.lines().skip(1).flat_map(|row| row.split(',').skip(2).take(2));
+    assert_eq!(sums.map(str::len).max(), Some("0.123".len()));
 }

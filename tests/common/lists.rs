@@ -5,7 +5,7 @@ use super::Rules;
 pub const RULES: Rules = &[
     (
         "script",
-        6,
+        7,
         &[
             "(let* ((a <first>) (b (+ a <n>)) (p (roll 0 2)) (xs <rolled>) (ys '(2 1)) (v (vector a 0 1))) <result>)",
             "(let* ((a <n>) (b <first>) (p <pool>) (xs (faces p)) (ys (list a b)) (v (vector 3 2 b))) <result>)",
@@ -14,6 +14,9 @@ pub const RULES: Rules = &[
              (define v (make-vector 3 a)) <result>",
             "(let* ((a 2) (b 1) (p (roll 0 2)) (xs <drawn>) (ys '(2 1)) (v (vector 1 2 3))) <result>)",
             "(let* ((a 2) (b 1) (p (roll 0 2)) (v (list->vector <deck>)) (ys '(3)) (xs (begin <shuffle> <dealt>))) <result>)",
+            "(let* ((b 1) (p (roll 0 2)) (v (list->vector <deck>)) (ys '(3)) (a (begin <shuffle> (car <dealt>)))
+                    (xs (begin <shuffle> <dealt>)))
+               <result>)",
         ],
     ),
     ("first", 3, &["(total (roll 1 <sides>))", "(- (total (roll 2 2)) 2)", "(count 1 (roll 2 2))"]),
@@ -54,8 +57,12 @@ pub const RULES: Rules = &[
     ),
     (
         "drawn",
-        7,
+        8,
         &[
+            "(let draw ((deck <deck>) (n 0))
+               (if (= n 3) (list n)
+                   (let* ((i <index>) (x (list-ref deck i)) (deck <remainder>))
+                     (if <glance> (cons n <leftovers>) (draw deck (+ n 1))))))",
             "(let draw ((deck <deck>) (n 2))
                (if (= n 0) <leftovers>
                    (let ((i <index>))
@@ -108,13 +115,17 @@ pub const RULES: Rules = &[
     ),
     (
         "dealt",
-        3,
+        5,
         &[
+            "(let next ((n 0) (rest (vector->list v)))
+               (if (or (= n 3) (let ((x (car rest))) <glance>)) (list n) (next (+ n 1) (cdr rest))))",
+            "(let* ((all (vector->list v)) (n 1) (x (car all))) (if <glance> (cdr all) (list (apply + (cddr all)))))",
             "(vector->list v)",
             "(list (vector-ref v 3) (vector-ref v 2) (vector-ref v 1))",
             "(let next ((i 0)) (if (or (= i 3) (= (vector-ref v i) 3)) (list i) (next (+ i 1))))",
         ],
     ),
+    ("glance", 4, &["(odd? x)", "(= x 3)", "(> x n)", "(and (> n 0) (= x 1))"]),
     ("deck", 3, &["(list 2 1 2 3 1)", "'(3 1 3 2)", "(append '(1 2) '(1 2))"]),
     (
         "index",
@@ -170,6 +181,9 @@ pub const RULES: Rules = &[
             "(begin (set! a <number>) (vector-set! v 1 <number>) (list a <number> (vector-ref v 1)))",
             "(begin (for-each (lambda (x) (let ((at (modulo x 3))) (vector-set! v at (+ (vector-ref v at) <change>)))) <list>)
                     (list (vector-ref v (- <n> 1)) <number>))",
+            "(let ((sheet (list (cons 0 a) (cons 1 0) (cons 2 0))))
+               (for-each (lambda (x) (let ((own (assv (modulo x 3) sheet))) (set-cdr! own (+ (cdr own) <die>)))) <list>)
+               (list (cdr (list-ref sheet (- <n> 1))) <number>))",
             "(guard (e (#t (list a (error-object-message e)))) <number>)",
             "(let ((xs <list>)) (list <number> <number>))",
             "(let ((ws <words>)) (list (count 'hit ws) (and (memq 'crit ws) #t) (length ws)))",
@@ -255,6 +269,7 @@ pub const RULES: Rules = &[
             "(map (lambda (x) <change>) <list>)",
             "(map (lambda (x) <change>) <list>)",
             "(map - <list> <list>)",
+            "(map + <list> <rolled> <list>)",
             "(map (lambda (x) (count x p)) '(1 2 3 4))",
             "(sort <list> >)",
             "(sort <list> <)",

@@ -65,8 +65,24 @@ fn a_deck_by_hand_has_the_odds_of_a_deal() {
                      (let ((i (- (d (length bag)) 1))) (next (remove-at i bag) (cons (list-ref bag i) pot)))))"],
         ),
         (
+            "(let ((n (count 1 (deal 4 (append (make-list 8 1) (make-list 12 0))))))
+               (if (< n 2) (count 1 (deal 3 (append (make-list 8 1) (make-list 12 0)))) n))",
+            &["(let* ((deck (vector->list (shuffled (append (make-list 8 1) (make-list 12 0))))) (n (count 1 (take deck 4))))
+                 (if (< n 2) (count 1 (vector->list (shuffled deck) 0 3)) n))"],
+        ),
+        (
+            "(- (d 8) (d 8))",
+            &[
+                "(let ((a (shuffled (iota 8))) (b (shuffled (iota 8)))) (- (vector-ref a 0) (vector-ref b 0)))",
+                "(let* ((a (shuffled (iota 8))) (b (shuffled (vector->list a)))) (- (vector-ref a 0) (vector-ref b 0)))",
+            ],
+        ),
+        (
             until_an_ace,
             &[
+                "(define (ace? card) (< card 4))
+                 (let next ((n 0) (deck (vector->list (shuffled (iota 52)))))
+                   (if (or (= n 9) (ace? (car deck))) n (next (+ n 1) (cdr deck))))",
                 "(let ((deck (shuffled (map (lambda (rank) (if (= rank 14) 'ace (modulo rank 3))) ranks))))
                    (let next ((n 0)) (if (or (= n 9) (eq? (vector-ref deck n) 'ace)) n (next (+ n 1)))))",
                 "(let next ((n 0) (deck (map (lambda (rank) (if (= rank 14) 3 (modulo rank 3))) ranks)))
@@ -131,5 +147,15 @@ fn a_card_may_be_any_kind_of_value_and_be_read_twice() {
         "(let ((v (shuffled '(1 2 2 3)))) (if (= (vector-ref v 1) 2) (vector->list v) (vector-ref v 1)))",
     ] {
         assert_equals_every_run(Dialect::Scheme, &script(text));
+    }
+}
+
+#[test]
+fn cards_that_seemed_alike_are_told_apart_later() {
+    for last in ["(car deck)", "(if (< (car deck) 2) 1 0)", "(apply + (take deck 3))"] {
+        let text = format!(
+            "(let* ((deck (draw 4 (iota 8))) (n (if (odd? (car deck)) 10 0)) (deck (cdr deck))) (+ n {last}))"
+        );
+        assert_equals_every_run(Dialect::Scheme, &script(&text));
     }
 }

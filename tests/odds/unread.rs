@@ -160,6 +160,16 @@ fn two_wordings_of_one_question_agree() {
             "(* 5 (count (at-most 7) (roll 14 36)))",
         ),
         (
+            "(let ((damage (map (lambda (at) (cons at 0)) (iota 11 2))))
+               (do ((i 0 (+ i 1))) ((= i 14) (cdr (assv 7 damage)))
+                 (let ((box (assv (total (roll 2 6)) damage))) (set-cdr! box (+ 5 (cdr box))))))",
+            "(* 5 (count 1 (roll 14 6)))",
+        ),
+        (
+            "(apply map + (times 16 (lambda () (list-ref '((1 0) (0 1) (0 0)) (- (d 3) 1)))))",
+            "(let ((pool (roll 16 3))) (list (count 1 pool) (count 2 pool)))",
+        ),
+        (
             "(let ((dice (faces (roll 7 10))))
                (apply max (map (lambda (face) (apply + (filter (lambda (n) (= n face)) dice))) (delete-duplicates dice))))",
             "(fold-faces (lambda (face n most) (max (* face n) most)) 0 (roll 7 10))",
@@ -331,6 +341,13 @@ fn a_refusal_says_what_the_program_does() {
                  (next (undealt hand) (+ (* 12 code) card)))))",
     );
     assert!(one_by_one.contains("different states"), "{one_by_one}");
+    let by_hand = hint(
+        "(let next ((deck (iota 12)) (code 0))
+           (if (null? deck) code
+               (let* ((i (- (d (length deck)) 1)) (card (list-ref deck i)))
+                 (next (append (take deck i) (list-tail deck (+ i 1))) (+ (* 12 code) card)))))",
+    );
+    assert!(by_hand.contains("kinds of card") && !by_hand.contains("running"), "{by_hand}");
 }
 
 #[test]

@@ -186,7 +186,8 @@ impl<H: Extension> Vm<H> {
 
     /// An idle copy with the same definitions.
     pub fn fork(&self) -> Self {
-        let rt = self.rt.fork(self.rt.host.fork());
+        let mut rt = self.rt.fork(self.rt.host.fork());
+        rt.heap.traffic = 0;
         let vm = Vm::with(rt, self.language, self.scopes.clone(), self.code.clone());
         Vm { assigned: self.assigned.clone(), ..vm }
     }

@@ -32,7 +32,7 @@ impl Explorer<'_> {
         if let Some(sum) = forgotten_sum(&self.vm.rt.heap, attempt) {
             return Ok(self.vm.finish(attempt, Ok(sum)));
         } else if attempt.name() == "vector-ref" {
-            self.forget_tally(attempt.operands[0]);
+            self.forget_in_vector(attempt.operands[0]);
         }
         let usage = match attempt.action {
             _ if attempt.has_failed => Use::Other,

@@ -9,19 +9,16 @@ use std::sync::Arc;
 use dashu_int::UBig;
 
 use super::Explorer;
-use super::guesses::{Guess, STAND_INS, guess};
+use super::guesses::{Guess, guess};
 use super::lists::UnreadList;
 use crate::base::error::Result;
-use crate::dice::inquiry::Then;
-use crate::odds::exact::arithmetic::weights::{Totals, Weights};
-use crate::odds::exact::markov::cycles::Target;
-use crate::odds::exact::markov::graph::{Graph, State};
+use crate::odds::exact::arithmetic::weights::Totals;
 use crate::odds::exact::pools::unrolled::{Block, Blocks};
 use crate::scheme::heap::Heap;
 use crate::scheme::word::{Class, PAIR, Word};
 
 /// Whether a value could be that of a card.
-pub(super) fn suits_a_card(heap: &Heap, value: Word) -> bool {
+fn suits_a_card(heap: &Heap, value: Word) -> bool {
     value.as_int().is_some()
         || value.is(PAIR)
         || heap.as_symbol(value).is_some()
@@ -42,12 +39,12 @@ pub(super) fn new_cards(heap: &mut Heap, values: &[Word]) -> Vec<Word> {
 }
 
 /// The guess that a pile has been spent on.
-fn spent(heap: &Heap, pile: Word) -> Option<Word> {
+pub(super) fn spent(heap: &Heap, pile: Word) -> Option<Word> {
     (heap.word(pile, 1) == Word::FALSE).then(|| heap.word(pile, 2))
 }
 
 /// How many cards of its pile have not been drawn, if this is one of them.
-fn undrawn(heap: &Heap, card: Word) -> usize {
+pub(super) fn undrawn(heap: &Heap, card: Word) -> usize {
     let is_undrawn = heap.is_card(card) && heap.word(card, 2) == Word::ZERO;
     let count = is_undrawn.then(|| heap.word(heap.word(card, 1), 1).as_int()).flatten();
     count.unwrap_or(0) as usize
@@ -65,6 +62,28 @@ pub(super) fn undrawn_among(heap: &Heap, mut values: Vec<Word>) -> Vec<Word> {
     if is_all { values } else { Vec::new() }
 }
 
+/// The values that some items have among them, in no order, if each could be a card's. Any that are cards already
+/// must be all the unread ones of a pile.
+pub(super) fn values_among(heap: &Heap, items: &[Word]) -> Option<Vec<Word>> {
+    let (mut cards, mut values): (Vec<Word>, Vec<Word>) =
+        items.iter().partition(|&&item| heap.is_card(item));
+    if let Some(pile) = cards.first().map(|&card| heap.word(card, 1)) {
+        cards.retain(|&card| heap.word(card, 1) == pile && !heap.is_frozen(card));
+        cards.sort_unstable();
+        cards.dedup();
+        let known = values.len();
+        for at in places(heap, pile) {
+            values.extend(std::iter::repeat_n(heap.word(pile, at), copies(heap, pile, at)));
+        }
+        if values.len() != known + cards.len() {
+            return None;
+        }
+    }
+    let is_suited =
+        values.len() == items.len() && values.iter().all(|&own| suits_a_card(heap, own));
+    is_suited.then_some(values)
+}
+
 /// Blanks out what the pile of a card has left, which has no bearing on a run until it reads one.
 pub(super) fn hide_pile(heap: &mut Heap, card: Word) {
     let pile = if heap.is_card(card) { heap.word(card, 1) } else { Word::NIL };
@@ -80,12 +99,14 @@ pub(super) fn mark_drawn(heap: &mut Heap, card: Word) {
     heap.set_word(heap.word(card, 1), 1, Word::count(count - 1));
 }
 
-/// The places in a card's pile of the values that it could have.
-fn possible(heap: &Heap, card: Word) -> Weights<usize> {
-    let pile = heap.fields(heap.word(card, 1), Class::Vector).unwrap_or_default();
-    let copies = |at: usize| Some((at, UBig::from(pile[at].as_int().filter(|&n| n > 0)? as u64)));
-    let items: Vec<_> = (2..pile.len()).step_by(2).filter_map(copies).collect();
-    Weights { total: items.iter().map(|(_, copies)| copies).sum(), items }
+/// The places of the values in a pile.
+pub(super) fn places(heap: &Heap, pile: Word) -> impl Iterator<Item = usize> + use<> {
+    (2..heap.length(pile, Class::Vector).unwrap_or(0)).step_by(2)
+}
+
+/// How many unread cards have the value in a place.
+pub(super) fn copies(heap: &Heap, pile: Word, place: usize) -> usize {
+    heap.word(pile, place + 1).as_int().unwrap_or(0) as usize
 }
 
 impl Explorer<'_> {
@@ -98,30 +119,6 @@ impl Explorer<'_> {
             let spent = heap.unread(&[pile, Word::ZERO]);
             heap.replace_between_cards(card, spent);
         }
-    }
-
-    /// Where a state leads that reads a card. One that has not been drawn would show the order of the deck.
-    pub(super) fn turn_card(
-        &mut self,
-        graph: &mut Graph,
-        (state, then): (&State, &Then),
-        card: Word,
-    ) -> Result<(Weights<Target>, u64)> {
-        let (heap, guesses) = (&self.vm.rt.heap, &mut self.known.guesses);
-        if let Some(guess) = spent(heap, heap.word(card, 1)) {
-            return Err(guesses.refute(guess, Word::FALSE));
-        } else if undrawn(heap, card) > 1 {
-            return Err(guesses.refute(STAND_INS, Word::FALSE));
-        }
-        self.each(graph, &possible(&self.vm.rt.heap, card), &|this, &place| {
-            let about = this.vm.restore(&state.image);
-            let heap = &mut this.vm.rt.heap;
-            let (card, pile) = (heap.word(about, 0), heap.word(heap.word(about, 0), 1));
-            let (value, copies) = (heap.word(pile, place), heap.word(pile, place + 1).as_int());
-            heap.set_word(pile, place + 1, Word::int(copies.unwrap_or(1) - 1));
-            this.vm.replace(card, value);
-            this.go_on(then, about)
-        })
     }
 
     /// Makes a list in a settled run a hand, as `deal` gives, if it is drawn cards that only it holds. That spends
@@ -143,10 +140,13 @@ impl Explorer<'_> {
         let is_last = census.holders(pile) as usize == cards.len();
         let rest = if is_last { Some(Word::ZERO) } else { make(Guess::Spent) };
         let (Some(guess), Some(rest)) = (make(Guess::LikeRolls), rest) else { return Ok(()) };
-        let places = possible(heap, cards[0]);
-        let is_plain = places.items.iter().all(|(at, _)| heap.word(pile, *at).as_int().is_some());
+        self.known.kinds.need_values(&mut self.known.guesses)?;
+        let left: Vec<_> = places(heap, pile).filter(|&at| copies(heap, pile, at) > 0).collect();
+        let is_plain = left.iter().all(|&at| heap.word(pile, at).as_int().is_some());
         let face = |at| heap.word(pile, at).as_int().filter(|_| is_plain).unwrap_or(at as i64);
-        let Weights { items, total } = places.map(|at| face(at).into());
+        let weighted = |&at: &usize| (face(at).into(), UBig::from(copies(heap, pile, at)));
+        let items: Vec<_> = left.iter().map(weighted).collect();
+        let total = items.iter().map(|(_, weight)| weight).sum();
         let hand =
             Block { count: cards.len(), die: Arc::new(Totals::of(items, total)), dealt: true };
         let (pool, faces) = self.pool_of_blocks(Blocks::default().and(hand))?;

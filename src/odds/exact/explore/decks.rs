@@ -8,8 +8,9 @@
 use foldhash::HashSet;
 
 use super::Explorer;
-use super::cards::{hide_pile, mark_drawn, new_cards, suits_a_card, undrawn_among};
+use super::cards::{hide_pile, mark_drawn, new_cards, spent, undrawn_among, values_among};
 use super::guesses::STAND_INS;
+use super::kinds::KINDS;
 use crate::base::error::Result;
 use crate::dice::inquiry::{Inquiry, Then};
 use crate::odds::exact::arithmetic::weights::Weights;
@@ -37,6 +38,8 @@ pub(super) struct Decks {
     is_trying: bool,
     /// Whether a deck has become cards, so that a smaller die may be drawing its last few.
     has_cards: bool,
+    /// Whether a card has been read by itself.
+    pub has_turned: bool,
 }
 
 impl Decks {
@@ -54,8 +57,10 @@ struct Deck {
     /// The variable that has it, if that can be assigned to.
     cell: Option<Word>,
     value: Word,
-    /// Its cards that have not been drawn; or all its items, if they are not cards yet.
+    /// Its cards that have not been drawn; or else the values of all its items, which are to be new cards.
     items: Vec<Word>,
+    /// If it has cards of an earlier shuffle: the guess that may have lost their values.
+    needs: Option<Word>,
 }
 
 impl Explorer<'_> {
@@ -73,9 +78,16 @@ impl Explorer<'_> {
                     _ => continue,
                 },
             };
-            let is_new = is_worth_it && items.iter().all(|&item| suits_a_card(heap, item));
-            let items = if is_new { items } else { undrawn_among(heap, items) };
-            decks.extend((items.len() == count).then_some(Deck { cell, value, items }));
+            let undrawn = undrawn_among(heap, items.clone());
+            if undrawn.len() == count {
+                decks.push(Deck { cell, value, items: undrawn, needs: None });
+            } else if is_worth_it && items.len() == count {
+                let cards = || items.iter().filter(|&&item| heap.is_card(item));
+                let spent = cards().find_map(|&card| spent(heap, heap.word(card, 1)));
+                let needs = spent.or(cards().next().map(|_| KINDS));
+                let items = spent.map_or_else(|| values_among(heap, &items), |_| Some(Vec::new()));
+                decks.extend(items.map(|items| Deck { cell, value, items, needs }));
+            }
         }
         decks
     }
@@ -87,7 +99,8 @@ impl Explorer<'_> {
         let sides = catalog.spread(spread);
         let (place, count) = (self.vm.place_of(attempt), sides.items.len());
         let is_fair = count <= MOST_CARDS && sides.total == count.into();
-        if !(is_fair && (count as f64 > self.few(FEW_CARDS) || self.decks.has_cards))
+        let has_cards = self.decks.has_cards || self.decks.is_trying;
+        if !(is_fair && (count as f64 > self.few(FEW_CARDS) || has_cards))
             || self.decks.others.contains(&(place, count))
             || self.whole_stacks
             || self.known.merging.is_under_way
@@ -127,6 +140,11 @@ impl Explorer<'_> {
         let about = self.vm.restore(&state.image);
         let ((key, _), mut shape) = (self.die_of(about), Image::default());
         let decks = self.decks_of(key.1);
+        for guess in decks.iter().filter_map(|deck| deck.needs) {
+            if guess != KINDS || self.known.kinds.has_mixed {
+                return Err(self.known.guesses.refute(guess, Word::FALSE));
+            }
+        }
         decks.iter().take(1).for_each(|deck| hide_pile(&mut self.vm.rt.heap, deck.items[0]));
         self.vm.save(false, about, &mut shape, &mut []);
         self.known.guesses.made += 1;
@@ -193,7 +211,7 @@ impl Explorer<'_> {
     /// Makes the die of a pause show one side, and marks the card in that place. Says whether the cards are new.
     fn pick(&mut self, about: Word, nth: usize, side: usize) -> bool {
         let ((_, count), Some((die, spread))) = self.die_of(about) else { return false };
-        let Deck { cell, value, mut items } = self.decks_of(count).swap_remove(nth);
+        let Deck { cell, value, mut items, .. } = self.decks_of(count).swap_remove(nth);
         let heap = &mut self.vm.rt.heap;
         let is_new = !heap.is_card(items[0]);
         if is_new {

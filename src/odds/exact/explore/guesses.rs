@@ -37,6 +37,7 @@ pub(super) enum Guess {
     WholeResult,
     /// That the other cards of a pile will not be read.
     Spent,
+    Kinds,
     /// For a place in a tally. The tally's length stands for the instruction.
     Place(usize),
     /// For the list in this register.
@@ -56,14 +57,15 @@ pub(super) struct Guesses {
 }
 
 /// What stands for a guess of one kind at one instruction.
-pub(super) fn guess(place: usize, kind: Guess) -> Word {
+pub(super) const fn guess(place: usize, kind: Guess) -> Word {
     let kind = match kind {
         Guess::Deputy(number) => number,
         Guess::LikeRolls => 8,
         Guess::WholeResult => 9,
         Guess::Spent => 10,
-        Guess::Place(place) => 11 + 2 * place,
-        Guess::Summary(register) => 12 + 2 * register,
+        Guess::Kinds => 11,
+        Guess::Place(place) => 12 + 2 * place,
+        Guess::Summary(register) => 13 + 2 * register,
     };
     Word::int(((place as i64) << 16 | kind as i64) & (i64::MAX >> 1))
 }
@@ -77,7 +79,11 @@ impl Guesses {
     }
 
     pub fn kept(&mut self, vm: &Machine, guess: Word) -> Kept {
-        match self.changes_pairs(vm) || self.wrong >= MOST_WRONG {
+        if self.changes_pairs(vm) { Kept::All } else { self.needed(guess) }
+    }
+
+    fn needed(&self, guess: Word) -> Kept {
+        match self.wrong >= MOST_WRONG {
             true => Kept::All,
             false => self.needs.get(&guess).copied().unwrap_or(Kept::Length),
         }
@@ -85,7 +91,12 @@ impl Guesses {
 
     /// A guess, if it has never been wrong.
     pub fn make(&mut self, vm: &Machine, guess: Word) -> Option<Word> {
-        (self.kept(vm, guess) == Kept::Length).then_some(guess).inspect(|_| self.made += 1)
+        if self.changes_pairs(vm) { None } else { self.make_of_a_number(guess) }
+    }
+
+    /// The same for one that has no bearing on which pairs are shared.
+    pub fn make_of_a_number(&mut self, guess: Word) -> Option<Word> {
+        (self.needed(guess) == Kept::Length).then_some(guess).inspect(|_| self.made += 1)
     }
 
     /// The error that ends the runs which rest on a guess. What is `needed` is a primitive, `#t` for the items, or `#f` for all.

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::guesses::Guesses;
+use super::kinds::Kinds;
 use super::nested::Memo;
 use super::refusal::Ledger;
 use crate::base::error::{Error, Result};
@@ -66,6 +67,7 @@ pub(crate) struct Knowledge {
     /// The steps that have been spent on running the machine.
     pub(super) running: u64,
     pub(super) guesses: Guesses,
+    pub(super) kinds: Kinds,
     pub(super) merging: Merging,
     pub(super) catalog: Catalog,
     /// For each question about new dice whose answer is one unread number: its spread, and how many dice it draws.
@@ -98,6 +100,7 @@ impl Knowledge {
             listed: Vec::new(),
             running: 0,
             guesses,
+            kinds: Kinds::default(),
             merging: Merging::default(),
             catalog,
             totals,

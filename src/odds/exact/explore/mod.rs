@@ -20,6 +20,7 @@ mod folds;
 mod follow;
 mod gathering;
 mod guesses;
+mod kinds;
 mod knowledge;
 mod lists;
 mod merging;
@@ -28,6 +29,7 @@ mod reading;
 mod refusal;
 mod summaries;
 mod tallies;
+mod turning;
 mod variety;
 
 use std::collections::BTreeMap;
@@ -275,7 +277,8 @@ impl<'k> Explorer<'k> {
                     self.known.guesses.refute(STAND_INS, Word::FALSE)
                 }
                 Err(error) => {
-                    self.known.ledger.blame(&self.vm, error, self.variety.has_varied_lists())
+                    let has_lists = self.variety.has_varied_lists();
+                    self.known.ledger.blame(&self.vm, error, has_lists, self.decks.has_turned)
                 }
             };
             let known = &mut *self.known;
@@ -329,6 +332,7 @@ impl<'k> Explorer<'k> {
         self.callers.clear();
         self.variety.forget_states();
         self.decks.forget_states();
+        self.known.kinds.has_mixed = false;
         self.cuts = 0;
     }
 }

@@ -68,6 +68,7 @@ impl Explorer<'_> {
             if !self.loop_sums()? {
                 return Ok(Settled::Past(Ok(Stop::Lacking(ADDING))));
             }
+            self.forget_in_lists();
             self.vm.kept.push(about);
             for list in self.vm.lowest_lists() {
                 self.summarise(graph, list)?;
@@ -138,13 +139,15 @@ impl Explorer<'_> {
             let state = (heap, &self.census, graph.scope);
             first = self.variety.excess(state, asked, catalog, budget)?;
         }
-        let Some(first) = first else { return Ok(Settled::Asking(inquiry, about, true)) };
+        // Only its callers can show that they let go of a card, which they must for its kind to have several values.
+        let is_alone = !asked.is_some_and(|own| self.vm.rt.heap.is_card(own));
+        let Some(first) = first else { return Ok(Settled::Asking(inquiry, about, is_alone)) };
         if self.vm.rt.heap.is_frozen(first) {
             return Err(self.needs_outer(first));
         }
         let first = first_to_read(&self.vm.rt.heap, &self.census, &self.known.catalog, first);
         if Some(first) == asked {
-            return Ok(Settled::Asking(inquiry, about, true));
+            return Ok(Settled::Asking(inquiry, about, is_alone));
         }
         let read = Inquiry::Read { is_whole: true, then: Then::Ask(inquiry) };
         Ok(Settled::Asking(Arc::new(read), self.vm.rt.heap.cons(first, about), may_split))

@@ -46,8 +46,9 @@ impl Ledger {
         (account.steps, account.states) = (account.steps.saturating_add(steps), account.states + 1);
     }
 
-    /// Points a refusal at the costliest place. `has_lists` is whether many different lists had to be kept apart.
-    pub fn blame(&self, vm: &Machine, error: Error, has_lists: bool) -> Error {
+    /// Points a refusal at the costliest place. `has_lists` is whether many different lists had to be kept apart, and
+    /// `has_turned` whether cards of a deck were read one by one.
+    pub fn blame(&self, vm: &Machine, error: Error, has_lists: bool, has_turned: bool) -> Error {
         let written = self.0.iter().filter(|((site, _), _)| vm.is_written(*site));
         let costliest = written.max_by_key(|(key, account)| (account.steps, **key));
         let (Some((&(site, habit), account)), ErrorKind::Limit, None) =
@@ -60,6 +61,7 @@ impl Ledger {
         let hint = match habit {
             Habit::Listing => "every way for these dice to fall has to be listed here; `total`, `count`, the keeps and `fold-faces` read a pool without that".into(),
             Habit::Revealing => "`undealt` tells apart every hand that could have been dealt; a deck with only the kinds of card that the question needs has fewer".into(),
+            _ if has_turned && account.states >= FEW_STATES => format!("{}, and the program looks at its cards one by one; a deck with only the kinds of card that the question needs has fewer, and `deal` reads a whole hand at once", states()),
             _ if has_lists && account.states >= FEW_STATES => format!("{}, and the program builds many different lists that it looks into later; a running result, such as a total or a count, has fewer values than a list", states()),
             _ if account.states >= FEW_STATES => format!("{}, one for each set of values that the variables still in use can have", states()),
             _ => String::new(),
