@@ -71,6 +71,10 @@ fn a_deck_by_hand_has_the_odds_of_a_deal() {
                  (if (< n 2) (count 1 (vector->list (shuffled deck) 0 3)) n))"],
         ),
         (
+            "(= (d 10) 1)",
+            &["(let* ((deck (vector->list (shuffled (iota 10)))) (card (list-ref deck (- (d 10) 1)))) (= card (car deck)))"],
+        ),
+        (
             "(- (d 8) (d 8))",
             &[
                 "(let ((a (shuffled (iota 8))) (b (shuffled (iota 8)))) (- (vector-ref a 0) (vector-ref b 0)))",

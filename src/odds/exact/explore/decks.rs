@@ -49,6 +49,7 @@ impl Decks {
 
     pub fn forget_states(&mut self) {
         self.tried.clear();
+        self.others.clear();
     }
 }
 
