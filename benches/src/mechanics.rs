@@ -108,6 +108,7 @@ pub fn wordings() -> Result<Vec<Summary>> {
     let sets = [
         ("Odds of questions in several wordings", include_str!("../../tests/cases/wordings.jsonl")),
         ("Odds of a newcomer's questions", include_str!("../../tests/cases/questions.jsonl")),
+        ("Odds at the first try", include_str!("../../tests/cases/first-try.jsonl")),
     ];
     let measure = |(work, cases): (&'static str, &str)| {
         header(work, &["Question", "icepool", "Each wording"]);

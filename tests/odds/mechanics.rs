@@ -38,7 +38,11 @@ fn every_mechanic_has_its_likeliest_outcomes() {
 /// The rest take too long for a test, and `benches/run` checks those.
 #[test]
 fn most_wordings_are_solved_in_a_twentieth_of_the_budget() {
-    let lines = [include_str!("../cases/wordings.jsonl"), include_str!("../cases/questions.jsonl")];
+    let lines = [
+        include_str!("../cases/wordings.jsonl"),
+        include_str!("../cases/questions.jsonl"),
+        include_str!("../cases/first-try.jsonl"),
+    ];
     let solved = |case: Value| {
         let wordings = case["wordings"].as_array().unwrap().iter();
         wordings.filter(|wording| is_solved(&case, wording, 5_000_000)).count()
