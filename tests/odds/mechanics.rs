@@ -48,5 +48,5 @@ fn most_wordings_are_solved_in_a_twentieth_of_the_budget() {
         wordings.filter(|wording| is_solved(&case, wording, 5_000_000)).count()
     };
     let solved: usize = lines.into_iter().flat_map(cases).map(solved).sum();
-    assert!(solved >= 158, "only {solved} were solved");
+    assert!(solved >= 430, "only {solved} were solved");
 }
