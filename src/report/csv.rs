@@ -91,11 +91,6 @@ fn outcomes(page: &Page<'_>, one: &Distribution, out: &mut Formatter<'_>) -> fmt
     for ((total, share), [p, at_least, at_most]) in
         page.outcomes(one, &one.basis).zip(cumulative(&chances))
     {
-        // A sum of floats is a little off, where a count of trials need not be.
-        let [at_least, at_most] = [at_least, at_most].map(|sum| match share {
-            Share::Count { trials, .. } => (sum * trials as f64).round() / trials as f64,
-            Share::Weight(_) => sum,
-        });
         let sums = if ordered { format!("{at_least:?},{at_most:?}") } else { ",".to_owned() };
         writeln!(out, "{},{p:?},{sums},{},outcome,{owner}", value(total), support(&share))?;
     }

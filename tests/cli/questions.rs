@@ -316,10 +316,3 @@ fn a_trial_that_asks_for_odds_does_not_pay_for_those_before_it() {
     let flags = "--threads 1 --max-memory 2000000 --trials 12000 --format json";
     assert_eq!(script("sim", "(mean (odds (roll 2 6)))", flags).object()["mean"], 7.0);
 }
-
-#[test]
-fn sampled_chances_add_up_to_whole_counts() {
-    let table = run(&words("sim 3d6 --trials 1000 --seed 1 --format csv")).ok();
-    let sums = table.lines().skip(1).flat_map(|row| row.split(',').skip(2).take(2));
-    assert_eq!(sums.map(str::len).max(), Some("0.123".len()));
-}
